@@ -1,0 +1,77 @@
+package dev.baton.api;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.ShortNames;
+import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A sharded Valkey Cluster. */
+@Group("valkey.baton.dev")
+@Version("v1alpha1")
+@ShortNames("vkc")
+@JsonClassDescription("A sharded Valkey Cluster that Baton forms, rolls and repairs.")
+@ValidationRule(
+        value = "self.metadata.name.matches('^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$')",
+        message = "the name becomes part of Service names: use at most 40 lower-case letters, digits and dashes,"
+                + " starting with a letter")
+// Compared with the volumes and not with the old spec, so that a growth which the class refuses can be taken back.
+@ValidationRule(
+        value =
+                "!has(self.spec.persistence) || !has(oldSelf.spec.persistence) || !isQuantity(self.spec.persistence.size)"
+                        + " || quantity(self.spec.persistence.size).compareTo(quantity("
+                        + "has(oldSelf.status) && has(oldSelf.status.volumeSize) ? oldSelf.status.volumeSize : oldSelf.spec.persistence.size)) >= 0"
+                        + " || self.spec.persistence.size == oldSelf.spec.persistence.size",
+        fieldPath = ".spec.persistence.size",
+        message = "volumes cannot shrink: keep at least the size that they have")
+@AdditionalPrinterColumn(name = "Ready", jsonPath = ".status.conditions[?(@.type==\"Ready\")].status")
+@AdditionalPrinterColumn(name = "Reason", jsonPath = ".status.conditions[?(@.type=='Ready')].reason")
+@AdditionalPrinterColumn(name = "Message", jsonPath = ".status.conditions[?(@.type=='Ready')].message", priority = 1)
+@AdditionalPrinterColumn(
+        name = "Age",
+        jsonPath = ".metadata.creationTimestamp",
+        type = AdditionalPrinterColumn.Type.DATE)
+public final class ValkeyCluster extends CustomResource<ValkeyClusterSpec, ValkeyClusterStatus> implements Namespaced {
+
+    private @Nullable String specError;
+
+    @Override
+    @Required
+    @JsonPropertyDescription("The cluster that you want.")
+    public ValkeyClusterSpec getSpec() {
+        return super.getSpec();
+    }
+
+    @Override
+    @Default("{\"observedGeneration\": -1}")
+    @JsonPropertyDescription("The cluster as Baton last saw it.")
+    public ValkeyClusterStatus getStatus() {
+        return super.getStatus();
+    }
+
+    /** Why the stored spec could not be decoded. When this is present, {@link #getSpec()} is null. */
+    @JsonIgnore
+    public Optional<String> specError() {
+        return Optional.ofNullable(specError);
+    }
+
+    // The API server admits some specs that Jackson cannot read. Throwing here would end the watch that all
+    // clusters share, so the error is kept for this one resource's status.
+    @JsonSetter("spec")
+    void readSpec(DecodedSpec decoded) {
+        switch (decoded) {
+            case DecodedSpec.Valid valid -> setSpec(valid.spec());
+            case DecodedSpec.Broken broken -> specError = broken.problem();
+        }
+    }
+}

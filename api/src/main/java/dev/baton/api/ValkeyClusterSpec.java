@@ -1,0 +1,143 @@
+package dev.baton.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.crd.generator.annotation.PrinterColumn;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.AnyType;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.LocalObjectReference;
+import io.fabric8.kubernetes.api.model.PodSecurityContext;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.fabric8.kubernetes.api.model.Volume;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The cluster that a user asks for. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@ValidationRule(
+        value = "self.shards * (self.replicas + 1) <= 300",
+        message = "Baton accepts at most 300 members: lower shards or replicas")
+@ValidationRule(
+        value = "has(self.persistence) == has(oldSelf.persistence)",
+        fieldPath = ".persistence",
+        message = "persistence cannot be added or removed: create a new cluster")
+@ValidationRule(
+        value =
+                "(has(self.networking) && has(self.networking.tls)) == (has(oldSelf.networking) && has(oldSelf.networking.tls))",
+        fieldPath = ".networking",
+        message = "TLS cannot be turned on or off: create a new cluster")
+public record ValkeyClusterSpec(
+        @JsonPropertyDescription("How many primaries share the slots. Changing it moves slots, which needs Valkey 9.")
+        @Default("3")
+        @Min(1)
+        @Max(100)
+        @PrinterColumn(name = "Shards")
+        int shards,
+
+        @JsonPropertyDescription("Replicas per shard, not counting the primary.")
+        @Default("1")
+        @Min(0)
+        @Max(5)
+        @PrinterColumn(name = "Replicas")
+        int replicas,
+
+        @JsonPropertyDescription("The Valkey image. It needs valkey-server, valkey-cli and a POSIX shell.")
+        @Default("valkey/valkey:9.1.0")
+        @Pattern("^\\S+$")
+        @Size(max = 512)
+        @PrinterColumn(name = "Image", priority = 1)
+        String image,
+
+        @JsonPropertyDescription("Secrets for pulling the images.") @Nullable
+        List<LocalObjectReference> imagePullSecrets,
+
+        @JsonPropertyDescription("CPU and memory for each server.") @Nullable
+        ResourceRequirements resources,
+
+        @JsonPropertyDescription("Valkey settings by name: strings, numbers or booleans. A list repeats the directive."
+                + " What a server can change while it runs is applied live; anything else rolls the pods.")
+        @Nullable
+        Map<String, AnyType> config,
+
+        @JsonPropertyDescription("A volume for each server. Without it, data lives in memory and on the replicas.")
+        @Nullable
+        Persistence persistence,
+
+        @JsonPropertyDescription("Valkey users. They are applied with no restart.") @Size(max = 256) @Nullable
+        List<User> users,
+
+        @JsonPropertyDescription("How servers are reached.") @Nullable
+        Networking networking,
+
+        @JsonPropertyDescription("Where pods run.") @Default("{}")
+        Scheduling scheduling,
+
+        @JsonPropertyDescription("The redis_exporter sidecar.") @Nullable
+        Exporter exporter,
+
+        @JsonPropertyDescription("Merged by name into server and metrics-exporter. Other names are added as sidecars.")
+        @Nullable
+        List<Container> containers,
+
+        @JsonPropertyDescription("Init containers, as in a Pod.") @Nullable
+        List<Container> initContainers,
+
+        @JsonPropertyDescription("Further volumes, as in a Pod, for modules and sidecars.") @Nullable
+        List<Volume> volumes,
+
+        @JsonPropertyDescription("Labels and annotations for the pods.") @Default("{}")
+        PodMetadata podMetadata,
+
+        @JsonPropertyDescription("Merged into the pods' security context.") @Nullable
+        PodSecurityContext podSecurityContext,
+
+        @JsonPropertyDescription("The pods' service account. Its token is mounted only if this is set.")
+        @Pattern("^[a-z0-9.-]{1,253}$")
+        @Nullable
+        String serviceAccountName,
+
+        @JsonPropertyDescription("How long a pod that is stopping has to hand over, redirect clients and save.")
+        @Default("60")
+        @Min(1)
+        @Max(86_400)
+        int terminationGracePeriodSeconds,
+
+        @JsonPropertyDescription("The PodDisruptionBudgets.") @Default("{}")
+        DisruptionBudget podDisruptionBudget,
+
+        @JsonPropertyDescription("Accepted, and has no effect: Baton owns its pods directly.") @Size(max = 32) @Nullable
+        String workloadType,
+
+        @JsonPropertyDescription("Any text, by custom a time. Changing it rolls the pods.") @Size(max = 128) @Nullable
+        String restartedAt,
+
+        @JsonPropertyDescription(
+                "Any text, by custom a time. Changing it replaces the system users' passwords, with no restart.")
+        @Size(max = 128)
+        @Nullable
+        String systemPasswordsRotatedAt,
+
+        @JsonPropertyDescription("How pods are replaced when a change needs a restart.")
+        @Default(
+                "{\"strategy\": \"InPlace\", \"maxConcurrentShards\": 8, \"drainSeconds\": 35, \"progressDeadlineSeconds\": 1800}")
+        Rollout rollout) {
+
+    public boolean definesDefaultUser() {
+        return users != null && users.stream().anyMatch(user -> user.name().equals("default"));
+    }
+
+    /** Present if TLS is on. */
+    public Optional<Networking.CertificateSecret> serverCertificate() {
+        return Optional.ofNullable(networking)
+                .map(Networking::tls)
+                .map(tls -> tls.certificates().server());
+    }
+}
