@@ -1,0 +1,105 @@
+package dev.baton.acl;
+
+import static dev.baton.acl.SystemUser.EXPORTER;
+import static dev.baton.acl.SystemUser.MAINTAINER;
+import static dev.baton.acl.SystemUser.MIGRATION;
+import static dev.baton.acl.SystemUser.OPERATOR;
+import static dev.baton.acl.SystemUser.POD;
+import static dev.baton.acl.SystemUser.REPLICATION;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Every command that Baton sends to Valkey, with its purpose and its senders. The system users' permissions are
+ * generated from this list, and tests hold it equal to what the code and the pod scripts send.
+ */
+public enum Command {
+    HELLO(1, "hello", "Signs in: the client library's whole handshake", OPERATOR, MAINTAINER),
+    AUTH(1, "auth", "Signs in", POD, REPLICATION, MIGRATION, MAINTAINER, EXPORTER),
+    INFO(1, "info", "Reads the role, the replication offset, memory use and counters", OPERATOR, POD, EXPORTER),
+    CLUSTER_INFO(1, "cluster|info", "Tells whether a server takes requests", OPERATOR, EXPORTER),
+    CLUSTER_NODES(1, "cluster|nodes", "Reads one server's view of the cluster", OPERATOR, POD),
+    CLUSTER_MYID(1, "cluster|myid", "Checks who is behind an address", OPERATOR, MAINTAINER),
+    CLUSTER_MEET(1, "cluster|meet", "Introduces a new server, or one at a new address", OPERATOR),
+    CLUSTER_REPLICATE(1, "cluster|replicate", "Makes a server a replica of its shard's primary", OPERATOR),
+    CLUSTER_FORGET(1, "cluster|forget", "Drops the id of a server that is gone for good", OPERATOR),
+    CLUSTER_ADDSLOTSRANGE(1, "cluster|addslotsrange", "Gives a shard its slots", OPERATOR),
+    CLUSTER_BUMPEPOCH(1, "cluster|bumpepoch", "Lets a new owner's claim beat that of a lost one", OPERATOR),
+    CLUSTER_FAILOVER(1, "cluster|failover", "Hands a shard over to a replica", OPERATOR, POD),
+    ACL_USERS(1, "acl|users", "Reads back which ACL a server has loaded", OPERATOR),
+    ACL_LOG(1, "acl|log", "Finds commands that a server refused to a system user", OPERATOR),
+    ACL_LOAD(1, "acl|load", "Loads a changed ACL with no restart", POD),
+    CONFIG_SET(
+            1,
+            "config|set",
+            "Applies live settings, a changed replication password, or a renewed certificate",
+            POD,
+            MAINTAINER),
+    PING(1, "ping", "Opens the replication handshake, or tests the connection", REPLICATION, EXPORTER),
+    REPLCONF(1, "replconf", "Describes the replica, and acknowledges what it has received", REPLICATION),
+    PSYNC(1, "psync", "Asks for the replication stream", REPLICATION),
+    SYNC(1, "sync", "Asks for the snapshot in dual-channel replication", REPLICATION),
+
+    CLUSTER_MIGRATESLOTS(2, "cluster|migrateslots", "Moves slots to another shard, keys and all", OPERATOR),
+    CLUSTER_GETSLOTMIGRATIONS(2, "cluster|getslotmigrations", "Follows those moves", OPERATOR),
+    CLUSTER_SYNCSLOTS(2, "cluster|syncslots", "Steers one such move between the two servers", MIGRATION),
+    CLUSTER_SETSLOT(2, "cluster|setslot", "Finishes a slot that someone left half-migrated", OPERATOR),
+    CLUSTER_GETKEYSINSLOT(2, "cluster|getkeysinslot", "Lists the keys that such a slot has left behind", MAINTAINER),
+    MIGRATE(2, "migrate", "Sends those keys on", MAINTAINER),
+    RESTORE_ASKING(2, "restore-asking", "Receives them: MIGRATE sends it", MAINTAINER),
+    SELECT(2, "select", "Chooses the database whose keys are moved", MAINTAINER, MIGRATION),
+    ACL_SETUSER(2, "acl|setuser", "Tries a user's rules before any pod is given them", MAINTAINER),
+    ACL_DELUSER(2, "acl|deluser", "Removes the user that they were tried on", MAINTAINER),
+    CLIENT_SETNAME(2, "client|setname", "Names the connection", EXPORTER),
+    LATENCY_LATEST(2, "latency|latest", "Reads latency spikes", EXPORTER),
+    LATENCY_HISTOGRAM(2, "latency|histogram", "Reads each command's latency", EXPORTER),
+    SLOWLOG_LEN(2, "slowlog|len", "Counts slow commands", EXPORTER),
+    SLOWLOG_GET(2, "slowlog|get", "Reads how long the last slow command took", EXPORTER),
+    COMMANDLOG_LEN(2, "commandlog|len", "Counts large requests and replies", EXPORTER);
+
+    private final int edition;
+    private final String aclName;
+    private final String purpose;
+
+    @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
+    private final Set<SystemUser> senders;
+
+    Command(int edition, String aclName, String purpose, SystemUser... senders) {
+        this.edition = edition;
+        this.aclName = aclName;
+        this.purpose = purpose;
+        this.senders = Set.of(senders);
+    }
+
+    /**
+     * The edition of the catalogue that gave the command its present senders. A new entry gets a new edition, and the
+     * operator then does not send it to a server whose ACL an older operator wrote.
+     */
+    public int edition() {
+        return edition;
+    }
+
+    public static int latestEdition() {
+        return Arrays.stream(values()).mapToInt(Command::edition).max().orElseThrow();
+    }
+
+    /** The name in ACL rules and in {@code ACL LOG}, such as {@code cluster|failover}. */
+    public String aclName() {
+        return aclName;
+    }
+
+    /** The name as it is sent: the command, then any subcommand. */
+    public List<String> words() {
+        return List.of(aclName.split("\\|"));
+    }
+
+    public String purpose() {
+        return purpose;
+    }
+
+    public boolean isSentBy(SystemUser user) {
+        return senders.contains(user);
+    }
+}
