@@ -1,0 +1,41 @@
+package dev.baton.controller.model;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Written on a pod: which settings its server has been given.
+ *
+ * @param runId the process that took them
+ * @param id empty while they are being applied
+ * @param names every setting that may differ from its default there
+ */
+public record AppliedSettings(String runId, String id, List<String> names, Optional<Rejection> rejection) {
+
+    public static final AppliedSettings NONE = new AppliedSettings("", "", List.of(), Optional.empty());
+
+    /** Settings that the server would not take, and its reply. */
+    public record Rejection(String id, Instant at, String error) {}
+
+    /** No name is ever dropped: the next process may start from a file that still has it. */
+    public AppliedSettings taken(String process, Settings settings) {
+        return new AppliedSettings(process, settings.id(), aboutToTake(settings).names(), Optional.empty());
+    }
+
+    public AppliedSettings aboutToTake(Settings settings) {
+        return new AppliedSettings(
+                runId,
+                "",
+                Stream.concat(names.stream(), settings.values().keySet().stream())
+                        .distinct()
+                        .sorted()
+                        .toList(),
+                rejection);
+    }
+
+    public AppliedSettings with(Rejection latest) {
+        return new AppliedSettings(runId, id, names, Optional.of(latest));
+    }
+}

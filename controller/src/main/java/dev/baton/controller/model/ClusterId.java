@@ -1,0 +1,72 @@
+package dev.baton.controller.model;
+
+import dev.baton.acl.Sha256;
+import dev.baton.api.ValkeyCluster;
+
+/** One incarnation of a {@code ValkeyCluster}, and the names of the objects that belong to it. */
+public record ClusterId(String namespace, String name, String uid) {
+
+    // Above Valkey's usual bus port, and below the ports that Kubernetes and Linux hand out.
+    private static final int FIRST_BUS_PORT = 16_400;
+    private static final int BUS_PORTS = 13_600;
+
+    public static ClusterId of(ValkeyCluster cluster) {
+        var metadata = cluster.getMetadata();
+        return new ClusterId(metadata.getNamespace(), metadata.getName(), metadata.getUid());
+    }
+
+    /** The Service where clients start, and the prefix of every other name. */
+    public String service() {
+        return name + "-valkey";
+    }
+
+    /** A Service's name in DNS. A pod's search path completes it under any cluster domain. */
+    public String host(String service) {
+        return service + "." + namespace + ".svc";
+    }
+
+    /**
+     * The port of the cluster bus, which has no password. A server keeps sending MEET to a lost peer's IP, and would merge
+     * with any other cluster whose pod inherited that IP and listened on the same port. Running pods depend on this value.
+     */
+    public int busPort() {
+        return FIRST_BUS_PORT + Integer.parseInt(Sha256.hex(toString()).substring(0, 7), 16) % BUS_PORTS;
+    }
+
+    public String appSecret() {
+        return service() + "-app";
+    }
+
+    public String systemSecret() {
+        return service() + "-system";
+    }
+
+    public String aclSecret() {
+        return service() + "-acl";
+    }
+
+    public String scriptsConfigMap() {
+        return service() + "-scripts";
+    }
+
+    public String specConfigMap() {
+        return service() + "-spec";
+    }
+
+    public String revisionConfigMap(String revision) {
+        return service() + "-rev-" + revision;
+    }
+
+    public String budget(int shard) {
+        return service() + "-" + shard;
+    }
+
+    public MemberId member(int shard, int index) {
+        return new MemberId(service() + "-" + shard + "-" + index, shard, index);
+    }
+
+    @Override
+    public String toString() {
+        return namespace + "/" + name;
+    }
+}

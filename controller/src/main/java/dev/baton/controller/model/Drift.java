@@ -1,0 +1,21 @@
+package dev.baton.controller.model;
+
+/** A supporting object (a Secret, a ConfigMap, the clients' Service, a disruption budget) that is not as rendered. */
+public record Drift(String kind, String name, State state) {
+
+    /** What is wrong with it. */
+    public enum State {
+        MISSING,
+        CHANGED,
+        SURPLUS
+    }
+
+    public boolean missing() {
+        return state == State.MISSING;
+    }
+
+    @Override
+    public String toString() {
+        return kind + " " + name;
+    }
+}

@@ -1,0 +1,25 @@
+package dev.baton.controller.model;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * A member's volume claim.
+ *
+ * @param bound it has storage, so it may hold data
+ * @param retiredAt when its member was removed; it is never used again
+ * @param owned it will be deleted with the cluster
+ * @param capacityBytes less than {@code requestedBytes} while it grows
+ */
+public record MemberVolume(
+        boolean bound,
+        Optional<Instant> retiredAt,
+        boolean owned,
+        boolean terminating,
+        long requestedBytes,
+        long capacityBytes) {
+
+    public boolean retired() {
+        return retiredAt.isPresent();
+    }
+}

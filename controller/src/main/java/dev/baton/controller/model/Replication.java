@@ -1,0 +1,20 @@
+package dev.baton.controller.model;
+
+/**
+ * A server's place in a replication stream.
+ *
+ * @param history the replication id; offsets compare only within one history
+ * @param offset for a primary, read before any replica's
+ * @param linkedSinceStart whether a replica's data came from its primary, and not only from its own disk
+ */
+public record Replication(String history, long offset, Link link, boolean linkedSinceStart) {
+
+    /** The link to the server's primary. */
+    public enum Link {
+        /** The server is a primary. */
+        NONE,
+        UP,
+        SYNCING,
+        DOWN
+    }
+}

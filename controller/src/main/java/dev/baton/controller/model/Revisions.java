@@ -1,0 +1,41 @@
+package dev.baton.controller.model;
+
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The revisions that are stored for a cluster, by id.
+ *
+ * @param target the one that the spec asks for
+ * @param proofs for each revision that a member has served on, its place in the order of those proofs
+ * @param settings for each revision, the live settings that one of its servers has accepted
+ */
+public record Revisions(
+        String target, Map<String, Revision> stored, Map<String, Long> proofs, Map<String, Settings> settings) {
+
+    /** The revision that was proven last. Lost pods come back on it until the target is proven too. */
+    public Optional<String> lastProven() {
+        return proofs.entrySet().stream().max(Map.Entry.comparingByValue()).map(Map.Entry::getKey);
+    }
+
+    public boolean targetIsProven() {
+        return lastProven().filter(target::equals).isPresent();
+    }
+
+    public long nextProof() {
+        return proofs.values().stream().mapToLong(Long::longValue).max().orElse(0) + 1;
+    }
+
+    public Settings settingsOf(String id) {
+        return settings.getOrDefault(id, Settings.NONE);
+    }
+
+    /** A new revision begins with values that servers have taken. Its first pod then tries the rest. */
+    public Settings settingsForNew(Settings wanted) {
+        return lastProven().map(this::settingsOf).orElse(Settings.NONE).stillIn(wanted);
+    }
+
+    public Optional<Revision> find(String id) {
+        return Optional.ofNullable(stored.get(id));
+    }
+}

@@ -1,0 +1,105 @@
+package dev.baton.controller.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The Valkey process of a member, as far as it can be known. */
+public sealed interface Server {
+
+    /** Kubernetes shows that no process runs. */
+    record Down() implements Server {}
+
+    /** A process may run, but did not answer. It is unknown: never empty, and never gone. */
+    record Silent(Silence kind, String detail) implements Server {}
+
+    /** Why a server gave no usable answer. */
+    enum Silence {
+        NO_ANSWER,
+        /** Nothing listens yet, as while the start script holds the server back. */
+        NOT_LISTENING,
+        LOADING,
+        WRONG_PASSWORD,
+        COMMAND_REFUSED
+    }
+
+    /**
+     * A server that answered.
+     *
+     * @param peers its beliefs about every node, itself included, by id
+     */
+    record Up(
+            ClusterNode self,
+            Map<String, ClusterNode> peers,
+            Replication replication,
+            Vitals vitals,
+            Access access,
+            Usage usage,
+            Transfers transfers)
+            implements Server {
+
+        public String id() {
+            return self.id();
+        }
+
+        public boolean isReplica() {
+            return self.role() == ClusterNode.Role.REPLICA;
+        }
+
+        /** Whether it is a replica whose memory holds what its primary sent it. */
+        public boolean hasLiveCopy() {
+            return isReplica() && replication.linkedSinceStart();
+        }
+
+        public Optional<ClusterNode> peer(String id) {
+            return Optional.ofNullable(peers.get(id));
+        }
+    }
+
+    /**
+     * What a server holds and does.
+     *
+     * @param runId changes with every start of the process
+     * @param redirects how many requests it has answered with MOVED
+     * @param startedEmpty it has loaded no data, from disk or from a primary
+     * @param takesRequests it does not answer CLUSTERDOWN
+     * @param handingOver it has paused writes for a failover
+     */
+    record Vitals(
+            String runId,
+            long keys,
+            long redirects,
+            boolean startedEmpty,
+            boolean takesRequests,
+            boolean handingOver) {}
+
+    /**
+     * What a server is, and how it uses its memory.
+     *
+     * @param usedBytes what counts against {@code maxmemory}
+     * @param dataBytes the part of that which is keys and values
+     * @param maxBytes zero if there is no {@code maxmemory}
+     * @param fullSyncs how many full syncs it has begun as a primary
+     * @param bufferOverruns how many clients, replicas included, it has dropped for too large an output buffer
+     */
+    record Usage(
+            int majorVersion,
+            long usedBytes,
+            long dataBytes,
+            long maxBytes,
+            boolean appendOnly,
+            long fullSyncs,
+            long bufferOverruns) {
+        public boolean migratesSlots() {
+            return majorVersion >= 9;
+        }
+    }
+
+    /**
+     * The state of a server's ACL.
+     *
+     * @param acceptsReplicas its pod has let it become a source, which a blank server is not
+     * @param refusals commands that it has just refused to system users
+     */
+    record Access(String aclVersion, boolean acceptsReplicas, List<String> refusals) {}
+}

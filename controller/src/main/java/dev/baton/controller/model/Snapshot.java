@@ -1,0 +1,156 @@
+package dev.baton.controller.model;
+
+import static java.util.function.Predicate.not;
+
+import dev.baton.api.ValkeyClusterStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Everything that one pass knows about a cluster. The planner sees nothing else, the time included.
+ *
+ * @param desired the spec, or the last valid one if there is a {@code specError}
+ * @param aclVersion the ACL that every server should have loaded
+ * @param losses the data losses that status already records
+ * @param approvals the one-time tokens that a person has put on the resource, to approve a takeover or ask for a failover
+ * @param turn whether the operator's limit on rolls lets this cluster have one
+ */
+public record Snapshot(
+        Instant now,
+        ClusterId cluster,
+        Desired desired,
+        Optional<String> specError,
+        Revisions revisions,
+        String aclVersion,
+        List<Drift> drift,
+        List<Shard> shards,
+        List<ValkeyClusterStatus.DataLoss> losses,
+        Set<String> approvals,
+        Security security,
+        Turn turn) {
+
+    /** Whether a cluster may roll now, as far as other clusters are concerned. */
+    public enum Turn {
+        GRANTED,
+        WITHHELD
+    }
+
+    public Snapshot with(Turn given) {
+        return new Snapshot(
+                now,
+                cluster,
+                desired,
+                specError,
+                revisions,
+                aclVersion,
+                drift,
+                shards,
+                losses,
+                approvals,
+                security,
+                given);
+    }
+
+    /** Every member, retired ones included. */
+    public Stream<Member> everyMember() {
+        return shards.stream().flatMap(shard -> shard.all().stream());
+    }
+
+    /** The members that count toward a shard's size. */
+    public Stream<Member> members() {
+        return everyMember().filter(not(Member::isRetired));
+    }
+
+    public Stream<Server.Up> servers() {
+        return everyMember().flatMap(member -> member.up().stream());
+    }
+
+    public Shard shardOf(Member member) {
+        return shards.get(member.id().shard());
+    }
+
+    public boolean serves(Member member) {
+        return shardOf(member).serves(member);
+    }
+
+    /** Whether a member's pod must be replaced to match the spec, or the address that its Service now has. */
+    public boolean isOutdated(Member member) {
+        return member.podIs(pod -> !pod.revision().equals(revisions.target())
+                || member.address()
+                        .filter(it -> !it.ip().equals(pod.announces()))
+                        .isPresent());
+    }
+
+    /** Whether a member is a replica in a shard that is not its own. Promoting it would take that shard's slots. */
+    public boolean followsAnotherShard(Member member) {
+        return shards.stream()
+                .filter(shard -> shard.index() != member.id().shard())
+                .flatMap(shard -> shard.claims().stream())
+                .anyMatch(claim -> member.serverIs(up -> up.self().isReplicaOf(claim.id())));
+    }
+
+    public Slots unownedSlots() {
+        return Slots.ALL.minus(Slots.union(shards.stream().map(Shard::slots)));
+    }
+
+    public boolean everySlotHasOnePrimary() {
+        return unownedSlots().isEmpty()
+                && shards.stream()
+                        .allMatch(shard -> shard.vacant()
+                                || (shard.claims().size() == 1
+                                        && shard.primary().isPresent()));
+    }
+
+    /** Whether the spec no longer has this shard, and it has given up its slots. */
+    public boolean isSpare(Shard shard) {
+        return shard.vacant() && shard.index() >= desired.shards();
+    }
+
+    public boolean canMigrateSlots() {
+        return servers().allMatch(server -> server.usage().migratesSlots());
+    }
+
+    /** Whether a member's server has loaded the current ACL, and with it the current certificate. */
+    public boolean hasAcl(Member member) {
+        return member.serverIs(up -> up.access().aclVersion().equals(aclVersion));
+    }
+
+    /** How many primaries must vote for a replica. */
+    public int quorum() {
+        return shards.stream().mapToInt(shard -> shard.claims().size()).sum() / 2 + 1;
+    }
+
+    /** The servers that answer and have a vote. */
+    public Stream<Server.Up> voters() {
+        return shards.stream().flatMap(shard -> shard.primary().flatMap(Member::up).stream());
+    }
+
+    /** Whether any server has heard nothing from this node for the whole node timeout. */
+    public boolean isFailing(String nodeId) {
+        return anyContact(nodeId, ClusterNode.Contact.FAILING);
+    }
+
+    /** Whether any server has a working link to this node. */
+    public boolean isHeard(String nodeId) {
+        return anyContact(nodeId, ClusterNode.Contact.CONNECTED);
+    }
+
+    /** Whether any server has a working link to whichever node has this member's address. */
+    public boolean isHeard(Member member) {
+        return Gossip.among(everyMember().toList()).stream()
+                .flatMap(view -> view.nodes().values().stream())
+                .anyMatch(node -> node.contact() == ClusterNode.Contact.CONNECTED && member.hasAddress(node.address()));
+    }
+
+    private boolean anyContact(String nodeId, ClusterNode.Contact contact) {
+        return servers().flatMap(server -> server.peer(nodeId).stream()).anyMatch(peer -> peer.contact() == contact);
+    }
+
+    public boolean hasPassed(Duration time, Instant since) {
+        return !now.isBefore(since.plus(time));
+    }
+}

@@ -1,0 +1,345 @@
+package dev.baton.controller.plan;
+
+import dev.baton.acl.UserLine;
+import dev.baton.controller.model.AppliedSettings;
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.Drift;
+import dev.baton.controller.model.HandOverRecord;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.SyncBaseline;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** One change to Kubernetes or Valkey. Each is safe to repeat, and to abandon half-way. */
+public sealed interface Action extends Move {
+
+    /** What it does, in words for status and the log. */
+    String describe();
+
+    /** The shard that it concerns; absent for the whole cluster. */
+    default OptionalInt shard() {
+        return OptionalInt.empty();
+    }
+
+    /** An action on one member. */
+    sealed interface OnMember extends Action {
+        Member member();
+
+        @Override
+        default OptionalInt shard() {
+            return OptionalInt.of(member().id().shard());
+        }
+    }
+
+    /** Ends a member's pod, or commits to ending it. */
+    sealed interface TakeDown extends OnMember {}
+
+    /** Bookkeeping that a healthy cluster may need, and that leaves it Ready. */
+    sealed interface Chore extends Action {}
+
+    // Kubernetes objects
+
+    record Apply(Drift object) implements Action {
+        @Override
+        public String describe() {
+            return switch (object.state()) {
+                case MISSING -> "creating " + object;
+                case CHANGED -> "updating " + object;
+                case SURPLUS -> "deleting " + object;
+            };
+        }
+    }
+
+    /** Gives a new member its Service. Its volume and pod follow from that. */
+    record AddMember(MemberId id, String revision) implements Action {
+        @Override
+        public String describe() {
+            return "adding " + id;
+        }
+
+        @Override
+        public OptionalInt shard() {
+            return OptionalInt.of(id.shard());
+        }
+    }
+
+    /** Puts a Service back, on the address that the member's pod announces if that is still free. */
+    record RestoreService(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "restoring the Service of " + member;
+        }
+    }
+
+    record CreateVolume(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "creating the volume of " + member;
+        }
+    }
+
+    record CreatePod(Member member, String revision) implements OnMember {
+        @Override
+        public String describe() {
+            return "creating the pod of " + member;
+        }
+    }
+
+    record ApplyReclaimPolicy(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "applying the reclaim policy to " + member;
+        }
+    }
+
+    /** Touches a pod, which makes the kubelet deliver the new ACL now and not within a minute. */
+    record DeliverAcl(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "delivering the ACL to " + member;
+        }
+    }
+
+    record GrowVolume(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "growing the volume of " + member;
+        }
+    }
+
+    record Relabel(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "updating the labels of " + member;
+        }
+    }
+
+    // Settings, users and passwords
+
+    /** Gives one server new settings and, if it takes them, stores them with its revision. */
+    record TrySettings(Member member, Settings settings) implements OnMember {
+        @Override
+        public String describe() {
+            return "trying spec.config on " + member;
+        }
+    }
+
+    record ApplySettings(Member member, Settings settings) implements OnMember {
+        @Override
+        public String describe() {
+            return "applying spec.config to " + member;
+        }
+    }
+
+    /** Notes on a pod which settings its next process may start with, so that they can be put back later. */
+    record NoteSettings(Member member, AppliedSettings note) implements OnMember {
+        @Override
+        public String describe() {
+            return "noting the settings of " + member;
+        }
+    }
+
+    /** Has one server judge users' rules, and notes those that it takes. No user changes. */
+    record TryUsers(Member member, List<UserLine> users) implements OnMember {
+        @Override
+        public String describe() {
+            return "trying spec.users on " + member;
+        }
+    }
+
+    record RotatePasswords() implements Action {
+        @Override
+        public String describe() {
+            return "rotating the system passwords by one step";
+        }
+    }
+
+    // Taking pods down
+
+    record Restart(Member member, String revision, String why) implements TakeDown {
+        @Override
+        public String describe() {
+            return "restarting " + member + " (" + why + ")";
+        }
+    }
+
+    /** Marks a member's volume and Service as no longer part of the shard. Its pod goes in a later pass. */
+    record Retire(Member member, String why) implements TakeDown {
+        @Override
+        public String describe() {
+            return "retiring " + member + " (" + why + ")";
+        }
+    }
+
+    record DeletePod(Member member, String why) implements TakeDown {
+        @Override
+        public String describe() {
+            return "deleting the pod of " + member + " (" + why + ")";
+        }
+    }
+
+    // Membership and slots
+
+    record Meet(Member member, Member other) implements OnMember {
+        @Override
+        public String describe() {
+            return "introducing " + other + " to " + member;
+        }
+    }
+
+    record Replicate(Member member, Member primary) implements OnMember {
+        @Override
+        public String describe() {
+            return "making " + member + " a replica of " + primary;
+        }
+    }
+
+    record Forget(Member member, ClusterNode node) implements OnMember {
+        @Override
+        public String describe() {
+            return "telling " + member + " to forget node " + node.id();
+        }
+    }
+
+    /** Gives slots to a member. With a {@code lostOwner}, its claim replaces that node's. */
+    record AssignSlots(Member member, Slots slots, Optional<ClusterNode> lostOwner) implements OnMember {
+        @Override
+        public String describe() {
+            return "giving slots " + slots + " to " + member;
+        }
+    }
+
+    /** Makes status say that slots have lost their keys. It always comes a pass before Baton serves them again. */
+    record RecordLoss(Member member, Slots slots) implements OnMember {
+        @Override
+        public String describe() {
+            return "no copy of slots " + slots + " is left; " + member + " serves them without their keys";
+        }
+    }
+
+    /** Lets a blank server take replicas, so that a new shard has all its copies before it has any key. */
+    record Lead(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "forming the shard around " + member;
+        }
+    }
+
+    /** {@code CLUSTER MIGRATESLOTS}: the slots change hands, with all their keys, or stay where they are. */
+    record Migrate(Member member, Member target, Slots slots) implements OnMember {
+        @Override
+        public String describe() {
+            return "moving slots " + slots + " to shard " + target.id().shard();
+        }
+    }
+
+    /** Sends a half-migrated slot's remaining keys after the others, and then the slot. */
+    record FinishSlot(Member member, Member target, int slot) implements OnMember {
+        @Override
+        public String describe() {
+            return "finishing the move of slot " + slot + " to " + target;
+        }
+    }
+
+    record CloseSlot(Member member, int slot) implements OnMember {
+        @Override
+        public String describe() {
+            return "clearing the mark that slot " + slot + " has left on " + member;
+        }
+    }
+
+    // Changing primaries
+
+    /** A plain {@code CLUSTER FAILOVER}: the primary pauses writes until the replica has them all. */
+    record HandOver(Member member, Member replica, HandOverRecord attempt) implements OnMember {
+        @Override
+        public String describe() {
+            return "primary " + member + " hands over to " + replica;
+        }
+    }
+
+    /** Promotes a replica whose primary cannot take part. Writes that it has not received are lost. */
+    record Promote(Member member, Mode mode) implements OnMember {
+        /** FORCE still needs the other primaries' votes. TAKEOVER asks nobody. */
+        public enum Mode {
+            FORCE,
+            TAKEOVER
+        }
+
+        @Override
+        public String describe() {
+            return "promoting " + member + " with " + mode;
+        }
+    }
+
+    /** Lets a restarted primary start, although its start script has not heard from every replica. */
+    record Release(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "letting " + member + " start";
+        }
+    }
+
+    // Bookkeeping
+
+    /** Notes how many clients a former primary has redirected. The first note confirms the hand-over. */
+    record NoteRedirects(Member member, HandOverRecord updated) implements OnMember, Chore {
+        @Override
+        public String describe() {
+            return "counting the redirects of " + member;
+        }
+    }
+
+    record NoteSyncs(Member member, SyncBaseline baseline) implements OnMember, Chore {
+        @Override
+        public String describe() {
+            return "counting the full syncs of " + member;
+        }
+    }
+
+    record Prove(String revision, long proof) implements Action {
+        @Override
+        public String describe() {
+            return "revision " + revision + " is proven";
+        }
+    }
+
+    record ClearArrival(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return member + " serves";
+        }
+    }
+
+    record DeleteVolume(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "deleting the retired volume " + member;
+        }
+    }
+
+    record DeleteService(Member member) implements OnMember, Chore {
+        @Override
+        public String describe() {
+            return "deleting the retired Service " + member;
+        }
+    }
+
+    record DeleteRevision(String revision) implements Chore {
+        @Override
+        public String describe() {
+            return "deleting the unused revision " + revision;
+        }
+    }
+
+    record ClearApprovals() implements Chore {
+        @Override
+        public String describe() {
+            return "removing the spent approval";
+        }
+    }
+}

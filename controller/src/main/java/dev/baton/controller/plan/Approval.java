@@ -1,0 +1,60 @@
+package dev.baton.controller.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baton.acl.Sha256;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Snapshot;
+import java.util.Optional;
+
+/**
+ * A person's word that a shard's silent members are really gone. A token names one term of one primary, so it cannot
+ * approve anything later.
+ */
+public final class Approval {
+
+    /** The annotation on a {@code ValkeyCluster} that holds tokens, separated by commas. */
+    public static final String ANNOTATION = "valkey.baton.dev/approve-takeover";
+
+    private Approval() {}
+
+    static boolean isGiven(Snapshot snapshot, Shard shard) {
+        return token(shard).filter(snapshot.approvals()::contains).isPresent();
+    }
+
+    /** Whether any token still applies to a shard that has no primary. */
+    static boolean isInUse(Snapshot snapshot) {
+        return snapshot.shards().stream().anyMatch(shard -> isGiven(snapshot, shard));
+    }
+
+    static Wait request(Snapshot snapshot, Shard shard, String doubt) {
+        String tokens = snapshot.shards().stream()
+                .filter(other -> other.all().stream().anyMatch(Member::isSilent))
+                .flatMap(other -> token(other).stream())
+                .collect(joining(","));
+        ClusterId cluster = snapshot.cluster();
+        return Wait.inShard(
+                shard.index(),
+                Reason.APPROVAL_NEEDED,
+                "%s. Bring it back or, if you know that it is gone and accept losing what only it holds, run: kubectl annotate -n %s valkeycluster %s --overwrite %s=%s"
+                        .formatted(doubt, cluster.namespace(), cluster.name(), ANNOTATION, tokens));
+    }
+
+    private static Optional<String> token(Shard shard) {
+        if (shard.primary().isPresent()) {
+            return Optional.empty();
+        }
+        // A shard that has never been seen with a primary has no term, so its pods stand in.
+        String term = shard.owner()
+                .map(owner -> owner.id() + owner.epoch())
+                .or(() -> shard.lastSeen().runId())
+                .orElseGet(() -> shard.all().stream()
+                        .flatMap(member -> member.pod().stream())
+                        .map(MemberPod::uid)
+                        .collect(joining()));
+        return Optional.of(shard.index() + "-" + Sha256.hex(term).substring(0, 8));
+    }
+}

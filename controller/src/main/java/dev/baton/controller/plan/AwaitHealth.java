@@ -1,0 +1,134 @@
+package dev.baton.controller.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.Gossip;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Snapshot;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Proposes nothing: it names whatever is not yet healthy, so that a plan with no waits means a cluster that is Ready. */
+final class AwaitHealth implements Step {
+
+    private static final Duration OVERDUE = Duration.ofSeconds(30);
+
+    @Override
+    public List<Move> propose(Snapshot snapshot) {
+        List<Move> moves = new ArrayList<>();
+        snapshot.specError().ifPresent(error -> moves.add(Wait.inCluster(Reason.INVALID_SPEC, error)));
+        for (Shard shard : snapshot.shards()) {
+            ownership(shard).ifPresent(moves::add);
+            for (Member member : shard.all()) {
+                if (!member.isRetired() || member.pod().isPresent()) {
+                    needsPerson(snapshot, member)
+                            .or(() -> needsTime(snapshot, shard, member))
+                            .ifPresent(moves::add);
+                }
+            }
+        }
+        if (moves.isEmpty()) {
+            disagreement(snapshot).ifPresent(moves::add);
+        }
+        return moves;
+    }
+
+    private static Optional<Wait> ownership(Shard shard) {
+        if (shard.claims().size() > 1) {
+            String claims = shard.claims().stream()
+                    .map(claim -> "node " + claim.id() + " owns " + claim.slots())
+                    .collect(joining(", "));
+            return Optional.of(Wait.inShard(
+                    shard.index(),
+                    Reason.TOPOLOGY_UNCLEAR,
+                    "it has several primaries (" + claims
+                            + "), so Baton changes no role. Move the slots to one of them"));
+        }
+
+        return Optional.empty();
+    }
+
+    private static Optional<Wait> needsPerson(Snapshot snapshot, Member member) {
+        int shard = member.id().shard();
+        if (member.server() instanceof Server.Silent(Server.Silence kind, String detail)
+                && kind == Server.Silence.COMMAND_REFUSED) {
+            return Optional.of(Wait.refused(member.id(), detail));
+        }
+        Optional<String> refusal =
+                member.up().flatMap(up -> up.access().refusals().stream().findFirst());
+        if (refusal.isPresent()) {
+            return Optional.of(Wait.refused(member.id(), refusal.get()));
+        }
+        if (member.pod()
+                .flatMap(MemberPod::deadline)
+                .filter(deadline -> snapshot.hasPassed(OVERDUE, deadline))
+                .isPresent()) {
+            return Optional.of(Wait.inShard(
+                    shard,
+                    Reason.POD_STUCK,
+                    "pod " + member
+                            + " is past its grace period, and Baton never force-deletes a pod. Bring its node back,"
+                            + " or delete the Node once you know that it is off"));
+        }
+        // With no other server there is no takeover to approve, and Baton keeps a pod that may hold the last copy.
+        if (member.isSilent(Server.Silence.NO_ANSWER)
+                && member.isUnreadyFor(OVERDUE, snapshot.now())
+                && !member.podIs(MemberPod::terminating)
+                && snapshot.shardOf(member).all().stream().noneMatch(Member::isUp)) {
+            return Optional.of(Wait.inShard(
+                    shard,
+                    Reason.POD_STUCK,
+                    "pod " + member + " does not answer, and may hold the only copy. Bring it back or, to give up what"
+                            + " it has not saved, delete the pod"));
+        }
+        // An outdated pod's trouble is not the spec's: the roll is about to replace it.
+        return member.pod()
+                .filter(pod -> !pod.terminating() && !(pod.ready() && member.isUp()))
+                .flatMap(MemberPod::trouble)
+                .filter(trouble -> !snapshot.isOutdated(member) || Canary.isNeeded(snapshot))
+                .map(trouble -> Wait.inShard(
+                        shard,
+                        Reason.POD_STUCK,
+                        "pod " + member + " cannot start (" + trouble + "). Remove the cause, or revert the spec"));
+    }
+
+    private static Optional<Wait> needsTime(Snapshot snapshot, Shard shard, Member member) {
+        return shard.whyNotServing(member)
+                .or(() -> unless(member.podIs(MemberPod::ready), "its pod is not ready yet"))
+                .or(() -> unless(member.serverIs(up -> up.vitals().takesRequests()), "it answers CLUSTERDOWN"))
+                .or(() -> unless(snapshot.hasAcl(member), "loading the ACL"))
+                .or(() -> unless(member.isRetired() || member.isListed(), "its Service does not list it yet"))
+                .or(() -> unless(!snapshot.isOutdated(member), "its turn in the roll is still to come"))
+                .map(why -> Wait.inShard(
+                        shard.index(), Reason.MEMBER_NOT_SERVING, "waiting for " + member + " (" + why + ")"));
+    }
+
+    // cluster_state is no proof of health: servers that have lost each other report "ok" for seconds.
+    private static Optional<Wait> disagreement(Snapshot snapshot) {
+        List<Member> members = snapshot.members().filter(Member::isUp).toList();
+        for (Gossip view : Gossip.among(members)) {
+            for (Member other : members) {
+                ClusterNode truth = other.up().orElseThrow().self();
+                boolean agrees = view.of(truth.id())
+                        .filter(seen -> seen.follows().equals(truth.follows())
+                                && seen.slots().equals(truth.slots()))
+                        .isPresent();
+                if (!agrees) {
+                    return Optional.of(
+                            Wait.inCluster(Reason.CONVERGING, "waiting for every server to learn the others' roles"));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<String> unless(boolean fine, String why) {
+        return fine ? Optional.empty() : Optional.of(why);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.baton.controller.plan;
+
+import dev.baton.controller.model.HandOverRecord;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Action.NoteRedirects;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * A former primary stays for as long as clients still call it, up to {@code drainSeconds}. No fixed time would do:
+ * some clients refresh their map at once, others only twice a minute.
+ */
+final class Drain {
+
+    private static final Duration QUIET = Duration.ofSeconds(2);
+    private static final Duration BETWEEN_NOTES = Duration.ofMillis(500);
+
+    private Drain() {}
+
+    /** Whether clients may still be calling this former primary. */
+    static boolean isUnderWay(Snapshot snapshot, Member member) {
+        if (member.handOver().isEmpty() || member.isDown()) {
+            return false;
+        }
+        HandOverRecord record = member.handOver().get();
+        if (member.isSilent()) {
+            return !isOverdue(snapshot, record);
+        }
+        long count = member.up().orElseThrow().vitals().redirects();
+        return record.redirects()
+                .map(noted -> !isOverdue(snapshot, record)
+                        && (noted.count() != count || !snapshot.hasPassed(QUIET, noted.at())))
+                .orElseGet(() -> member.serverIs(up -> !up.self().ownsSlots()) && !isOverdue(snapshot, record));
+    }
+
+    static Optional<Action> note(Snapshot snapshot, Member member) {
+        if (!member.serverIs(Server.Up::isReplica) || member.handOver().isEmpty()) {
+            return Optional.empty();
+        }
+        HandOverRecord record = member.handOver().get();
+        long count = member.up().orElseThrow().vitals().redirects();
+        boolean due = record.redirects()
+                .map(noted -> noted.count() != count
+                        && snapshot.hasPassed(BETWEEN_NOTES, noted.at())
+                        && !isOverdue(snapshot, record))
+                .orElse(true);
+        return due
+                ? Optional.of(new NoteRedirects(member, record.withRedirects(count, snapshot.now())))
+                : Optional.empty();
+    }
+
+    private static boolean isOverdue(Snapshot snapshot, HandOverRecord record) {
+        return snapshot.hasPassed(
+                Duration.ofSeconds(snapshot.desired().rollout().drainSeconds()), record.at());
+    }
+}

@@ -1,0 +1,48 @@
+package dev.baton.controller.plan;
+
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Snapshot;
+import java.util.Optional;
+
+/**
+ * A person's request that a shard change its primary. It names the process that is to step down, so it is carried out
+ * once, and by the same rules as any hand-over.
+ */
+public final class FailoverRequest {
+    /** The annotation on a {@code ValkeyCluster} that holds requests, separated by commas. */
+    public static final String ANNOTATION = "valkey.baton.dev/failover";
+
+    private FailoverRequest() {}
+
+    /** The request for a replica's pod to take over or, if the pod is the primary, for any replica to. */
+    public static String token(String pod, String primaryRunId) {
+        return pod + "@" + primaryRunId;
+    }
+
+    /** Whether a request names a shard's primary or, while none answers, the one that it last had. */
+    static boolean isInUse(Snapshot snapshot) {
+        return snapshot.shards().stream()
+                .anyMatch(shard -> named(snapshot, shard).isPresent()
+                        || (shard.primary().isEmpty()
+                                && shard.lastSeen()
+                                        .runId()
+                                        .filter(id -> snapshot.approvals().stream()
+                                                .anyMatch(token -> token.endsWith("@" + id)))
+                                        .isPresent()));
+    }
+
+    /** The member that a request to this shard's primary names. */
+    static Optional<Member> named(Snapshot snapshot, Shard shard) {
+        if (snapshot.approvals().isEmpty() || shard.members().size() < 2) {
+            return Optional.empty();
+        }
+        return shard.primary()
+                .flatMap(Member::up)
+                .flatMap(primary -> shard.members().stream()
+                        .filter(member -> snapshot.approvals()
+                                .contains(token(
+                                        member.toString(), primary.vitals().runId())))
+                        .findFirst());
+    }
+}

@@ -1,0 +1,127 @@
+package dev.baton.controller.plan;
+
+import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
+
+import dev.baton.controller.model.HandOverRecord;
+import dev.baton.controller.model.Location;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Action.HandOver;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Moves the primary role off a pod that has to go, and follows the former primary until clients have left it. This
+ * picks the best replica; {@link HandOverRules} decide whether it is good enough yet.
+ */
+final class HandOvers implements Step {
+
+    private static final int ATTEMPTS_BEFORE_STALLED = 3;
+    private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(30);
+
+    @Override
+    public List<Move> propose(Snapshot snapshot) {
+        List<Move> moves = new ArrayList<>();
+        List<Shard> rolling = RollGate.hold(snapshot).isPresent() ? List.of() : Roll.shardsInTurn(snapshot);
+        snapshot.shards().stream()
+                .flatMap(shard -> shard.primary().stream())
+                .sorted(comparing(primary -> !primary.podIs(MemberPod::terminating)))
+                .forEach(primary -> successor(snapshot, primary, rolling)
+                        .ifPresent(replica -> attempt(snapshot, primary, replica, moves)));
+        snapshot.everyMember().forEach(member -> Drain.note(snapshot, member).ifPresent(moves::add));
+        return moves;
+    }
+
+    /** Who should take over from this primary; empty if it may stay for now. */
+    private static Optional<Member> successor(Snapshot snapshot, Member primary, List<Shard> rolling) {
+        Shard shard = snapshot.shardOf(primary);
+        boolean inTurn = rolling.stream().anyMatch(other -> other.index() == shard.index());
+        Optional<Member> requested = FailoverRequest.named(snapshot, shard);
+        if (!inTurn
+                && requested.isEmpty()
+                && !primary.isRetired()
+                && !primary.podIs(pod -> pod.terminating() || pod.nodeLeaving())) {
+            return Optional.empty();
+        }
+        List<Member> replicas = shard.membersBeside(primary).stream()
+                .sorted(comparing(
+                                (Member replica) -> shard.whyNotSynced(replica).isPresent())
+                        .thenComparing(replica -> replica.podIs(MemberPod::nodeLeaving))
+                        .thenComparing(snapshot::isOutdated)
+                        .thenComparingLong(replica -> otherPrimariesIn(snapshot, replica, Location::node))
+                        .thenComparingLong(replica -> otherPrimariesIn(snapshot, replica, Location::zone)))
+                .toList();
+        if (primary.podIs(MemberPod::terminating) || primary.isRetired()) {
+            return replicas.stream().findFirst();
+        }
+        if (requested.isPresent()) {
+            return requested.filter(not(primary::is)).or(() -> replicas.stream().findFirst());
+        }
+        boolean outdated = snapshot.isOutdated(primary);
+        if (outdated && inTurn && replicas.stream().noneMatch(snapshot::isOutdated)) {
+            // In a roll nothing is urgent, so the primary waits for the whole shard.
+            return replicas.stream()
+                    .filter(not(shard::serves))
+                    .findFirst()
+                    .or(() -> replicas.stream().findFirst());
+        }
+        if (primary.podIs(MemberPod::nodeLeaving)) {
+            return replicas.stream()
+                    .filter(replica -> !replica.podIs(MemberPod::nodeLeaving))
+                    .filter(replica -> outdated || !snapshot.isOutdated(replica))
+                    .findFirst();
+        }
+        return Optional.empty();
+    }
+
+    private static long otherPrimariesIn(Snapshot snapshot, Member replica, Function<Location, String> place) {
+        Optional<String> own = replica.pod().map(MemberPod::location).map(place);
+        return snapshot.shards().stream()
+                .filter(shard -> shard.index() != replica.id().shard())
+                .flatMap(shard -> shard.primary().flatMap(Member::pod).stream())
+                .filter(pod -> own.equals(Optional.of(place.apply(pod.location()))))
+                .count();
+    }
+
+    // Each attempt pauses the shard's writes, so a failing one is repeated less and less often.
+    private static void attempt(Snapshot snapshot, Member primary, Member replica, List<Move> moves) {
+        int shard = primary.id().shard();
+        Optional<HandOverRecord> last = HandOverRules.attemptOfThisTerm(primary);
+        int attempts = last.map(HandOverRecord::attempts).orElse(0);
+        Optional<String> error = last.flatMap(HandOverRecord::error);
+        if (error.filter(reply -> reply.startsWith("NOPERM")).isPresent()) {
+            moves.add(Wait.refused(replica.id(), error.get()));
+        } else if (attempts > ATTEMPTS_BEFORE_STALLED) {
+            moves.add(Wait.inShard(
+                    shard,
+                    Reason.HAND_OVER_FAILING,
+                    "primary %s stays, because handing over to %s keeps failing (%s). See the log of %s"
+                            .formatted(primary, replica, error.orElse("it was not elected in time"), replica)));
+        }
+        if (last.isPresent()
+                && !snapshot.hasPassed(backOff(attempts), last.get().at())) {
+            moves.add(Wait.inShard(
+                    shard,
+                    Reason.CONVERGING,
+                    "primary " + primary + " hands over to " + replica
+                            + error.map(reply -> " (last reply: " + reply + ")").orElse("")));
+        } else {
+            long epoch = primary.up().orElseThrow().self().epoch();
+            moves.add(new HandOver(
+                    primary,
+                    replica,
+                    new HandOverRecord(epoch, snapshot.now(), attempts + 1, Optional.empty(), Optional.empty())));
+        }
+    }
+
+    private static Duration backOff(int attempts) {
+        Duration doubling = Duration.ofSeconds(1L << Math.min(attempts, 10));
+        return doubling.compareTo(LONGEST_BACK_OFF) < 0 ? doubling : LONGEST_BACK_OFF;
+    }
+}

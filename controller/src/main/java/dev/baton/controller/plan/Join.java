@@ -1,0 +1,99 @@
+package dev.baton.controller.plan;
+
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
+
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.Gossip;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Action.Forget;
+import dev.baton.controller.plan.Action.Lead;
+import dev.baton.controller.plan.Action.Meet;
+import dev.baton.controller.plan.Action.Replicate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Makes the servers one cluster: each knows the others, follows its shard's leader, and knows nobody who is gone. */
+final class Join implements Step {
+    @Override
+    public List<Move> propose(Snapshot snapshot) {
+        List<Member> answering = snapshot.everyMember().filter(Member::isUp).toList();
+        // A stopping pod's IP is about to be someone else's, and one MEET to a stranger merges two clusters.
+        List<Member> staying = answering.stream()
+                .filter(member -> !member.podIs(MemberPod::terminating))
+                .toList();
+        List<Gossip> views = Gossip.among(staying);
+        List<Move> moves = new ArrayList<>();
+        views.forEach(view -> meet(view, staying, moves));
+        for (Shard shard : snapshot.shards()) {
+            if (!snapshot.isSpare(shard)) {
+                shard.leader().ifPresent(leader -> replicate(shard, leader, moves));
+            }
+        }
+        Set<String> alive =
+                answering.stream().map(member -> member.up().orElseThrow().id()).collect(toSet());
+        views.forEach(view -> forget(snapshot, view, alive, moves));
+        return moves;
+    }
+
+    // Everyone meets everyone. Gossip would take seconds, and never heals a cluster whose addresses all changed.
+    private static void meet(Gossip view, List<Member> staying, List<Move> moves) {
+        for (Member other : staying) {
+            Optional<ClusterNode> known = view.of(other.up().orElseThrow().id());
+            if (known.filter(Join::isConnected).isEmpty()) {
+                view.holders().stream()
+                        .filter(member -> !member.is(other) && (known.isEmpty() || mustReconnect(member, other)))
+                        .forEach(member -> moves.add(new Meet(member, other)));
+            }
+        }
+    }
+
+    // A MEET from a known node makes a server drop its own link to it, so two that met each other would never stop. A
+    // link in one direction is enough to mend the other.
+    private static boolean mustReconnect(Member member, Member other) {
+        Optional<ClusterNode> reverse =
+                other.up().orElseThrow().peer(member.up().orElseThrow().id());
+        return reverse.filter(not(Join::isConnected)).isPresent() && member.id().compareTo(other.id()) < 0;
+    }
+
+    private static boolean isConnected(ClusterNode peer) {
+        return peer.contact() == ClusterNode.Contact.CONNECTED;
+    }
+
+    private static void replicate(Shard shard, Member leader, List<Move> moves) {
+        Server.Up source = leader.up().orElseThrow();
+        if (!source.access().acceptsReplicas()) {
+            if (shard.vacant() && !leader.podIs(pod -> pod.notes().leads())) {
+                moves.add(new Lead(leader));
+            }
+            return;
+        }
+        for (Member member : shard.membersBeside(leader)) {
+            // A server that still claims slots steps down by itself when it hears of the higher epoch.
+            if (member.serverIs(up -> !up.self().isReplicaOf(source.id())
+                    && !up.self().ownsSlots()
+                    && up.peer(source.id())
+                            .filter(peer -> shard.vacant() ? peer.role() == ClusterNode.Role.PRIMARY : peer.ownsSlots())
+                            .isPresent())) {
+                moves.add(new Replicate(member, leader));
+            }
+        }
+    }
+
+    private static void forget(Snapshot snapshot, Gossip view, Set<String> alive, List<Move> moves) {
+        for (ClusterNode node : view.nodes().values()) {
+            if (!alive.contains(node.id())) {
+                // One proposal is enough to be told why not.
+                view.holders().stream()
+                        .limit(RepairRules.isDead(snapshot, node) ? Long.MAX_VALUE : 1)
+                        .forEach(member -> moves.add(new Forget(member, node)));
+            }
+        }
+    }
+}

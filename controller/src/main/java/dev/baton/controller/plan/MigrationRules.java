@@ -1,0 +1,100 @@
+package dev.baton.controller.plan;
+
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Action.DeletePod;
+import dev.baton.controller.plan.Action.HandOver;
+import dev.baton.controller.plan.Action.Migrate;
+import dev.baton.controller.plan.Action.OnMember;
+import dev.baton.controller.plan.Action.Restart;
+import dev.baton.controller.plan.Action.Retire;
+import dev.baton.controller.plan.Action.TakeDown;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** When slots may move. {@link SafetyRule} names each rule. */
+final class MigrationRules {
+    private MigrationRules() {}
+
+    static Optional<Wait> betweenWholeShards(Action action, Snapshot snapshot, List<Action> planned) {
+        if (!(action instanceof Migrate(Member source, Member target, Slots slots))) {
+            return Optional.empty();
+        }
+        return Stream.of(source, target)
+                .flatMap(end -> whyNotWhole(snapshot, snapshot.shardOf(end), planned).stream())
+                .findFirst()
+                .or(() -> knows(source, target) && knows(target, source)
+                        ? Optional.empty()
+                        : Optional.of("the two primaries have yet to hear from each other"))
+                .map(why ->
+                        new Wait(action.shard(), Reason.RESHARDING, "slots " + slots + " wait to move (" + why + ")"));
+    }
+
+    static Optional<Wait> noRollWhileSlotsMove(Action action, Snapshot snapshot, List<Action> planned) {
+        boolean byChoice = switch (action) {
+            case Retire retire -> true;
+            case Restart restart -> !restart.member().isDown();
+            case DeletePod delete -> delete.member().isUp();
+            case HandOver handOver -> !handOver.member().podIs(MemberPod::terminating);
+            default -> false;
+        };
+        if (!byChoice) {
+            return Optional.empty();
+        }
+        Shard shard = snapshot.shardOf(((OnMember) action).member());
+        boolean moving = isBusy(snapshot, shard)
+                || planned.stream()
+                        .anyMatch(earlier -> earlier instanceof Migrate migrate
+                                && (migrate.member().id().shard() == shard.index()
+                                        || migrate.target().id().shard() == shard.index()));
+        return moving
+                ? Optional.of(
+                        Wait.inShard(shard.index(), Reason.HELD_BY_RULE, "its pods wait until its slots have moved"))
+                : Optional.empty();
+    }
+
+    private static Optional<String> whyNotWhole(Snapshot snapshot, Shard shard, List<Action> planned) {
+        if (shard.members().size() < snapshot.desired().membersPerShard()) {
+            return Optional.of("shard " + shard.index() + " lacks a member");
+        }
+        if (isBusy(snapshot, shard)
+                || shard.members().stream().anyMatch(member -> HandOverRules.isUnderWay(snapshot, member))
+                || shard.leader().filter(Member::isRetired).isPresent()
+                || planned.stream()
+                        .anyMatch(earlier -> (earlier instanceof HandOver || earlier instanceof TakeDown)
+                                && earlier.shard().orElseThrow() == shard.index())) {
+            return Optional.of("shard " + shard.index() + " is busy");
+        }
+        // The ACL has the user that the other shard signs in as.
+        return shard.members().stream()
+                .flatMap(member -> shard
+                        .whyNotSynced(member)
+                        .or(() -> snapshot.hasAcl(member) ? Optional.empty() : Optional.of("loading the ACL"))
+                        .or(() ->
+                                member.isListed() ? Optional.empty() : Optional.of("its Service does not list it yet"))
+                        .map(why -> member + ": " + why)
+                        .stream())
+                .findFirst();
+    }
+
+    // A server that does not answer may be the other end of any migration.
+    private static boolean isBusy(Snapshot snapshot, Shard shard) {
+        Stream<Member> witnesses =
+                shard.all().stream().anyMatch(Member::isSilent) ? snapshot.everyMember() : shard.all().stream();
+        return witnesses.anyMatch(member -> member.serverIs(up -> up.transfers().isRunning()))
+                || shard.leader()
+                        .filter(leader -> leader.serverIs(up -> up.transfers().hasMarks()))
+                        .isPresent();
+    }
+
+    // The target claims the slots with an epoch above all that it knows of, so it must know the source's.
+    private static boolean knows(Member viewer, Member other) {
+        ClusterNode truth = other.up().orElseThrow().self();
+        return viewer.serverIs(up -> up.peer(truth.id()).filter(truth::equals).isPresent());
+    }
+}

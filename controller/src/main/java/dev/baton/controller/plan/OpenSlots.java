@@ -1,0 +1,60 @@
+package dev.baton.controller.plan;
+
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Transfers;
+import dev.baton.controller.plan.Action.CloseSlot;
+import dev.baton.controller.plan.Action.FinishSlot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Finishes slots that someone left half-migrated, in the direction that they were going. Merely clearing the marks would
+ * hide the keys that have already moved.
+ */
+final class OpenSlots implements Step {
+    @Override
+    public List<Move> propose(Snapshot snapshot) {
+        List<Move> moves = new ArrayList<>();
+        List<Member> leaders = snapshot.shards().stream()
+                .flatMap(shard -> shard.leader().stream())
+                .toList();
+        for (Member member : leaders) {
+            Transfers marks = member.up().orElseThrow().transfers();
+            Stream.concat(marks.exporting().keySet().stream(), marks.importing().stream())
+                    .forEach(slot -> moves.add(repair(leaders, member, slot)));
+        }
+        return moves.stream().distinct().toList();
+    }
+
+    private static Move repair(List<Member> leaders, Member marked, int slot) {
+        List<Member> owners = leaders.stream()
+                .filter(member -> member.serverIs(up -> up.self().slots().contains(slot)))
+                .toList();
+        if (owners.size() != 1) {
+            return Wait.inShard(
+                    marked.id().shard(), Reason.CONVERGING, "half-migrated slot " + slot + " waits for one owner");
+        }
+        Member owner = owners.getFirst();
+        String goesTo = owner.up().orElseThrow().transfers().exporting().get(slot);
+        List<Member> takers = leaders.stream()
+                .filter(member -> !member.is(owner)
+                        && member.serverIs(up -> up.transfers().importing().contains(slot)
+                                || up.id().equals(goesTo)))
+                .toList();
+        if (takers.isEmpty() && goesTo == null) {
+            // The slot has changed hands, and this mark is all that is left of it.
+            return new CloseSlot(marked, slot);
+        }
+        if (takers.size() == 1
+                && (goesTo == null || takers.getFirst().serverIs(up -> up.id().equals(goesTo)))) {
+            return new FinishSlot(owner, takers.getFirst(), slot);
+        }
+        return Wait.inShard(
+                owner.id().shard(),
+                Reason.TOPOLOGY_UNCLEAR,
+                "slot " + slot
+                        + " is half-migrated, but not to exactly one primary that answers. Bring that one back, or settle the slot with CLUSTER SETSLOT");
+    }
+}

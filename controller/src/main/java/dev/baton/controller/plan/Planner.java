@@ -1,0 +1,67 @@
+package dev.baton.controller.plan;
+
+import dev.baton.controller.model.Snapshot;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Turns a snapshot into a plan. Every step sees the same snapshot, so a wait in one never blocks another. Every action
+ * that a step proposes must then pass every {@link SafetyRule}; one that does not becomes a wait with the rule's reason.
+ */
+public final class Planner {
+
+    // The order is also the order of urgency: an earlier action can use up what a rule allows in one pass.
+    private static final List<Step> STEPS = List.of(
+            new Provision(),
+            new RestorePrimaries(),
+            new Join(),
+            new Configure(),
+            new Secure(),
+            new HandOvers(),
+            new OpenSlots(),
+            new Resize(),
+            new Reshard(),
+            new Tidy(), // Before the roll, or it would clear the note that a restart has just written.
+            new Roll(),
+            new SyncWatch(),
+            new AwaitHealth());
+
+    private final Set<SafetyRule> rules;
+
+    public Planner() {
+        this(EnumSet.allOf(SafetyRule.class));
+    }
+
+    /** For the simulator, which shows that no rule can be spared. */
+    public Planner(EnumSet<SafetyRule> rules) {
+        this.rules = rules.clone();
+    }
+
+    public Plan plan(Snapshot snapshot) {
+        List<Action> actions = new ArrayList<>();
+        List<Wait> waits = new ArrayList<>();
+        for (Step step : STEPS) {
+            for (Move move : step.propose(snapshot)) {
+                switch (move) {
+                    case Wait wait -> waits.add(wait);
+                    case Action action ->
+                        veto(action, snapshot, actions).ifPresentOrElse(waits::add, () -> actions.add(action));
+                }
+            }
+        }
+        return new Plan(List.copyOf(actions), waits.stream().distinct().toList());
+    }
+
+    private Optional<Wait> veto(Action action, Snapshot snapshot, List<Action> planned) {
+        for (SafetyRule rule : rules) {
+            Optional<Wait> veto = rule.veto(action, snapshot, planned);
+            if (veto.isPresent()) {
+                return veto;
+            }
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,115 @@
+package dev.baton.controller.plan;
+
+import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
+
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Action.AddMember;
+import dev.baton.controller.plan.Action.DeletePod;
+import dev.baton.controller.plan.Action.Retire;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Keeps each shard at its size: adds members that it lacks, and retires those that it has to spare. */
+final class Resize implements Step {
+
+    @Override
+    public List<Move> propose(Snapshot snapshot) {
+        List<Move> moves = new ArrayList<>();
+        for (Shard shard : snapshot.shards()) {
+            if (snapshot.isSpare(shard)) {
+                shard.members().forEach(member -> moves.add(new Retire(member, "its shard is removed")));
+            } else {
+                int lacking = lacking(snapshot, shard);
+                if (lacking > 0) {
+                    String revision = Canary.safeRevision(snapshot);
+                    freePlaces(snapshot, shard).limit(lacking).forEach(id -> moves.add(new AddMember(id, revision)));
+                }
+                spare(snapshot, shard)
+                        .filter(not(shard::isPrimary))
+                        .ifPresent(member -> moves.add(new Retire(member, whySpare(snapshot, member))));
+            }
+            for (Member member : shard.all()) {
+                if (member.isRetired()) {
+                    finishRetiring(snapshot, member).ifPresent(moves::add);
+                }
+            }
+        }
+        return moves;
+    }
+
+    private static int lacking(Snapshot snapshot, Shard shard) {
+        boolean hasNoSlots =
+                shard.claims().isEmpty() && shard.lastSeen().slots().isEmpty();
+        if ((hasNoSlots && shard.index() >= snapshot.desired().shards())
+                || (shard.vacant() && !snapshot.canMigrateSlots())) {
+            return 0;
+        }
+        List<Member> members = shard.members();
+        int lacking = snapshot.desired().membersPerShard() - members.size();
+        // With every copy on a node that is being emptied, the primary needs somewhere else to go.
+        return lacking == 0
+                        && !shard.vacant()
+                        && members.stream().allMatch(member -> member.podIs(MemberPod::nodeLeaving))
+                ? 1
+                : lacking;
+    }
+
+    /** The member that a shard which is over its size can best do without. */
+    static Optional<Member> spare(Snapshot snapshot, Shard shard) {
+        List<Member> members = shard.members();
+        // A surge keeps its extra member until the last outdated one can be retired instead of restarted.
+        boolean surging = snapshot.desired().surges()
+                && members.stream().filter(snapshot::isOutdated).count() > 1;
+        if (members.size() <= snapshot.desired().membersPerShard() + (surging ? 1 : 0)) {
+            return Optional.empty();
+        }
+        return members.stream()
+                .max(comparing((Member member) -> snapshot.isOutdated(member) || member.podIs(MemberPod::nodeLeaving))
+                        .thenComparing(
+                                member -> shard.leader().filter(member::is).isEmpty())
+                        .thenComparing(member -> !shard.serves(member))
+                        .thenComparing(Member::id));
+    }
+
+    /** Indexes with no pod and no volume, lowest first. A retired member's address is used again; its volume never. */
+    static Stream<MemberId> freePlaces(Snapshot snapshot, Shard shard) {
+        Set<Integer> taken = shard.all().stream()
+                .filter(member -> !member.isRetired()
+                        || member.pod().isPresent()
+                        || member.volume().isPresent())
+                .map(member -> member.id().index())
+                .collect(toSet());
+        return Stream.iterate(0, index -> index + 1)
+                .filter(not(taken::contains))
+                .map(index -> snapshot.cluster().member(shard.index(), index));
+    }
+
+    private static String whySpare(Snapshot snapshot, Member member) {
+        if (snapshot.isOutdated(member)) {
+            return Roll.whyOutdated(snapshot, member);
+        }
+        return member.podIs(MemberPod::nodeLeaving) ? "its node is being emptied" : "the shard has a member to spare";
+    }
+
+    private static Optional<Action> finishRetiring(Snapshot snapshot, Member member) {
+        if (member.address().filter(address -> address.retiredAt().isEmpty()).isPresent()) {
+            return Optional.of(new Retire(member, "its volume is retired"));
+        }
+        // A failover can land on a member just after it is retired. Its pod must then get to start, and hand over.
+        boolean needed =
+                snapshot.shardOf(member).ownersMember().filter(member::is).isPresent()
+                        && !Roll.isStuck(snapshot, member);
+        return member.podIs(not(MemberPod::terminating)) && !needed
+                ? Optional.of(new DeletePod(member, "it is retired"))
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,138 @@
+package dev.baton.controller.plan;
+
+import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
+
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Action.AssignSlots;
+import dev.baton.controller.plan.Action.Promote;
+import dev.baton.controller.plan.Action.RecordLoss;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Gives every shard a primary and every slot an owner. Forming a cluster is the case where no shard has ever had one.
+ *
+ * <p>A shard with no primary goes to its heir, the member with the best copy. If no member has any copy, the loss is
+ * recorded first. {@link RepairRules} hold all of this back while a better copy may exist.
+ */
+final class RestorePrimaries implements Step {
+
+    private static final Comparator<Server.Up> BY_COPY = comparing(Server.Up::hasLiveCopy)
+            // It took over after a total loss. A member that returns later can still tell of the lost owner's epoch.
+            .thenComparing(up -> up.self().ownsSlots()
+                    && up.vitals().startedEmpty()
+                    && up.vitals().keys() > 0)
+            .thenComparing(up -> up.vitals().keys() > 0)
+            .thenComparingLong(up -> up.hasLiveCopy() || up.vitals().keys() > 0
+                    ? up.replication().offset()
+                    : 0L);
+
+    @Override
+    public List<Move> propose(Snapshot snapshot) {
+        List<Move> moves = new ArrayList<>();
+        Slots unowned = snapshot.unownedSlots();
+        for (Shard shard : snapshot.shards()) {
+            Slots due =
+                    unowned.isEmpty() ? Slots.NONE : slotsDue(snapshot, shard).within(unowned);
+            // Two shards can both have been seen last with a slot that has moved between them.
+            unowned = unowned.minus(due);
+            shard.primary()
+                    .ifPresentOrElse(
+                            primary -> lookAfter(snapshot, shard, primary, due, moves),
+                            () -> findPrimary(snapshot, shard, due, moves));
+            HeldStarts.release(snapshot, shard, moves);
+        }
+        return moves;
+    }
+
+    // A slot goes back where it was, since that is where its keys are.
+    private static Slots slotsDue(Snapshot snapshot, Shard shard) {
+        Slots neverSeen = snapshot.shards().stream()
+                .map(other -> other.lastSeen().slots())
+                .reduce(Slots.evenShare(shard.index(), snapshot.desired().shards()), Slots::minus);
+        return shard.lastSeen().slots().plus(neverSeen);
+    }
+
+    private static void lookAfter(Snapshot snapshot, Shard shard, Member primary, Slots due, List<Move> moves) {
+        if (!due.isEmpty()) {
+            moves.add(new AssignSlots(primary, due, Optional.empty()));
+        }
+        // With no volume and no replica left, a primary whose process restarts keeps its slots and loses their keys.
+        boolean emptied = primary.volume().isEmpty()
+                && primary.serverIs(up -> up.vitals().startedEmpty()
+                        && shard.lastSeen()
+                                .runId()
+                                .filter(not(up.vitals().runId()::equals))
+                                .isPresent());
+        if (emptied && !isRecorded(snapshot, primary)) {
+            moves.add(new RecordLoss(primary, shard.slots()));
+        }
+    }
+
+    private static void findPrimary(Snapshot snapshot, Shard shard, Slots due, List<Move> moves) {
+        Slots slots = shard.slots().plus(due);
+        Optional<Member> heir = heir(snapshot, shard);
+        // A vacant shard has nothing to lose, but it needs a server that is not a replica to take slots.
+        if (shard.vacant()
+                && !snapshot.isSpare(shard)
+                && shard.members().stream().allMatch(member -> member.serverIs(Server.Up::isReplica))) {
+            heir.filter(not(Member::isRetired))
+                    .ifPresent(member -> moves.add(new Promote(member, Promote.Mode.TAKEOVER)));
+        }
+        if (heir.isEmpty() || slots.isEmpty()) {
+            return;
+        }
+        Server.Up server = heir.get().up().orElseThrow();
+        boolean hadData = shard.owner().isPresent() || !shard.lastSeen().slots().isEmpty();
+        boolean hasCopy = server.hasLiveCopy() || server.vitals().keys() > 0;
+        if (hadData && !hasCopy && !isRecorded(snapshot, heir.get())) {
+            moves.add(new RecordLoss(heir.get(), slots));
+        } else if (server.isReplica()) {
+            boolean canBeElected = shard.owner()
+                            .filter(owner -> server.self().isReplicaOf(owner.id()))
+                            .isPresent()
+                    && Election.isWinnable(snapshot, server);
+            moves.add(new Promote(heir.get(), canBeElected ? Promote.Mode.FORCE : Promote.Mode.TAKEOVER));
+        } else if (knowsEveryPrimary(snapshot, server)) {
+            moves.add(new AssignSlots(heir.get(), slots, shard.owner()));
+        }
+    }
+
+    // Otherwise the epoch that it picks could be lower than the lost owner's.
+    private static boolean knowsEveryPrimary(Snapshot snapshot, Server.Up server) {
+        return snapshot.voters()
+                .allMatch(voter ->
+                        server.peer(voter.id()).filter(ClusterNode::ownsSlots).isPresent());
+    }
+
+    private static Optional<Member> heir(Snapshot snapshot, Shard shard) {
+        return shard.all().stream()
+                .filter(member -> member.isUp() && !snapshot.followsAnotherShard(member))
+                .filter(member -> shard.all().stream().noneMatch(other -> isFedBy(member, other)))
+                .max(comparing((Member member) -> member.up().orElseThrow(), BY_COPY)
+                        .thenComparing(member -> !member.isRetired() && !member.podIs(MemberPod::terminating))
+                        .thenComparing(member -> member.serverIs(not(Server.Up::isReplica)))
+                        .thenComparing(Member::id, Comparator.reverseOrder()));
+    }
+
+    private static boolean isFedBy(Member replica, Member source) {
+        return source.serverIs(from -> from.self().ownsSlots()
+                && replica.serverIs(up ->
+                        up.self().isReplicaOf(from.id()) && up.replication().link() == Replication.Link.UP));
+    }
+
+    private static boolean isRecorded(Snapshot snapshot, Member member) {
+        return member.serverIs(up -> snapshot.losses().stream()
+                .anyMatch(loss -> loss.runId().equals(up.vitals().runId())));
+    }
+}

@@ -1,0 +1,130 @@
+package dev.baton.controller.plan;
+
+import static java.util.Comparator.comparing;
+
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Revisions;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Action.AddMember;
+import dev.baton.controller.plan.Action.Prove;
+import dev.baton.controller.plan.Action.Restart;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * Moves every pod to the target revision.
+ *
+ * <ol>
+ *   <li>One replica goes first, as the {@link Canary}, and must sync. Until then nothing else is touched.
+ *   <li>Then the other replicas go, one per shard at a time, in up to {@code maxConcurrentShards} shards.
+ *   <li>A primary is never restarted. Once its replicas are up to date and synced it hands over ({@link HandOvers}),
+ *       redirects clients until they have left ({@link Drain}), and then goes like any replica.
+ * </ol>
+ *
+ * {@link RollGate} can hold all of this between any two steps. A surge first adds a member. The shard's last outdated member is then retired ({@link Resize}) and not restarted.
+ *
+ * <p>Nothing is remembered between passes: this proposes the next pod in each shard, and {@link SafetyRule} says which
+ * of them may go now. So a second edit, a revert and a new operator all carry on from whatever they find.
+ */
+final class Roll implements Step {
+
+    @Override
+    public List<Move> propose(Snapshot snapshot) {
+        List<Move> moves = new ArrayList<>();
+        Revisions revisions = snapshot.revisions();
+        if (!revisions.stored().containsKey(revisions.target())) {
+            return moves;
+        }
+        if (Canary.hasProvenTarget(snapshot)) {
+            moves.add(new Prove(revisions.target(), revisions.nextProof()));
+        }
+        if (snapshot.members().anyMatch(snapshot::isOutdated)) {
+            RollGate.hold(snapshot).ifPresent(moves::add);
+            moves.addAll(due(snapshot));
+        }
+        return moves;
+    }
+
+    static boolean restartsNext(Snapshot snapshot, Member member) {
+        return due(snapshot).stream()
+                .anyMatch(action ->
+                        action instanceof Restart restart && restart.member().is(member));
+    }
+
+    // Replacing a pod that cannot start is a repair, so it goes on while the roll is held.
+    private static List<Action> due(Snapshot snapshot) {
+        if (RollGate.unfit(snapshot).isPresent()) {
+            return List.of();
+        }
+        boolean held = RollGate.hold(snapshot).isPresent();
+        return shardsInTurn(snapshot).stream()
+                .flatMap(shard -> next(snapshot, shard).stream())
+                .filter(action -> !held
+                        || (action instanceof Restart restart
+                                && restart.member()
+                                        .podIs(pod ->
+                                                !pod.ready() && pod.trouble().isPresent())))
+                .toList();
+    }
+
+    private static Optional<Action> next(Snapshot snapshot, Shard shard) {
+        String target = snapshot.revisions().target();
+        // A spare member is retired instead, but that takes a primary, which may be waiting for this member's volume.
+        Optional<Member> spare = shard.primary().flatMap(primary -> Resize.spare(snapshot, shard));
+        Optional<Member> next = shard.members().stream()
+                .filter(member -> snapshot.isOutdated(member) && !member.podIs(MemberPod::terminating))
+                .filter(member ->
+                        shard.primary().isPresent() || member.trouble().isPresent())
+                .filter(member -> spare.filter(member::is).isEmpty())
+                .min(comparing(shard::isPrimary)
+                        .thenComparing(member -> member.arrival().isEmpty())
+                        .thenComparing(shard::serves));
+        return next.map(member -> {
+            boolean surgeFirst = snapshot.desired().surges()
+                    && shard.serves(member)
+                    && shard.members().size() <= snapshot.desired().membersPerShard();
+            return surgeFirst
+                    ? new AddMember(
+                            Resize.freePlaces(snapshot, shard).findFirst().orElseThrow(), target)
+                    : new Restart(member, target, whyOutdated(snapshot, member));
+        });
+    }
+
+    /**
+     * The shards that may roll now. Those that have begun keep their turn, except to a pod that cannot start: its
+     * volume may be what they wait for. An invalid spec holds the roll.
+     */
+    static List<Shard> shardsInTurn(Snapshot snapshot) {
+        if (snapshot.specError().isPresent()) {
+            return List.of();
+        }
+        return snapshot.shards().stream()
+                .filter(shard -> any(shard, member -> snapshot.isOutdated(member) || member.isRestarting()))
+                .sorted(comparing((Shard shard) -> !any(shard, member -> isStuck(snapshot, member)))
+                        .thenComparing(
+                                shard -> !any(shard, member -> member.arrival().isPresent()))
+                        .thenComparing(shard -> !any(shard, member -> Canary.isOnTarget(snapshot, member))))
+                .limit(snapshot.desired().rollout().maxConcurrentShards())
+                .toList();
+    }
+
+    static String whyOutdated(Snapshot snapshot, Member member) {
+        List<String> changes = snapshot.revisions()
+                .find(member.pod().orElseThrow().revision())
+                .map(snapshot.desired().revision()::changesFrom)
+                .orElse(List.of("the spec"));
+        return (changes.isEmpty() ? "its Service's address" : String.join(", ", changes)) + " changed";
+    }
+
+    static boolean isStuck(Snapshot snapshot, Member member) {
+        return snapshot.isOutdated(member) && member.trouble().isPresent() && !member.podIs(MemberPod::terminating);
+    }
+
+    private static boolean any(Shard shard, Predicate<Member> test) {
+        return shard.members().stream().anyMatch(test);
+    }
+}

@@ -1,0 +1,206 @@
+package dev.baton.controller.plan;
+
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Action.AddMember;
+import dev.baton.controller.plan.Action.DeleteVolume;
+import dev.baton.controller.plan.Action.HandOver;
+import dev.baton.controller.plan.Action.Restart;
+import dev.baton.controller.plan.Action.Retire;
+import dev.baton.controller.plan.Action.TakeDown;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** When a pod may go. {@link SafetyRule} names each rule. */
+final class TakeDownRules {
+
+    private static final Duration START = Duration.ofSeconds(30);
+
+    private TakeDownRules() {}
+
+    static Optional<Wait> primaryHandsOverFirst(Action action, Snapshot snapshot, List<Action> planned) {
+        if (action instanceof TakeDown takeDown
+                && takeDown.member().serverIs(up -> up.self().ownsSlots())) {
+            return hold(action, "primary " + takeDown.member() + " stays until it has handed over");
+        }
+        return Optional.empty();
+    }
+
+    static Optional<Wait> keepTheLastCopy(Action action, Snapshot snapshot, List<Action> planned) {
+        Member member;
+        switch (action) {
+            case DeleteVolume delete -> member = delete.member();
+            case Retire retire -> member = retire.member();
+            // A pod with no process takes nothing with it.
+            case TakeDown takeDown
+            when !takeDown.member().isDown() || isAboutToAnswer(snapshot, takeDown.member()) ->
+                member = takeDown.member();
+            default -> {
+                return Optional.empty();
+            }
+        }
+        // A half-migrated slot has keys in a shard that does not own it.
+        if (snapshot.shardOf(member).vacant()
+                && snapshot.everySlotHasOnePrimary()
+                && snapshot.servers().allMatch(up -> up.transfers().exporting().isEmpty())) {
+            return Optional.empty();
+        }
+        // It may have taken over just before it went down, with nobody left to say so.
+        if (isAboutToAnswer(snapshot, member)) {
+            return hold(action, member + " stays until it has started");
+        }
+        boolean steady =
+                snapshot.shardOf(member).primary().filter(snapshot::serves).isPresent();
+        return steady ? Optional.empty() : hold(action, member + " stays while the shard has no steady primary");
+    }
+
+    private static boolean isAboutToAnswer(Snapshot snapshot, Member member) {
+        if (member.isRetired() || member.trouble().isPresent()) {
+            return false;
+        }
+        return member.pod()
+                .map(pod -> pod.stage() != MemberPod.Stage.FINISHED
+                        && (member.isDown() || member.isSilent(Server.Silence.NOT_LISTENING))
+                        && !snapshot.hasPassed(START, pod.since()))
+                .orElseGet(member::mayHideData);
+    }
+
+    static Optional<Wait> oneMemberAtATime(Action action, Snapshot snapshot, List<Action> planned) {
+        if (!(action instanceof TakeDown takeDown) || snapshot.isSpare(snapshot.shardOf(takeDown.member()))) {
+            return Optional.empty();
+        }
+        Member member = takeDown.member();
+        Shard shard = snapshot.shardOf(member);
+        for (Action earlier : planned) {
+            if ((earlier instanceof TakeDown || earlier instanceof HandOver)
+                    && earlier.shard().equals(action.shard())) {
+                return hold(action, earlier.describe());
+            }
+        }
+        if (shard.primary()
+                .filter(primary -> HandOverRules.isUnderWay(snapshot, primary))
+                .isPresent()) {
+            return hold(action, member + " waits for the hand-over");
+        }
+        // One lost reply does not show that a member has stopped serving.
+        boolean mayServe = member.isSilent() && !member.isUnreadyFor(START, snapshot.now());
+        if (!mayServe && !member.serverIs(Server.Up::hasLiveCopy)) {
+            return Optional.empty();
+        }
+        List<Member> others = shard.membersBeside(member);
+        if (shard.serves(member) && others.size() < snapshot.desired().replicas()) {
+            return hold(action, member + " waits until the shard has all its members");
+        }
+        if (others.stream()
+                        .filter(other -> whyNotCounted(shard, other).isEmpty())
+                        .count()
+                >= snapshot.desired().membersPerShard()) {
+            return Optional.empty();
+        }
+        return others.stream()
+                // Two broken replicas must not wait for each other: a restart may be their cure.
+                .filter(other ->
+                        mayServe || shard.serves(member) || other.arrival().isPresent())
+                .flatMap(other ->
+                        whyNotCounted(shard, other)
+                                .map(why -> member + " waits for " + other + " (" + why + ")")
+                                .stream())
+                .findFirst()
+                .flatMap(message -> hold(action, message));
+    }
+
+    // The disruption budget counts ready pods, so a member that is synced but not yet ready does not count either.
+    private static Optional<String> whyNotCounted(Shard shard, Member member) {
+        return shard.whyNotSynced(member)
+                .or(() -> member.podIs(MemberPod::ready) ? Optional.empty() : Optional.of("its pod is not ready yet"));
+    }
+
+    static Optional<Wait> canaryFirst(Action action, Snapshot snapshot, List<Action> planned) {
+        Optional<MemberId> candidate = movesToTarget(action, snapshot);
+        // With no proven revision to fall back on, a shard that lacks members can only get them on the target.
+        boolean fillsAGap = action instanceof AddMember add
+                && snapshot.shards().get(add.id().shard()).members().size()
+                        < snapshot.desired().membersPerShard()
+                && snapshot.revisions().lastProven().isEmpty();
+        // A pod that is stuck on an unproven revision has nothing to lose, and the canary may be waiting for its
+        // volume.
+        boolean stuck = action instanceof Restart restart
+                && restart.member().trouble().isPresent()
+                && snapshot.revisions()
+                        .lastProven()
+                        .filter(restart.member()::runs)
+                        .isEmpty();
+        if (candidate.isEmpty() || fillsAGap || stuck || !Canary.isNeeded(snapshot)) {
+            return Optional.empty();
+        }
+        List<Member> others = snapshot.members()
+                .filter(member -> !member.id().equals(candidate.get()))
+                .toList();
+        Optional<MemberId> canary = Stream.concat(
+                        others.stream()
+                                .filter(member -> Canary.isOnTarget(snapshot, member))
+                                .map(Member::id),
+                        planned.stream().flatMap(earlier -> movesToTarget(earlier, snapshot).stream()))
+                .findFirst();
+        if (canary.isPresent()) {
+            return hold(action, "waits for the canary " + canary.get());
+        }
+        // The canary of an earlier edit may still be away. Choosing another would risk a second replica.
+        boolean alreadyAway =
+                action instanceof Restart restart && restart.member().arrival().isPresent();
+        return others.stream()
+                .filter(member -> !alreadyAway && member.arrival().isPresent() && !snapshot.serves(member))
+                .findFirst()
+                .flatMap(away -> hold(action, "waits for " + away + " before a canary is chosen"));
+    }
+
+    private static Optional<MemberId> movesToTarget(Action action, Snapshot snapshot) {
+        String target = snapshot.revisions().target();
+        return switch (action) {
+            case Restart restart
+            when restart.revision().equals(target) ->
+                Optional.of(restart.member().id());
+            case AddMember add when add.revision().equals(target) -> Optional.of(add.id());
+            default -> Optional.empty();
+        };
+    }
+
+    static Optional<Wait> onePlacementAtATime(Action action, Snapshot snapshot, List<Action> planned) {
+        if (!(action instanceof Restart restart) || restart.member().isDown()) {
+            return Optional.empty();
+        }
+        boolean fits = snapshot.revisions()
+                .find(restart.member().pod().orElseThrow().revision())
+                .filter(snapshot.desired().revision()::fitsInPlaceOf)
+                .isPresent();
+        Stream<Member> unplaced = snapshot.members()
+                .filter(member -> member.arrival().isPresent() && Canary.isOnTarget(snapshot, member))
+                .filter(member -> fits
+                        ? member.runs(restart.revision()) && member.trouble().isPresent()
+                        : !member.podIs(pod -> !pod.terminating() && pod.stage() != MemberPod.Stage.UNSCHEDULED));
+        Stream<Member> leaving = planned.stream()
+                .flatMap(earlier ->
+                        !fits && earlier instanceof Restart other ? Stream.of(other.member()) : Stream.empty());
+        return Stream.concat(unplaced, leaving)
+                .findFirst()
+                .flatMap(other ->
+                        hold(action, restart.member() + " waits until the new pod of " + other + " has a place"));
+    }
+
+    static Optional<Wait> clientsLeaveFirst(Action action, Snapshot snapshot, List<Action> planned) {
+        if (action instanceof TakeDown takeDown && Drain.isUnderWay(snapshot, takeDown.member())) {
+            return hold(action, "former primary " + takeDown.member() + " redirects the clients that still call it");
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<Wait> hold(Action action, String message) {
+        return Optional.of(new Wait(action.shard(), Reason.HELD_BY_RULE, message));
+    }
+}
