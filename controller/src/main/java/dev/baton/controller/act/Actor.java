@@ -1,0 +1,206 @@
+package dev.baton.controller.act;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.acl.UserLine;
+import dev.baton.api.ValkeyCluster;
+import dev.baton.controller.model.AppliedSettings;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.Drift;
+import dev.baton.controller.model.HandOverRecord;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.SyncBaseline;
+import dev.baton.controller.observe.Observation;
+import dev.baton.controller.plan.Action;
+import dev.baton.controller.plan.Action.AddMember;
+import dev.baton.controller.plan.Action.Apply;
+import dev.baton.controller.plan.Action.ApplyReclaimPolicy;
+import dev.baton.controller.plan.Action.ApplySettings;
+import dev.baton.controller.plan.Action.AssignSlots;
+import dev.baton.controller.plan.Action.Chore;
+import dev.baton.controller.plan.Action.ClearApprovals;
+import dev.baton.controller.plan.Action.ClearArrival;
+import dev.baton.controller.plan.Action.CloseSlot;
+import dev.baton.controller.plan.Action.CreatePod;
+import dev.baton.controller.plan.Action.CreateVolume;
+import dev.baton.controller.plan.Action.DeletePod;
+import dev.baton.controller.plan.Action.DeleteRevision;
+import dev.baton.controller.plan.Action.DeleteService;
+import dev.baton.controller.plan.Action.DeleteVolume;
+import dev.baton.controller.plan.Action.DeliverAcl;
+import dev.baton.controller.plan.Action.FinishSlot;
+import dev.baton.controller.plan.Action.Forget;
+import dev.baton.controller.plan.Action.GrowVolume;
+import dev.baton.controller.plan.Action.HandOver;
+import dev.baton.controller.plan.Action.Lead;
+import dev.baton.controller.plan.Action.Meet;
+import dev.baton.controller.plan.Action.Migrate;
+import dev.baton.controller.plan.Action.NoteRedirects;
+import dev.baton.controller.plan.Action.NoteSettings;
+import dev.baton.controller.plan.Action.NoteSyncs;
+import dev.baton.controller.plan.Action.OnMember;
+import dev.baton.controller.plan.Action.Promote;
+import dev.baton.controller.plan.Action.Prove;
+import dev.baton.controller.plan.Action.RecordLoss;
+import dev.baton.controller.plan.Action.Relabel;
+import dev.baton.controller.plan.Action.Release;
+import dev.baton.controller.plan.Action.Replicate;
+import dev.baton.controller.plan.Action.Restart;
+import dev.baton.controller.plan.Action.RestoreService;
+import dev.baton.controller.plan.Action.Retire;
+import dev.baton.controller.plan.Action.RotatePasswords;
+import dev.baton.controller.plan.Action.TakeDown;
+import dev.baton.controller.plan.Action.TrySettings;
+import dev.baton.controller.plan.Action.TryUsers;
+import dev.baton.controller.plan.Approval;
+import dev.baton.controller.plan.FailoverRequest;
+import dev.baton.controller.plan.Reason;
+import dev.baton.controller.plan.Wait;
+import dev.baton.controller.render.Note;
+import dev.baton.controller.valkey.ValkeyException;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries out one pass's actions, in order. One that fails does not stop the rest: none depends on an earlier one. */
+public final class Actor {
+    private static final Logger LOG = LoggerFactory.getLogger(Actor.class);
+
+    private final Observation.Seen seen;
+    private final Api api;
+    private final MemberActions members;
+    private final ServerActions servers;
+    private final SlotActions slots;
+    private final SettingActions settings;
+
+    public Actor(KubernetesClient client, Observation.Seen seen) {
+        this.seen = seen;
+        api = new Api(client, seen.snapshot().cluster());
+        members = new MemberActions(api, seen.snapshot());
+        servers = new ServerActions(api, seen);
+        slots = new SlotActions(seen);
+        settings = new SettingActions(api, seen);
+    }
+
+    /** Stops before the next action once {@code mayAct} is false, since another operator may then be about to begin. */
+    public Outcome carryOut(List<Action> actions, BooleanSupplier mayAct) {
+        List<Action> done = new ArrayList<>();
+        List<Wait> failures = new ArrayList<>();
+        for (Action action : actions) {
+            if (!mayAct.getAsBoolean()) {
+                break;
+            }
+            try {
+                carryOut(action);
+                done.add(action);
+                log(action);
+            } catch (ActionException e) {
+                failures.add(e.asWait(action));
+            } catch (ValkeyException e) {
+                failures.add(failure(action, e));
+            } catch (KubernetesClientException e) {
+                failures.add(failure(action, Api.explain(e)));
+            }
+        }
+        return new Outcome(done, failures);
+    }
+
+    private void carryOut(Action action) throws ActionException, ValkeyException {
+        ClusterId cluster = seen.snapshot().cluster();
+        if (action instanceof TakeDown takeDown) {
+            servers.confirmPrimary(takeDown.member());
+        }
+        switch (action) {
+            case Apply(Drift drift) ->
+                correct(drift, requireNonNull(seen.corrections().get(drift)));
+            case GrowVolume(Member member) -> members.growVolume(member);
+            case Relabel(Member member) -> members.relabel(member);
+            case TrySettings(Member member, Settings wanted) -> settings.trySettings(member, wanted);
+            case ApplySettings(Member member, Settings accepted) -> settings.apply(member, accepted);
+            case NoteSettings(Member member, AppliedSettings note) ->
+                api.noteOnPod(member, Note.SETTINGS, Note.write(note));
+            case TryUsers(Member member, List<UserLine> users) -> settings.tryUsers(member, users);
+            case RotatePasswords rotate -> api.update(seen.rotatedPasswords().get());
+            case Lead(Member member) -> api.noteOnPod(member, Note.LEADS, "yes");
+            case Migrate migrate -> slots.migrate(migrate);
+            case FinishSlot finish -> slots.finish(finish);
+            case CloseSlot(Member member, int slot) -> slots.setSlot(member, slot, "STABLE");
+            case NoteSyncs(Member member, SyncBaseline baseline) ->
+                api.noteOnPod(member, Note.SYNC_BASELINE, Note.write(baseline));
+            case AddMember add -> members.add(add.id(), add.revision());
+            case RestoreService(Member member) -> members.restoreService(member);
+            case CreateVolume(Member member) -> members.createVolume(member);
+            case CreatePod(Member member, String revision) -> members.createPod(member, revision);
+            case ApplyReclaimPolicy(Member member) -> members.applyReclaimPolicy(member);
+            case DeliverAcl(Member member) ->
+                api.noteOnPod(member, Note.ACL_VERSION, seen.snapshot().aclVersion());
+            case Restart restart -> members.restart(restart.member(), restart.revision());
+            case Retire retire -> members.retire(retire.member());
+            case DeletePod delete -> api.removePod(delete.member());
+            case Meet(Member member, Member other) -> servers.meet(member, other);
+            case Replicate(Member member, Member primary) -> servers.replicate(member, primary);
+            case Forget(Member member, ClusterNode node) -> servers.forget(member, node);
+            case AssignSlots assign -> servers.assignSlots(assign);
+            case HandOver handOver -> servers.handOver(handOver);
+            case Promote promote -> servers.promote(promote);
+            case Release(Member member) ->
+                api.noteOnPod(
+                        member,
+                        Note.RELEASED_RUN,
+                        String.valueOf(member.pod().orElseThrow().since().getEpochSecond()));
+            case NoteRedirects(Member member, HandOverRecord record) -> api.noteOnPod(member, record);
+            case Prove(String revision, long proof) ->
+                api.annotate(
+                        new ConfigMap(), cluster.revisionConfigMap(revision), Note.PROOF.key(), String.valueOf(proof));
+            case ClearArrival(Member member) ->
+                api.annotate(new Service(), member.id().name(), Note.ARRIVAL.key(), null);
+            case DeleteVolume(Member member) ->
+                api.delete(PersistentVolumeClaim.class, member.id().name());
+            case DeleteService(Member member) ->
+                api.delete(Service.class, member.id().name());
+            case DeleteRevision(String revision) -> api.delete(ConfigMap.class, cluster.revisionConfigMap(revision));
+            case ClearApprovals clear ->
+                Stream.of(Approval.ANNOTATION, FailoverRequest.ANNOTATION)
+                        .forEach(key -> api.annotate(new ValkeyCluster(), cluster.name(), key, null));
+            case RecordLoss loss -> {
+                // Status records it.
+            }
+        }
+    }
+
+    private void correct(Drift drift, HasMetadata object) throws ActionException {
+        switch (drift.state()) {
+            case MISSING -> api.create(object);
+            case CHANGED -> api.update(object);
+            case SURPLUS -> api.delete(object.getClass(), drift.name());
+        }
+    }
+
+    private static Wait failure(Action action, ValkeyException e) {
+        return e.kind() == Server.Silence.COMMAND_REFUSED && action instanceof OnMember on
+                ? Wait.refused((action instanceof HandOver handOver ? handOver.replica() : on.member()).id(), e.reply())
+                : failure(action, e.reply());
+    }
+
+    private static Wait failure(Action action, String cause) {
+        return new Wait(action.shard(), Reason.ACTION_FAILED, action.describe() + " did not work yet (" + cause + ")");
+    }
+
+    private void log(Action action) {
+        boolean routine = action instanceof Meet || action instanceof Forget || action instanceof Chore;
+        LOG.atLevel(routine ? org.slf4j.event.Level.DEBUG : org.slf4j.event.Level.INFO)
+                .log("{}: {}", seen.snapshot().cluster(), action.describe());
+    }
+}

@@ -1,0 +1,173 @@
+package dev.baton.controller.act;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.HandOverRecord;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.plan.Reason;
+import dev.baton.controller.render.Metadata;
+import dev.baton.controller.render.Note;
+import dev.baton.controller.render.Pods;
+import io.fabric8.kubernetes.api.model.DeleteOptions;
+import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Preconditions;
+import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.net.HttpURLConnection;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The few kinds of write that Baton makes to one cluster's Kubernetes objects. */
+record Api(KubernetesClient client, ClusterId cluster) {
+    private static final Set<Integer> REFUSALS = Set.of(400, 403, 422);
+
+    /** Never overwrites: an object that is already there is someone else's, or still going. */
+    void create(HasMetadata object) throws ActionException {
+        try {
+            client.resource(object).create();
+        } catch (KubernetesClientException e) {
+            if (e.getCode() == HttpURLConnection.HTTP_CONFLICT) {
+                HasMetadata holder = client.resource(object).get();
+                if (holder != null && !holder.isMarkedForDeletion() && !Metadata.isOwnedByName(cluster, holder)) {
+                    throw new ActionException(
+                            Reason.NAME_TAKEN,
+                            describe(object)
+                                    + " exists and is not this cluster's. Delete it, or give the cluster another name");
+                }
+            }
+            rejectIfRefused(object, e);
+            throw e;
+        }
+    }
+
+    /** Asks admission about the pod that is to replace one of the same name, while that one still runs. */
+    void tryAdmission(Pod replacement) throws ActionException {
+        try {
+            client.resource(replacement).dryRun().create();
+        } catch (KubernetesClientException e) {
+            // The name is checked only after admission, and the quota still counts the pod that is to go.
+            if (e.getCode() != HttpURLConnection.HTTP_CONFLICT && !explain(e).contains("exceeded quota")) {
+                rejectIfRefused(replacement, e);
+                throw e;
+            }
+        }
+    }
+
+    static void rejectIfRefused(HasMetadata object, KubernetesClientException e) throws ActionException {
+        // A new namespace gets its service account a moment after it is made.
+        if (REFUSALS.contains(e.getCode()) && !explain(e).contains("serviceaccount \"default\" not found")) {
+            throw new ActionException(
+                    Reason.ADMISSION_REFUSED,
+                    "Kubernetes refuses " + describe(object) + " (" + explain(e) + "). Change the spec, or the policy");
+        }
+    }
+
+    /** OpenShift marks the namespaces in which it assigns user ids. */
+    Pods.UserId userId() {
+        boolean assigned = client.namespaces()
+                .withName(cluster.namespace())
+                .require()
+                .getMetadata()
+                .getAnnotations()
+                .containsKey("openshift.io/sa.scc.uid-range");
+        return assigned ? Pods.UserId.ASSIGNED_BY_NAMESPACE : Pods.UserId.PINNED;
+    }
+
+    /** Fails if the object has changed since it was read. */
+    void update(HasMetadata object) {
+        client.resource(object).update();
+    }
+
+    void delete(Class<? extends HasMetadata> kind, String name) {
+        client.resources(kind).inNamespace(cluster.namespace()).withName(name).delete();
+    }
+
+    /** Removes the pod that was observed, and no successor. Evicting lets the budget settle a race with a drain. */
+    void removePod(Member member) {
+        MemberPod pod = member.pod().orElseThrow();
+        DeleteOptions options = new DeleteOptionsBuilder()
+                .withPreconditions(new Preconditions(null, pod.uid()))
+                .build();
+        String path = "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + member;
+        String answer = pod.ready()
+                ? client.raw(
+                        path + "/eviction",
+                        "POST",
+                        new EvictionBuilder()
+                                .withMetadata(named(member.id().name()))
+                                .withDeleteOptions(options)
+                                .build())
+                : client.raw(path, "DELETE", options);
+        if (answer == null) {
+            throw new KubernetesClientException("the pod is already gone");
+        }
+    }
+
+    void noteOnPod(Member member, Note note, String value) {
+        patchPod(member, annotation(note.key(), value));
+    }
+
+    void noteOnPod(Member member, HandOverRecord record) {
+        ObjectNode patch = annotation(Note.HAND_OVER.key(), Note.write(record));
+        patch.withObject("/metadata/annotations")
+                .put(
+                        Note.QUIET_SINCE.key(),
+                        record.redirects()
+                                .map(it -> it.count() + " " + it.at().getEpochSecond())
+                                .orElse(null));
+        patchPod(member, patch);
+    }
+
+    void patchPod(Member member, ObjectNode patch) {
+        // A uid cannot be changed, so this fails on any other pod of that name.
+        patch.withObject("/metadata").put("uid", member.pod().orElseThrow().uid());
+        merge(new Pod(), member.id().name(), patch);
+    }
+
+    /** Sets an annotation or, with no value, removes it. */
+    void annotate(HasMetadata kind, String name, String key, @Nullable String value) {
+        merge(kind, name, annotation(key, value));
+    }
+
+    static ObjectNode annotation(String key, @Nullable String value) {
+        ObjectNode patch = JsonNodeFactory.instance.objectNode();
+        patch.withObject("/metadata/annotations").put(key, value);
+        return patch;
+    }
+
+    /** Applies a merge patch. {@code kind} is an empty object of the kind to patch. */
+    void merge(HasMetadata kind, String name, Object patch) {
+        kind.setMetadata(named(name));
+        client.resource(kind)
+                .patch(
+                        PatchContext.of(PatchType.JSON_MERGE),
+                        client.getKubernetesSerialization().asJson(patch));
+    }
+
+    static String explain(KubernetesClientException e) {
+        return String.valueOf(
+                e.getStatus() != null && e.getStatus().getMessage() != null
+                        ? e.getStatus().getMessage()
+                        : e.getMessage());
+    }
+
+    private ObjectMeta named(String name) {
+        return new ObjectMetaBuilder()
+                .withNamespace(cluster.namespace())
+                .withName(name)
+                .build();
+    }
+
+    private static String describe(HasMetadata object) {
+        return object.getKind() + " " + object.getMetadata().getName();
+    }
+}

@@ -1,0 +1,145 @@
+package dev.baton.controller.act;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.baton.controller.model.Arrival;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Reason;
+import dev.baton.controller.render.Labels;
+import dev.baton.controller.render.Metadata;
+import dev.baton.controller.render.Note;
+import dev.baton.controller.render.Pods;
+import dev.baton.controller.render.Services;
+import dev.baton.controller.render.Volumes;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Adds, restarts and retires members. Where that takes two writes, the first leaves a state that a later pass finishes. */
+record MemberActions(Api api, Snapshot snapshot) {
+    void add(MemberId id, String revision) throws ActionException {
+        String arrival = Note.write(new Arrival(revision, Optional.empty()));
+        Service service = Services.member(snapshot.cluster(), id);
+        if (snapshot.everyMember()
+                .anyMatch(member -> member.id().equals(id) && member.address().isPresent())) {
+            repoint(service, arrival, null);
+        } else {
+            service.getMetadata().getAnnotations().put(Note.ARRIVAL.key(), arrival);
+            api.create(service);
+        }
+    }
+
+    void restoreService(Member member) throws ActionException {
+        Service service = Services.member(snapshot.cluster(), member.id());
+        member.pod().ifPresent(pod -> service.getSpec().setClusterIP(pod.announces()));
+        try {
+            api.create(service);
+        } catch (ActionException e) {
+            if (!String.valueOf(e.getMessage()).contains("failed to allocate IP")) {
+                throw e;
+            }
+            // With a new address the pod is outdated, and the roll replaces it.
+            api.create(Services.member(snapshot.cluster(), member.id()));
+        }
+    }
+
+    void createVolume(Member member) throws ActionException {
+        api.create(Volumes.claim(
+                snapshot.cluster(),
+                member.id(),
+                snapshot.desired().persistence().orElseThrow()));
+    }
+
+    void applyReclaimPolicy(Member member) {
+        List<OwnerReference> owners =
+                snapshot.desired().deletesVolumes() ? List.of(Metadata.owner(snapshot.cluster())) : List.of();
+        api.merge(
+                new PersistentVolumeClaim(), member.id().name(), Map.of("metadata", Map.of("ownerReferences", owners)));
+    }
+
+    void growVolume(Member member) throws ActionException {
+        PersistentVolumeClaim claim = new PersistentVolumeClaim();
+        String size = snapshot.desired().persistence().orElseThrow().size();
+        try {
+            api.merge(
+                    claim,
+                    member.id().name(),
+                    Map.of("spec", Map.of("resources", Map.of("requests", Map.of("storage", size)))));
+        } catch (KubernetesClientException e) {
+            Api.rejectIfRefused(claim, e);
+            throw e;
+        }
+    }
+
+    void relabel(Member member) {
+        Map<String, String> wanted = snapshot.desired().podLabels();
+        ObjectNode patch = Api.annotation(Note.LABELS.key(), Note.writeNames(wanted.keySet()));
+        ObjectNode labels = patch.withObject("/metadata/labels");
+        member.pod().orElseThrow().notes().labels().keySet().forEach(labels::putNull);
+        wanted.forEach(labels::put);
+        api.patchPod(member, patch);
+    }
+
+    void createPod(Member member, String revision) throws ActionException {
+        api.create(pod(member, revision));
+    }
+
+    void restart(Member member, String revision) throws ActionException {
+        api.tryAdmission(pod(member, revision));
+        Arrival arrival = new Arrival(revision, member.pod().map(MemberPod::uid));
+        if (member.arrival().filter(arrival::equals).isEmpty()) {
+            api.annotate(new Service(), member.id().name(), Note.ARRIVAL.key(), Note.write(arrival));
+        }
+        api.removePod(member);
+    }
+
+    // The volume first: it may outlive the Service, and must never be taken for a member's again.
+    void retire(Member member) throws ActionException {
+        String now = snapshot.now().toString();
+        if (member.volume().isPresent()) {
+            api.annotate(new PersistentVolumeClaim(), member.id().name(), Note.RETIRED.key(), now);
+        }
+        Service service = Services.retired(snapshot.cluster(), member.id());
+        if (member.address().isPresent()) {
+            repoint(service, null, now);
+        } else {
+            service.getMetadata().getAnnotations().put(Note.RETIRED.key(), now);
+            api.create(service);
+        }
+    }
+
+    private void repoint(Service service, @Nullable String arrival, @Nullable String retired) {
+        ObjectNode patch = Api.annotation(Note.ARRIVAL.key(), arrival);
+        patch.withObject("/metadata/annotations").put(Note.RETIRED.key(), retired);
+        patch.withObject("/spec")
+                .put("publishNotReadyAddresses", service.getSpec().getPublishNotReadyAddresses());
+        Stream.of(Labels.SHARD, Labels.INDEX)
+                .forEach(label -> patch.withObject("/spec/selector")
+                        .put(label, service.getSpec().getSelector().get(label)));
+        api.merge(new Service(), service.getMetadata().getName(), patch);
+    }
+
+    private Pod pod(Member member, String revision) throws ActionException {
+        Optional<Revision> stored = snapshot.revisions().find(revision);
+        if (stored.isEmpty() || member.address().isEmpty()) {
+            throw new ActionException(Reason.ACTION_FAILED, member + " waits for its Service and its revision");
+        }
+        Pods.Start start = new Pods.Start(
+                member.address().get().ip(),
+                snapshot.aclVersion(),
+                snapshot.revisions().settingsOf(revision),
+                snapshot.desired().podLabels(),
+                api.userId());
+        return Pods.pod(snapshot.cluster(), member.id(), stored.get(), start);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.baton.controller.act;
+
+import dev.baton.acl.Command;
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.observe.Observation;
+import dev.baton.controller.plan.Action.AssignSlots;
+import dev.baton.controller.plan.Action.HandOver;
+import dev.baton.controller.plan.Action.Promote;
+import dev.baton.controller.render.Pods;
+import dev.baton.controller.valkey.Request;
+import dev.baton.controller.valkey.ValkeyException;
+import java.util.Optional;
+
+/** The commands that change a cluster's topology. An {@code OK} proves nothing: the next pass sees what happened. */
+record ServerActions(Api api, Observation.Seen seen) {
+    void meet(Member member, Member other) throws ValkeyException {
+        // One MEET to a stranger merges two clusters. While the observed process still answers, the IP is still its
+        // own.
+        send(other, Request.of(Command.CLUSTER_MYID));
+        String ip = other.pod().flatMap(MemberPod::ip).orElseThrow();
+        send(
+                member,
+                Request.of(
+                        Command.CLUSTER_MEET,
+                        ip,
+                        String.valueOf(Pods.PORT),
+                        String.valueOf(api.cluster().busPort())));
+    }
+
+    /** Earlier actions take time. A replica whose primary has died since the snapshot may now be the last copy. */
+    void confirmPrimary(Member leaving) throws ValkeyException {
+        Optional<Member> primary = seen.snapshot().shardOf(leaving).primary();
+        if (primary.isPresent()) {
+            send(primary.get(), Request.of(Command.CLUSTER_MYID));
+        }
+    }
+
+    void replicate(Member member, Member primary) throws ValkeyException {
+        send(
+                member,
+                Request.of(Command.CLUSTER_REPLICATE, primary.up().orElseThrow().id()));
+    }
+
+    void forget(Member member, ClusterNode node) throws ValkeyException {
+        try {
+            send(member, Request.of(Command.CLUSTER_FORGET, node.id()));
+        } catch (ValkeyException e) {
+            // Gossip may have got there first.
+            if (!e.reply().startsWith("ERR Unknown node")) {
+                throw e;
+            }
+        }
+    }
+
+    void assignSlots(AssignSlots assign) throws ValkeyException {
+        if (assign.lostOwner().isPresent()) {
+            send(assign.member(), Request.of(Command.CLUSTER_BUMPEPOCH));
+            forget(assign.member(), assign.lostOwner().get());
+        }
+
+        send(
+                assign.member(),
+                new Request(Command.CLUSTER_ADDSLOTSRANGE, assign.slots().bounds()));
+    }
+
+    // The record comes first, so that an operator which dies here does not pause the shard again at once.
+    void handOver(HandOver handOver) throws ValkeyException {
+        api.noteOnPod(handOver.member(), handOver.attempt());
+        try {
+            send(handOver.replica(), Request.of(Command.CLUSTER_FAILOVER));
+        } catch (ValkeyException e) {
+            api.noteOnPod(handOver.member(), handOver.attempt().withError(e.reply()));
+            throw e;
+        }
+    }
+
+    void promote(Promote promote) throws ValkeyException {
+        send(
+                promote.member(),
+                Request.of(Command.CLUSTER_FAILOVER, promote.mode().name()));
+    }
+
+    private void send(Member member, Request request) throws ValkeyException {
+        seen.connection(member).send(request);
+    }
+}

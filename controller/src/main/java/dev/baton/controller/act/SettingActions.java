@@ -1,0 +1,110 @@
+package dev.baton.controller.act;
+
+import dev.baton.acl.AclFile;
+import dev.baton.acl.Command;
+import dev.baton.acl.UserLine;
+import dev.baton.controller.model.AppliedSettings;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Settings;
+import dev.baton.controller.observe.Observation;
+import dev.baton.controller.plan.Reason;
+import dev.baton.controller.render.ConfigMaps;
+import dev.baton.controller.render.Note;
+import dev.baton.controller.render.ServerSettings;
+import dev.baton.controller.valkey.Connection;
+import dev.baton.controller.valkey.Request;
+import dev.baton.controller.valkey.ValkeyException;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Gives running servers their settings, and tries out settings and users before any pod may start with them. */
+record SettingActions(Api api, Observation.Seen seen) {
+
+    /** One {@code CONFIG SET} takes all or nothing, so a rejected value changes no server and reaches no file. */
+    void trySettings(Member member, Settings settings) throws ValkeyException {
+        try {
+            apply(member, settings);
+        } catch (ValkeyException e) {
+            if (!e.reply().startsWith("ERR")) {
+                throw e;
+            }
+            var rejection =
+                    new AppliedSettings.Rejection(settings.id(), seen.snapshot().now(), e.reply());
+            api.noteOnPod(member, Note.SETTINGS, Note.write(applied(member).with(rejection)));
+            return;
+        }
+        Revision revision = revision(member);
+        api.merge(
+                new ConfigMap(),
+                api.cluster().revisionConfigMap(revision.id()),
+                Map.of("data", ConfigMaps.settings(revision, settings)));
+    }
+
+    // The names are noted first, so that they are put back even if the operator dies here and the spec is reverted.
+    void apply(Member member, Settings settings) throws ValkeyException {
+        AppliedSettings pending = applied(member).aboutToTake(settings);
+        if (!pending.equals(applied(member))) {
+            api.noteOnPod(member, Note.SETTINGS, Note.write(pending));
+        }
+        List<String> arguments = new ArrayList<>();
+        ServerSettings.toApply(revision(member), settings, pending.names())
+                .forEach((name, value) -> arguments.addAll(List.of(name, value)));
+        try (Connection maintainer =
+                seen.connection(member).asMaintainer(member.up().orElseThrow().id())) {
+            maintainer.send(new Request(Command.CONFIG_SET, arguments));
+        }
+        api.noteOnPod(
+                member,
+                Note.SETTINGS,
+                Note.write(pending.taken(member.up().orElseThrow().vitals().runId(), settings)));
+    }
+
+    void tryUsers(Member member, List<UserLine> users) throws ValkeyException, ActionException {
+        Set<String> accepted = new HashSet<>();
+        List<String> rejected = new ArrayList<>();
+        try (Connection maintainer =
+                seen.connection(member).asMaintainer(member.up().orElseThrow().id())) {
+            for (UserLine user : users) {
+                List<String> arguments = Stream.of(List.of(AclFile.TRIAL_USER, "reset"), user.rules(), List.of("off"))
+                        .flatMap(List::stream)
+                        .toList();
+                try {
+                    maintainer.send(List.of(
+                            new Request(Command.ACL_SETUSER, arguments),
+                            Request.of(Command.ACL_DELUSER, AclFile.TRIAL_USER)));
+                    accepted.add(user.rulesId());
+                } catch (ValkeyException e) {
+                    if (!e.reply().startsWith("ERR")) {
+                        throw e;
+                    }
+                    rejected.add("the server rejects the rules of user " + user.name() + " (" + e.reply() + ")");
+                }
+            }
+        }
+        // The next pass moves these into the ACL, which from then on vouches for them.
+        if (!accepted.isEmpty()) {
+            api.annotate(
+                    new ConfigMap(), api.cluster().specConfigMap(), Note.TRIED_RULES.key(), Note.writeNames(accepted));
+        }
+        if (!rejected.isEmpty()) {
+            throw new ActionException(Reason.USER_REJECTED, String.join("; ", rejected) + ". Correct spec.users");
+        }
+    }
+
+    private static AppliedSettings applied(Member member) {
+        return member.pod().orElseThrow().notes().settings();
+    }
+
+    private Revision revision(Member member) {
+        return seen.snapshot()
+                .revisions()
+                .find(member.pod().orElseThrow().revision())
+                .orElseThrow();
+    }
+}

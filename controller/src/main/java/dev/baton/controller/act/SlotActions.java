@@ -1,0 +1,101 @@
+package dev.baton.controller.act;
+
+import dev.baton.acl.Command;
+import dev.baton.acl.SystemUser;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.observe.Observation;
+import dev.baton.controller.plan.Action.FinishSlot;
+import dev.baton.controller.plan.Action.Migrate;
+import dev.baton.controller.render.Pods;
+import dev.baton.controller.valkey.Connection;
+import dev.baton.controller.valkey.Reply;
+import dev.baton.controller.valkey.Request;
+import dev.baton.controller.valkey.ValkeyException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Moves slots between shards. */
+record SlotActions(Observation.Seen seen) {
+    private static final String BATCH = "100";
+    private static final int BATCHES_PER_PASS = 50;
+    private static final String TIMEOUT_MILLIS = "1000";
+
+    void migrate(Migrate migrate) throws ValkeyException {
+        List<String> arguments = new ArrayList<>(List.of("SLOTSRANGE"));
+        arguments.addAll(migrate.slots().bounds());
+        arguments.addAll(List.of("NODE", id(migrate.target())));
+        seen.connection(migrate.member()).send(new Request(Command.CLUSTER_MIGRATESLOTS, arguments));
+    }
+
+    /** The slot changes hands only once the source has no key in it: the source would delete any that were left. */
+    void finish(FinishSlot finish) throws ValkeyException {
+        Member source = finish.member();
+        Member target = finish.target();
+        setSlot(target, finish.slot(), "IMPORTING", id(source));
+        setSlot(source, finish.slot(), "MIGRATING", id(target));
+        if (moveKeys(finish)) {
+            setSlot(target, finish.slot(), "NODE", id(target));
+            setSlot(source, finish.slot(), "NODE", id(target));
+        }
+    }
+
+    void setSlot(Member member, int slot, String... state) throws ValkeyException {
+        List<String> arguments = Stream.of(
+                        List.of(String.valueOf(slot)), List.of(state), List.of("TIMEOUT", TIMEOUT_MILLIS))
+                .flatMap(List::stream)
+                .toList();
+        seen.connection(member).send(new Request(Command.CLUSTER_SETSLOT, arguments));
+    }
+
+    /** Returns whether none is left. A migrating slot takes no new key, so one that is empty stays so. */
+    private boolean moveKeys(FinishSlot finish) throws ValkeyException {
+        String ip = finish.target().pod().flatMap(MemberPod::ip).orElseThrow();
+        try (Connection source = seen.connection(finish.member()).asMaintainer(id(finish.member()))) {
+            int database = 0;
+            for (int batches = 0; batches < BATCHES_PER_PASS; ) {
+                List<Reply> keys = source.send(
+                                Request.of(Command.CLUSTER_GETKEYSINSLOT, String.valueOf(finish.slot()), BATCH))
+                        .items();
+                if (!keys.isEmpty()) {
+                    // While the source has a key it serves it, so its copy is the current one.
+                    source.send(new Request(
+                            Command.MIGRATE,
+                            List.of(
+                                    ip,
+                                    String.valueOf(Pods.PORT),
+                                    "",
+                                    String.valueOf(database),
+                                    TIMEOUT_MILLIS,
+                                    "REPLACE",
+                                    "AUTH2",
+                                    SystemUser.MAINTAINER.username(),
+                                    source.password().reveal(),
+                                    "KEYS"),
+                            keys));
+                    batches++;
+                } else if (!select(source, ++database)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
+
+    private static boolean select(Connection server, int database) throws ValkeyException {
+        try {
+            server.send(Request.of(Command.SELECT, String.valueOf(database)));
+            return true;
+        } catch (ValkeyException e) {
+            if (e.reply().contains("out of range") || e.reply().contains("not allowed in cluster mode")) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private static String id(Member member) {
+        return member.up().orElseThrow().id();
+    }
+}

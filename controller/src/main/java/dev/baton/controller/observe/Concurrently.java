@@ -1,0 +1,26 @@
+package dev.baton.controller.observe;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Asks several things at once, so that a pass takes as long as its slowest answer and not their sum. */
+public final class Concurrently {
+    private static final ExecutorService THREADS = Executors.newVirtualThreadPerTaskExecutor();
+
+    private Concurrently() {}
+
+    static <T> CompletableFuture<T> start(Supplier<T> question) {
+        return CompletableFuture.supplyAsync(question, THREADS);
+    }
+
+    public static <Q, A> List<A> map(List<Q> questions, Function<Q, A> ask) {
+        List<CompletableFuture<A>> answers = questions.stream()
+                .map(question -> start(() -> ask.apply(question)))
+                .toList();
+        return answers.stream().map(CompletableFuture::join).toList();
+    }
+}

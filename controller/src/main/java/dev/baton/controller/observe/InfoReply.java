@@ -1,0 +1,58 @@
+package dev.baton.controller.observe;
+
+import dev.baton.controller.model.Server;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The fields of a reply to {@code INFO} or {@code CLUSTER INFO}. A field that this version lacks reads as empty. */
+public record InfoReply(Map<String, String> fields) {
+    public static InfoReply parse(String reply) {
+        Map<String, String> fields = new HashMap<>();
+        reply.lines().forEach(line -> {
+            int colon = line.indexOf(':');
+            if (colon > 0) {
+                fields.put(line.substring(0, colon), line.substring(colon + 1));
+            }
+        });
+        return new InfoReply(fields);
+    }
+
+    String text(String field) {
+        return fields.getOrDefault(field, "");
+    }
+
+    boolean is(String field, String value) {
+        return text(field).equals(value);
+    }
+
+    public long number(String field) {
+        return fields.containsKey(field) ? Long.parseLong(text(field)) : 0;
+    }
+
+    /** The first number in a field such as {@code db0:keys=5,expires=0} or {@code errorstat_MOVED:count=3}. */
+    long count(String field) {
+        return fields.containsKey(field) ? Long.parseLong(text(field).split("[=,]", 3)[1]) : 0;
+    }
+
+    long keys() {
+        return fields.keySet().stream()
+                .filter(field -> field.startsWith("db") && text(field).startsWith("keys="))
+                .mapToLong(this::count)
+                .sum();
+    }
+
+    public Server.Usage usage() {
+        return new Server.Usage(
+                Integer.parseInt(text("valkey_version").split("\\.", 2)[0]),
+                number("used_memory") - number("mem_not_counted_for_evict"),
+                number("used_memory_dataset"),
+                number("maxmemory"),
+                is("aof_enabled", "1"),
+                number("sync_full"),
+                number("client_output_buffer_limit_disconnections"));
+    }
+
+    boolean isPrimary() {
+        return is("role", "master");
+    }
+}

@@ -1,0 +1,151 @@
+package dev.baton.controller.observe;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.acl.Credentials;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Location;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberAddress;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.MemberVolume;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.render.Labels;
+import dev.baton.controller.render.Metadata;
+import dev.baton.controller.render.Note;
+import dev.baton.controller.render.Pods;
+import dev.baton.controller.spec.Certificate;
+import dev.baton.controller.valkey.Connection;
+import dev.baton.controller.valkey.Endpoint;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Puts each member together from its Service, volume, pod and server. */
+final class MemberReader {
+    private final ClusterId cluster;
+    private final Map<MemberId, Service> services;
+    private final Map<MemberId, PersistentVolumeClaim> volumes;
+    private final Map<MemberId, MemberPod> pods = new HashMap<>();
+    private final Set<String> listedPods = new HashSet<>();
+
+    MemberReader(ClusterId cluster, LiveObjects live, Function<String, Location> locations, Instant now) {
+        this.cluster = cluster;
+        services = byMember(live.services());
+        volumes = byMember(live.volumes());
+        byMember(live.pods()).forEach((id, pod) -> pods.put(id, new PodReader(pod, now).read(locations)));
+        for (EndpointSlice slice : live.endpoints()) {
+            String service = slice.getMetadata().getLabels().get("kubernetes.io/service-name");
+            requireNonNullElse(slice.getEndpoints(), List.<io.fabric8.kubernetes.api.model.discovery.v1.Endpoint>of())
+                    .stream()
+                    .filter(endpoint ->
+                            !Boolean.FALSE.equals(endpoint.getConditions().getReady()))
+                    .map(endpoint -> endpoint.getTargetRef())
+                    .filter(pod -> pod != null && pod.getName().equals(service))
+                    .forEach(pod -> listedPods.add(pod.getUid()));
+        }
+    }
+
+    /** Where a server may be listening. */
+    List<Endpoint> endpoints(Credentials credentials, Optional<Certificate> certificate) {
+        List<Endpoint> endpoints = new ArrayList<>();
+        pods.forEach((id, pod) -> pod.ip()
+                .filter(ip -> pod.mayListen())
+                .ifPresent(ip -> endpoints.add(new Endpoint(
+                        pod.uid(),
+                        ip,
+                        Pods.PORT,
+                        credentials,
+                        certificate.map(it -> new Endpoint.Tls(cluster.host(id.name()), it.authorities()))))));
+        return endpoints;
+    }
+
+    /** The names under which clients reach the cluster and its members. */
+    List<String> hostNames() {
+        return Stream.concat(
+                        Stream.of(cluster.service()),
+                        services.keySet().stream().sorted().map(MemberId::name))
+                .map(cluster::host)
+                .toList();
+    }
+
+    List<Member> read(Map<String, Connection> connections) {
+        List<ServerReader> readers = new ArrayList<>();
+        pods.forEach((id, pod) -> {
+            Connection connection = connections.get(pod.uid());
+            if (connection != null) {
+                if (pod.terminating()) {
+                    connection.expectSilence();
+                }
+                readers.add(new ServerReader(id, pod.announces(), connection));
+            }
+        });
+        Map<MemberId, Server> servers = ServerSurvey.of(readers);
+        return Stream.of(services.keySet(), volumes.keySet(), pods.keySet())
+                .flatMap(Set::stream)
+                .distinct()
+                .map(id -> member(id, servers))
+                .toList();
+    }
+
+    private Member member(MemberId id, Map<MemberId, Server> servers) {
+        Optional<MemberPod> pod = Optional.ofNullable(pods.get(id));
+        Server answer =
+                servers.getOrDefault(id, new Server.Silent(Server.Silence.NO_ANSWER, "its server cannot be dialled"));
+        boolean runs = pod.filter(it -> it.stage() == MemberPod.Stage.RUNNING).isPresent()
+                || (servers.containsKey(id)
+                        && !(answer instanceof Server.Silent silent && silent.kind() == Server.Silence.NOT_LISTENING));
+        return new Member(
+                id,
+                Optional.ofNullable(services.get(id)).map(service -> address(service, pod)),
+                Optional.ofNullable(volumes.get(id)).map(this::volume),
+                pod,
+                runs ? answer : new Server.Down());
+    }
+
+    private MemberAddress address(Service service, Optional<MemberPod> pod) {
+        return new MemberAddress(
+                service.getSpec().getClusterIP(),
+                pod.map(MemberPod::uid).filter(listedPods::contains).isPresent(),
+                Note.ARRIVAL.on(service, Note::readArrival),
+                Note.RETIRED.on(service, Instant::parse));
+    }
+
+    private MemberVolume volume(PersistentVolumeClaim claim) {
+        return new MemberVolume(
+                claim.getSpec().getVolumeName() != null,
+                Note.RETIRED
+                        .on(claim)
+                        .map(mark -> Note.RETIRED.on(claim, Instant::parse).orElse(Instant.EPOCH)),
+                Metadata.isOwned(cluster, claim),
+                claim.isMarkedForDeletion(),
+                bytes(claim.getSpec().getResources().getRequests()),
+                bytes(claim.getStatus().getCapacity()));
+    }
+
+    private static long bytes(Map<String, Quantity> resources) {
+        return resources
+                .getOrDefault("storage", new Quantity("0"))
+                .getNumericalAmount()
+                .longValue();
+    }
+
+    private <T extends HasMetadata> Map<MemberId, T> byMember(List<T> objects) {
+        Map<MemberId, T> byMember = new HashMap<>();
+        objects.forEach(object -> Labels.member(cluster, object).ifPresent(id -> byMember.put(id, object)));
+        return byMember;
+    }
+}

@@ -1,0 +1,135 @@
+package dev.baton.controller.observe;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.acl.Password;
+import dev.baton.acl.Sha256;
+import dev.baton.acl.UserLine;
+import dev.baton.api.Networking;
+import dev.baton.api.User;
+import dev.baton.api.ValkeyClusterSpec;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Security;
+import dev.baton.controller.render.PodSecret;
+import dev.baton.controller.render.Secrets;
+import dev.baton.controller.spec.Certificate;
+import dev.baton.controller.spec.UserRules;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Works out what pods should be given from the spec and the Secrets that it names. Whatever is missing, unusable or
+ * untried stays as pods last got it, user by user, so one mistake neither locks anyone out nor holds up the rest.
+ */
+final class SecurityReader {
+    private final ClusterId cluster;
+    private final ValkeyClusterSpec spec;
+    private final Function<String, Optional<Secret>> source;
+    private final Map<String, Optional<Secret>> fetched = new HashMap<>();
+    private final Optional<Secret> lastGiven;
+
+    private final List<UserLine> users = new ArrayList<>();
+    private final List<UserLine> untried = new ArrayList<>();
+    private final List<String> userProblems = new ArrayList<>();
+    private Optional<Certificate> certificate = Optional.empty();
+    private Optional<String> certificateProblem = Optional.empty();
+
+    /** What pods should mount, and what stands between that and the spec. */
+    record Result(List<UserLine> users, Optional<Certificate> certificate, Security security) {}
+
+    SecurityReader(
+            ClusterId cluster,
+            ValkeyClusterSpec spec,
+            Function<String, Optional<Secret>> source,
+            Optional<Secret> lastGiven) {
+        this.cluster = cluster;
+        this.spec = spec;
+        this.source = source;
+        this.lastGiven = lastGiven;
+    }
+
+    /** Reads it all, given the rules that a server has accepted and the names that a certificate must cover. */
+    Result read(Password appPassword, Set<String> triedRules, List<String> names, boolean rotating, Instant now) {
+        if (!spec.definesDefaultUser()) {
+            users.add(UserLine.unrestricted(appPassword));
+        }
+        List<UserLine> last = lastGiven.map(PodSecret::usersIn).orElse(List.of());
+        for (User user : requireNonNullElse(spec.users(), List.<User>of())) {
+            Optional<UserLine> former = last.stream()
+                    .filter(line -> line.name().equals(user.name()))
+                    .findFirst();
+            readUser(user, former, triedRules).ifPresent(users::add);
+        }
+        Optional<Networking.CertificateSecret> tls = spec.serverCertificate();
+        tls.ifPresent(secret -> readCertificate(secret, names, now));
+        return new Result(
+                users,
+                certificate,
+                new Security(
+                        untried, userProblems, certificateProblem, tls.isEmpty() || certificate.isPresent(), rotating));
+    }
+
+    private Optional<UserLine> readUser(User user, Optional<UserLine> former, Set<String> triedRules) {
+        List<String> hashes = new ArrayList<>();
+        if (UserRules.needsPassword(user)) {
+            String name = requireNonNullElse(user.passwordSecret().name(), cluster.name() + "-users");
+            for (String key : user.passwordSecret().keys().isEmpty()
+                    ? List.of(user.name())
+                    : user.passwordSecret().keys()) {
+                secret(name)
+                        .flatMap(secret -> Secrets.bytes(secret, key))
+                        .ifPresentOrElse(
+                                password -> hashes.add(Sha256.hex(password)),
+                                () -> userProblems.add(
+                                        "user " + user.name() + " needs a password in " + lack(name, key)));
+            }
+            // With some keys left, those are the passwords: taking one out of the Secret must revoke it.
+            if (hashes.isEmpty()) {
+                return former;
+            }
+        }
+        UserLine wanted = UserRules.line(user, hashes);
+        if (triedRules.contains(wanted.rulesId())
+                || former.filter(line -> line.rules().equals(wanted.rules())).isPresent()) {
+            return Optional.of(wanted);
+        }
+        untried.add(wanted);
+        // The former rules may be far wider, so they get no new password. Switching the user off need not wait.
+        return former.map(line -> user.enabled() ? line : new UserLine(line.name(), wanted.access(), line.rules()));
+    }
+
+    private void readCertificate(Networking.CertificateSecret tls, List<String> names, Instant now) {
+        Optional<Secret> secret = secret(tls.secretName());
+        Function<String, String> pem =
+                key -> secret.flatMap(it -> Secrets.text(it, key)).orElse("");
+        Certificate offered = new Certificate(
+                pem.apply(tls.certificateKey()), pem.apply(tls.privateKeyKey()), pem.apply(tls.caKey()));
+        certificateProblem = Stream.of(tls.certificateKey(), tls.privateKeyKey(), tls.caKey())
+                .filter(key -> pem.apply(key).isEmpty())
+                .findFirst()
+                .map(key -> "TLS needs " + lack(tls.secretName(), key))
+                .or(() -> offered.problem(names, now)
+                        .map(problem ->
+                                "the certificate in Secret " + tls.secretName() + " " + problem + ". Issue it again"));
+        certificate = certificateProblem.isEmpty() ? Optional.of(offered) : lastGiven.flatMap(PodSecret::certificateIn);
+    }
+
+    private String lack(String name, String key) {
+        return "key " + key + " of Secret " + name
+                + (secret(name).isPresent()
+                        ? ", which is missing or empty. Add it"
+                        : ", which does not exist. Create it");
+    }
+
+    private Optional<Secret> secret(String name) {
+        return fetched.computeIfAbsent(name, source);
+    }
+}

@@ -1,0 +1,186 @@
+package dev.baton.controller.observe;
+
+import dev.baton.acl.AclFile;
+import dev.baton.acl.Command;
+import dev.baton.acl.SystemUser;
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.Transfers;
+import dev.baton.controller.valkey.Connection;
+import dev.baton.controller.valkey.Reply;
+import dev.baton.controller.valkey.Request;
+import dev.baton.controller.valkey.ValkeyException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * Reads one member's server.
+ *
+ * @param announces the address that the server must give as its own; any other server has only inherited the pod's IP
+ */
+record ServerReader(MemberId member, String announces, Connection connection) {
+    // A refusal that matters is repeated within seconds, by the script or the replica that met it.
+    private static final double RECENT_SECONDS = 15;
+    private static final String NO_HISTORY = "0".repeat(40);
+    private static final Server LOADING = new Server.Silent(Server.Silence.LOADING, "loading its data");
+    private static final Request GLANCE = Request.of(Command.INFO, "replication", "persistence");
+    private static final List<Request> READING = List.of(
+            Request.of(Command.CLUSTER_NODES),
+            Request.of(Command.CLUSTER_INFO),
+            Request.of(Command.ACL_USERS),
+            Request.of(
+                    Command.INFO,
+                    "server",
+                    "clients",
+                    "memory",
+                    "persistence",
+                    "stats",
+                    "replication",
+                    "errorstats",
+                    "keyspace"));
+
+    /** The first round's answer. */
+    @FunctionalInterface
+    interface Glance {
+        /** The second round. Empty if the server's role has changed since the first. */
+        Optional<Server> confirm();
+    }
+
+    Glance glance(UnaryOperator<Map<String, ClusterNode>> share) {
+        try {
+            connection.open();
+            InfoReply first = InfoReply.parse(connection.send(GLANCE).text());
+            return first.is("loading", "1") ? () -> Optional.of(LOADING) : () -> read(first, share);
+        } catch (ValkeyException e) {
+            return () -> Optional.of(silent(e));
+        }
+    }
+
+    private Optional<Server> read(InfoReply first, UnaryOperator<Map<String, ClusterNode>> share) {
+        try {
+            List<Reply> replies = connection.send(READING);
+            InfoReply info = InfoReply.parse(replies.get(3).text());
+            View view = View.parse(replies.get(0).text(), Instant.ofEpochMilli(info.number("server_time_usec") / 1000));
+            if (!view.self().address().equals(announces)) {
+                return Optional.of(
+                        new Server.Silent(Server.Silence.NO_ANSWER, "another server answers at its pod's IP"));
+            }
+            if (info.is("loading", "1")) {
+                return Optional.of(LOADING);
+            }
+            if (info.isPrimary() != first.isPrimary()
+                    || info.isPrimary() != (view.self().role() == ClusterNode.Role.PRIMARY)) {
+                return Optional.empty();
+            }
+            List<String> users =
+                    replies.get(2).items().stream().map(Reply::text).toList();
+            connection.allowEdition(AclFile.editionAmong(users));
+            Server.Usage usage = info.usage();
+            return Optional.of(new Server.Up(
+                    view.self(),
+                    share.apply(view.nodes()),
+                    replication(first, info),
+                    vitals(info, InfoReply.parse(replies.get(1).text())),
+                    access(users, info),
+                    usage,
+                    new Transfers(
+                            info.isPrimary() ? jobs(usage) : List.of(),
+                            view.marks().exporting(),
+                            view.marks().importing())));
+        } catch (ValkeyException e) {
+            return Optional.of(silent(e));
+        }
+    }
+
+    private static Replication replication(InfoReply first, InfoReply info) {
+        String history = info.text("master_replid");
+        if (info.isPrimary()) {
+            return new Replication(history, first.number("master_repl_offset"), Replication.Link.NONE, false);
+        }
+        Replication.Link link = info.is("master_sync_in_progress", "1")
+                ? Replication.Link.SYNCING
+                : info.is("master_link_status", "up") ? Replication.Link.UP : Replication.Link.DOWN;
+        return new Replication(history, info.number("slave_repl_offset"), link, hasBeenLinked(info));
+    }
+
+    private static boolean hasBeenLinked(InfoReply replica) {
+        return !replica.is("master_link_down_since_seconds", "-1");
+    }
+
+    private static Server.Vitals vitals(InfoReply info, InfoReply cluster) {
+        // A promoted replica keeps its former primary's history as its second.
+        boolean fromPrimary = info.isPrimary() ? !info.is("master_replid2", NO_HISTORY) : hasBeenLinked(info);
+        boolean fromDisk =
+                info.number("rdb_last_load_keys_loaded") > 0 || (info.is("aof_enabled", "1") && info.keys() > 0);
+        return new Server.Vitals(
+                info.text("run_id"),
+                info.keys(),
+                info.count("errorstat_MOVED"),
+                !fromPrimary && !fromDisk,
+                cluster.is("cluster_state", "ok"),
+                info.is("paused_reason", "failover_in_progress"));
+    }
+
+    private List<Transfers.Job> jobs(Server.Usage usage) throws ValkeyException {
+        if (!usage.migratesSlots() || !connection.allows(Command.CLUSTER_GETSLOTMIGRATIONS)) {
+            return List.of();
+        }
+        return connection.send(Request.of(Command.CLUSTER_GETSLOTMIGRATIONS)).items().stream()
+                .map(job -> new Transfers.Job(
+                        job.field("operation").text().equals("EXPORT"),
+                        Slots.parse(job.field("slot_ranges").text()),
+                        switch (job.field("state").text()) {
+                            case "success" -> Transfers.State.SUCCEEDED;
+                            case "failed", "cancelled" -> Transfers.State.FAILED;
+                            default -> Transfers.State.RUNNING;
+                        },
+                        Instant.ofEpochSecond(
+                                Long.parseLong(job.field("last_update_time").text())),
+                        job.field("message").text()))
+                .toList();
+    }
+
+    // Another shard's replica is meant to be turned away, and the exporter's arguments are the user's.
+    private boolean mustNotBeRefused(String username) {
+        return Stream.of(SystemUser.OPERATOR, SystemUser.MAINTAINER, SystemUser.POD)
+                        .anyMatch(user -> user.username().equals(username))
+                || username.equals(AclFile.replicationUser(member.shard()));
+    }
+
+    private Server.Access access(List<String> users, InfoReply info) throws ValkeyException {
+        return new Server.Access(
+                AclFile.versionAmong(users).orElse(""),
+                users.contains(AclFile.replicationUser(member.shard())),
+                info.number("acl_access_denied_cmd") + info.number("acl_access_denied_key") > 0
+                        ? refusals()
+                        : List.of());
+    }
+
+    private List<String> refusals() throws ValkeyException {
+        return connection.send(Request.of(Command.ACL_LOG, "128")).items().stream()
+                .filter(entry -> mustNotBeRefused(entry.field("username").text())
+                        && !entry.field("reason").text().equals("auth")
+                        && Double.parseDouble(entry.field("age-seconds").text()) < RECENT_SECONDS)
+                .map(entry -> entry.field("username").text() + " may not use "
+                        + entry.field("object").text())
+                .toList();
+    }
+
+    private static Server silent(ValkeyException e) {
+        return switch (e.kind()) {
+            case LOADING -> LOADING;
+            case WRONG_PASSWORD ->
+                new Server.Silent(
+                        e.kind(),
+                        e.reply().startsWith("WRONGPASS") ? "it does not have the operator's password yet" : e.reply());
+            default -> new Server.Silent(e.kind(), e.reply());
+        };
+    }
+}

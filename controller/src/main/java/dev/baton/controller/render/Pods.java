@@ -1,0 +1,156 @@
+package dev.baton.controller.render;
+
+import dev.baton.controller.model.AppliedSettings;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.PodOptions;
+import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Settings;
+import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFile;
+import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFileBuilder;
+import io.fabric8.kubernetes.api.model.LocalObjectReference;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodSecurityContext;
+import io.fabric8.kubernetes.api.model.PodSecurityContextBuilder;
+import io.fabric8.kubernetes.api.model.PodSpecBuilder;
+import io.fabric8.kubernetes.api.model.Volume;
+import io.fabric8.kubernetes.api.model.VolumeBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** A member's pod. By default it passes restricted Pod Security, with a read-only root. */
+public final class Pods {
+    public static final String SERVER = "server";
+    public static final int PORT = 6379;
+
+    private static final long VALKEY_USER = 999;
+
+    /**
+     * What a pod starts with that is no part of its revision.
+     *
+     * @param address the IP of the member's Service
+     */
+    public record Start(
+            String address, String aclVersion, Settings settings, Map<String, String> labels, UserId userId) {}
+
+    /** Who chooses the user that a pod runs as, unless the spec does. */
+    public enum UserId {
+        PINNED,
+        /** As on OpenShift, which refuses any other. */
+        ASSIGNED_BY_NAMESPACE
+    }
+
+    private Pods() {}
+
+    public static Pod pod(ClusterId cluster, MemberId member, Revision revision, Start start) {
+        PodOptions options = revision.pod();
+        PodSpecBuilder spec = new PodSpecBuilder()
+                .withContainers(new Containers(cluster, member, revision, start.address()).all())
+                .withInitContainers(options.initContainers())
+                .withVolumes(volumes(cluster, member, revision))
+                .addAllToVolumes(options.volumes())
+                .withImagePullSecrets(revision.imagePullSecrets().stream()
+                        .map(LocalObjectReference::new)
+                        .toList())
+                .withTerminationGracePeriodSeconds((long) options.graceSeconds())
+                .withServiceAccountName(options.serviceAccountName())
+                .withAutomountServiceAccountToken(options.serviceAccountName().isEmpty() ? Boolean.FALSE : null)
+                .withEnableServiceLinks(false)
+                .withSecurityContext(securityContext(options, start.userId()));
+        new Placement(cluster, member, revision.scheduling()).applyTo(spec);
+        if (options.tls() && options.exporter() != null) {
+            // The exporter verifies the member's name, and must reach its own server under it.
+            spec.addNewHostAlias()
+                    .withIp("127.0.0.1")
+                    .withHostnames(cluster.host(member.name()))
+                    .endHostAlias();
+            spec.addToVolumes(volume("ca")
+                    .withNewSecret()
+                    .withSecretName(cluster.aclSecret())
+                    .addNewItem()
+                    .withKey(PodSecret.AUTHORITIES)
+                    .withPath(PodSecret.AUTHORITIES)
+                    .endItem()
+                    .endSecret()
+                    .build());
+        }
+        return new PodBuilder()
+                .withMetadata(metadata(cluster, member, revision, start))
+                .withSpec(spec.build())
+                .build();
+    }
+
+    private static ObjectMeta metadata(ClusterId cluster, MemberId member, Revision revision, Start start) {
+        return Metadata.owned(cluster, member.name())
+                .addToLabels(start.labels())
+                .addToLabels(Labels.selecting(cluster, member))
+                .addToLabels(Labels.REVISION, revision.id())
+                // The disruption budget and the stop script make an eviction safe, emptyDir or not.
+                .addToAnnotations("cluster-autoscaler.kubernetes.io/safe-to-evict", "true")
+                .addToAnnotations("kubectl.kubernetes.io/default-container", SERVER)
+                .addToAnnotations(revision.pod().annotations())
+                .addToAnnotations(Note.ADDRESS.key(), start.address())
+                .addToAnnotations(Note.ACL_VERSION.key(), start.aclVersion())
+                .addToAnnotations(
+                        Note.LABELS.key(), Note.writeNames(start.labels().keySet()))
+                .addToAnnotations(Note.SETTINGS.key(), Note.write(AppliedSettings.NONE.aboutToTake(start.settings())))
+                .build();
+    }
+
+    private static PodSecurityContext securityContext(PodOptions options, UserId userId) {
+        PodSecurityContextBuilder context = new PodSecurityContextBuilder()
+                .withRunAsNonRoot(options.securityContext() == null
+                        || !Objects.equals(options.securityContext().getRunAsUser(), 0L))
+                .withFsGroupChangePolicy("OnRootMismatch")
+                .withNewSeccompProfile()
+                .withType("RuntimeDefault")
+                .endSeccompProfile();
+        if (userId == UserId.PINNED) {
+            context.withRunAsUser(VALKEY_USER).withRunAsGroup(VALKEY_USER).withFsGroup(VALKEY_USER);
+        }
+        return Overlay.of(context.build(), options.securityContext(), PodSecurityContext.class);
+    }
+
+    private static List<Volume> volumes(ClusterId cluster, MemberId member, Revision revision) {
+        VolumeBuilder data = new VolumeBuilder().withName("data");
+        return List.of(
+                revision.persistent()
+                        ? data.withNewPersistentVolumeClaim(member.name(), false)
+                                .build()
+                        : data.withNewEmptyDir().endEmptyDir().build(),
+                volume("config")
+                        .withNewConfigMap()
+                        .withName(cluster.revisionConfigMap(revision.id()))
+                        .endConfigMap()
+                        .build(),
+                volume("scripts")
+                        .withNewConfigMap()
+                        .withName(cluster.scriptsConfigMap())
+                        .endConfigMap()
+                        .build(),
+                volume("acl")
+                        .withNewSecret()
+                        .withSecretName(cluster.aclSecret())
+                        .endSecret()
+                        .build(),
+                volume("pod")
+                        .withNewDownwardAPI()
+                        .withItems(file(Note.RELEASED_RUN), file(Note.QUIET_SINCE), file(Note.LEADS))
+                        .endDownwardAPI()
+                        .build());
+    }
+
+    private static VolumeBuilder volume(String name) {
+        return new VolumeBuilder().withName("baton-" + name);
+    }
+
+    private static DownwardAPIVolumeFile file(Note note) {
+        return new DownwardAPIVolumeFileBuilder()
+                .withPath(note.key().substring(note.key().indexOf('/') + 1))
+                .withNewFieldRef("v1", "metadata.annotations['" + note.key() + "']")
+                .build();
+    }
+}

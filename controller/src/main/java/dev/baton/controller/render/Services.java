@@ -1,0 +1,52 @@
+package dev.baton.controller.render;
+
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.MemberId;
+import io.fabric8.kubernetes.api.model.IntOrString;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.ServiceBuilder;
+import java.util.Map;
+
+/** The addresses that clients know. */
+public final class Services {
+    private Services() {}
+
+    /** Where clients start: any ready pod. */
+    static Service seed(ClusterId cluster) {
+        return service(Metadata.owned(cluster, cluster.service()), Labels.selecting(cluster))
+                .build();
+    }
+
+    /** A member's own address. It lists the pod whether ready or not: a redirect is better than no answer. */
+    public static Service member(ClusterId cluster, MemberId member) {
+        return service(metadata(cluster, member), Labels.selecting(cluster, member))
+                .editSpec()
+                .withPublishNotReadyAddresses(true)
+                .endSpec()
+                .build();
+    }
+
+    /** A removed member's address leads to the remaining pods, which redirect whoever still calls. */
+    public static Service retired(ClusterId cluster, MemberId member) {
+        return service(metadata(cluster, member), Labels.selecting(cluster)).build();
+    }
+
+    private static ObjectMetaBuilder metadata(ClusterId cluster, MemberId member) {
+        return Metadata.owned(cluster, member.name()).addToLabels(Labels.selecting(cluster, member));
+    }
+
+    private static ServiceBuilder service(ObjectMetaBuilder metadata, Map<String, String> selector) {
+        return new ServiceBuilder()
+                .withMetadata(metadata.build())
+                .withNewSpec()
+                .withSelector(selector)
+                .addNewPort()
+                .withName("valkey")
+                .withProtocol("TCP")
+                .withPort(Pods.PORT)
+                .withTargetPort(new IntOrString(Pods.PORT))
+                .endPort()
+                .endSpec();
+    }
+}

@@ -1,0 +1,87 @@
+package dev.baton.controller.render;
+
+import dev.baton.acl.Password;
+import dev.baton.acl.UserLine;
+import dev.baton.api.DisruptionBudget;
+import dev.baton.api.ValkeyClusterSpec;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Desired;
+import dev.baton.controller.model.Revisions;
+import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.Shard;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.IntOrString;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetBuilder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Everything that a cluster has besides its members. */
+public record SupportingObjects(ClusterId cluster, ValkeyClusterSpec spec, Desired desired) {
+
+    /** All but the Secret that the passwords come from. */
+    public List<HasMetadata> all(Password app, PodSecret podSecret, Revisions revisions, List<Shard> shards) {
+        Settings accepted = revisions.settingsForNew(desired.settings());
+        // Until the spec's own default user is in the ACL, the generated password is the only one that works.
+        boolean generated = podSecret.users().contains(UserLine.unrestricted(app));
+        List<HasMetadata> objects = new ArrayList<>(List.of(
+                Secrets.app(
+                        cluster,
+                        generated ? Optional.of(app) : Optional.empty(),
+                        desired.revision().pod().tls()),
+                podSecret.render(cluster),
+                ConfigMaps.acceptedSpec(cluster, spec),
+                ConfigMaps.scripts(cluster, desired.rollout()),
+                ConfigMaps.revision(cluster, desired.revision(), accepted),
+                Services.seed(cluster)));
+        if (spec.podDisruptionBudget().mode() != DisruptionBudget.Mode.DISABLED) {
+            shards.stream()
+                    .filter(shard -> shard.index() < desired.shards()
+                            || (!shard.vacant() && !shard.members().isEmpty()))
+                    .forEach(shard -> objects.add(budget(shard.index())));
+        }
+        return objects;
+    }
+
+    // With no replica this blocks a drain until Baton has moved the shard, which is the point.
+    private PodDisruptionBudget budget(int shard) {
+        return new PodDisruptionBudgetBuilder()
+                .withMetadata(Metadata.owned(cluster, cluster.budget(shard))
+                        .addToLabels(Labels.selecting(cluster, shard))
+                        .build())
+                .withNewSpec()
+                .withMinAvailable(new IntOrString(Math.max(1, desired.replicas())))
+                .withNewSelector()
+                .withMatchLabels(Labels.selecting(cluster, shard))
+                .endSelector()
+                .endSpec()
+                .build();
+    }
+
+    /** The live object with Baton's fields as rendered. What others have added, such as a Service's type, stays. */
+    public static HasMetadata corrected(HasMetadata live, HasMetadata rendered) {
+        return switch (live) {
+            case Secret secret ->
+                secret.edit().withData(((Secret) rendered).getData()).build();
+            // A revision stays as the operator that stored it wrote it.
+            case ConfigMap map when map.getMetadata().getLabels().containsKey(Labels.REVISION) -> map;
+            case ConfigMap map ->
+                map.edit().withData(((ConfigMap) rendered).getData()).build();
+            case Service service ->
+                service.edit()
+                        .editSpec()
+                        .withSelector(((Service) rendered).getSpec().getSelector())
+                        .endSpec()
+                        .build();
+            case PodDisruptionBudget budget ->
+                budget.edit()
+                        .withSpec(((PodDisruptionBudget) rendered).getSpec())
+                        .build();
+            default -> throw new IllegalArgumentException("not a supporting object: " + live.getKind());
+        };
+    }
+}

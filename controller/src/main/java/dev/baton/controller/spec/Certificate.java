@@ -1,0 +1,148 @@
+package dev.baton.controller.spec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.StringReader;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.Signature;
+import java.security.cert.CertPathValidator;
+import java.security.cert.CertificateFactory;
+import java.security.cert.PKIXParameters;
+import java.security.cert.TrustAnchor;
+import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.time.Instant;
+import java.util.Date;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
+import org.bouncycastle.openssl.PEMKeyPair;
+import org.bouncycastle.openssl.PEMParser;
+
+/** The servers' certificate, its private key and the authorities to trust, as PEM text. */
+public record Certificate(String chain, String key, String authorities) {
+    private static final int DNS_NAME = 2;
+
+    /** Why servers should not be given it, if they should not. One that they cannot load would keep a pod from starting. */
+    public Optional<String> problem(List<String> names, Instant now) {
+        try {
+            List<X509Certificate> chained = parse(chain);
+            List<X509Certificate> trusted = parse(authorities);
+            if (chained.isEmpty() || trusted.isEmpty()) {
+                return Optional.of("has no certificate, or no authority");
+            }
+            X509Certificate leaf = chained.getFirst();
+            if (!keyMatches(leaf)) {
+                return Optional.of("has a private key that is encrypted, or is not the certificate's");
+            }
+            List<String> usages = leaf.getExtendedKeyUsage();
+            if (usages != null
+                    && !usages.containsAll(
+                            List.of(KeyPurposeId.id_kp_serverAuth.getId(), KeyPurposeId.id_kp_clientAuth.getId()))) {
+                return Optional.of(
+                        "needs both usages, server auth and client auth, since servers present it to each other");
+            }
+            verify(chained, trusted, now);
+            if (!reachesRoot(
+                    leaf, Stream.concat(chained.stream(), trusted.stream()).toList(), trusted)) {
+                return Optional.of("lacks the root among its authorities, and servers trust no intermediate by itself");
+            }
+            List<String> covered = dnsNames(leaf);
+            List<String> lacking = names.stream()
+                    .filter(name -> !covered.contains(name) && !covered.contains(wildcard(name)))
+                    .toList();
+            return lacking.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of("needs the name " + wildcard(lacking.getFirst()) + ", as it lacks "
+                            + String.join(", ", lacking));
+        } catch (GeneralSecurityException e) {
+            return Optional.of("cannot be verified against its authorities (" + e.getMessage() + ")");
+        }
+    }
+
+    public List<X509Certificate> trusted() throws GeneralSecurityException {
+        return parse(authorities);
+    }
+
+    private static String wildcard(String name) {
+        return "*" + name.substring(name.indexOf('.'));
+    }
+
+    @SuppressWarnings("JavaUtilDate") // The JDK takes no other.
+    private static void verify(List<X509Certificate> chained, List<X509Certificate> trusted, Instant now)
+            throws GeneralSecurityException {
+        chained.getFirst().checkValidity(Date.from(now));
+        PKIXParameters parameters = new PKIXParameters(
+                trusted.stream().map(it -> new TrustAnchor(it, null)).collect(toSet()));
+        parameters.setRevocationEnabled(false);
+        parameters.setDate(Date.from(now));
+        List<X509Certificate> path =
+                chained.stream().takeWhile(not(trusted::contains)).toList();
+        CertPathValidator.getInstance("PKIX")
+                .validate(CertificateFactory.getInstance("X.509").generateCertPath(path), parameters);
+    }
+
+    private static boolean reachesRoot(
+            X509Certificate from, List<X509Certificate> issuers, List<X509Certificate> trusted) {
+        if (from.getIssuerX500Principal().equals(from.getSubjectX500Principal()) && trusted.contains(from)) {
+            return true;
+        }
+        List<X509Certificate> others =
+                issuers.stream().filter(not(from::equals)).toList();
+        return others.stream()
+                .anyMatch(issuer -> issuer.getSubjectX500Principal().equals(from.getIssuerX500Principal())
+                        && reachesRoot(issuer, others, trusted));
+    }
+
+    // No error is quoted: it could hold part of the key.
+    private boolean keyMatches(X509Certificate leaf) {
+        String algorithm = leaf.getPublicKey().getAlgorithm();
+        try (PEMParser pem = new PEMParser(new StringReader(key))) {
+            for (Object block = pem.readObject(); block != null; block = pem.readObject()) {
+                Object parsed = block instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : block;
+                if (parsed instanceof PrivateKeyInfo info) {
+                    Signature signature = Signature.getInstance(Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA")
+                            .getOrDefault(algorithm, algorithm));
+                    signature.initSign(KeyFactory.getInstance(algorithm)
+                            .generatePrivate(new PKCS8EncodedKeySpec(info.getEncoded())));
+                    byte[] signed = signature.sign();
+                    signature.initVerify(leaf.getPublicKey());
+                    return signature.verify(signed);
+                }
+            }
+            return false;
+        } catch (IOException | GeneralSecurityException | IllegalArgumentException | IllegalStateException unreadable) {
+            return false;
+        }
+    }
+
+    private static List<String> dnsNames(X509Certificate leaf) throws GeneralSecurityException {
+        return requireNonNullElse(leaf.getSubjectAlternativeNames(), List.<List<?>>of()).stream()
+                .filter(name -> name.getFirst().equals(DNS_NAME))
+                .map(name -> name.get(1).toString().toLowerCase(Locale.ROOT))
+                .toList();
+    }
+
+    private static List<X509Certificate> parse(String pem) throws GeneralSecurityException {
+        return CertificateFactory.getInstance("X.509")
+                .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))
+                .stream()
+                .map(X509Certificate.class::cast)
+                .toList();
+    }
+
+    @Override
+    public String toString() {
+        return "(a certificate and its key)";
+    }
+}

@@ -1,0 +1,183 @@
+package dev.baton.controller.spec;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.api.Exporter;
+import dev.baton.api.PodMetadata;
+import dev.baton.api.Scheduling;
+import dev.baton.api.ValkeyClusterSpec;
+import dev.baton.controller.model.PodOptions;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.fabric8.kubernetes.api.model.Volume;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the fields of a spec that end up in a pod. What only admission can judge is left to the dry run. */
+final class PodFields {
+    private static final Pattern QUANTITY =
+            Pattern.compile("\\+?(\\d+(\\.\\d*)?|\\.\\d+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?\\d{1,2})?");
+    private static final Pattern LABEL_KEY =
+            Pattern.compile("([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?\\p{Alnum}([-\\w.]{0,61}\\p{Alnum})?");
+    private static final Pattern LABEL_VALUE = Pattern.compile("(\\p{Alnum}([-\\w.]{0,61}\\p{Alnum})?)?");
+    private static final String OWN_PREFIX = "valkey.baton.dev/";
+    private static final Set<String> OWN_VOLUMES =
+            Set.of("data", "baton-config", "baton-scripts", "baton-acl", "baton-pod", "baton-ca");
+
+    private PodFields() {}
+
+    /** The server's image and resources, wherever the spec gives them. */
+    static Container server(ValkeyClusterSpec spec) throws InvalidSpecException {
+        checkResources("resources", spec.resources());
+        Container server = new ContainerBuilder()
+                .withImage(spec.image())
+                .withNewResourcesLike(requireNonNullElse(spec.resources(), new ResourceRequirements()))
+                .endResources()
+                .build();
+        for (Container override : containers("containers", spec.containers())) {
+            if (override.getName().equals("server")) {
+                checkScriptsKept(override);
+                server.setImage(requireNonNullElse(override.getImage(), spec.image()));
+                if (override.getResources() != null) {
+                    server.getResources()
+                            .getRequests()
+                            .putAll(override.getResources().getRequests());
+                    server.getResources()
+                            .getLimits()
+                            .putAll(override.getResources().getLimits());
+                }
+            }
+        }
+        return server;
+    }
+
+    static Map<String, String> amounts(Map<String, Quantity> quantities) {
+        Map<String, String> amounts = new TreeMap<>();
+        quantities.forEach((name, quantity) -> amounts.put(name, quantity.toString()));
+        return amounts;
+    }
+
+    static PodOptions options(ValkeyClusterSpec spec) throws InvalidSpecException {
+        Exporter exporter = spec.exporter() != null && spec.exporter().enabled() ? spec.exporter() : null;
+        if (exporter != null) {
+            checkResources("exporter.resources", exporter.resources());
+        }
+        List<Volume> volumes = requireNonNullElse(spec.volumes(), List.of());
+        for (Volume volume : volumes) {
+            if (volume.getName() == null || OWN_VOLUMES.contains(volume.getName())) {
+                throw new InvalidSpecException(
+                        "volumes",
+                        "has an entry named " + volume.getName() + ": give it a name that Baton does not use");
+            }
+        }
+        checkNotOwn("podMetadata.annotations", spec.podMetadata().annotations());
+        return new PodOptions(
+                spec.networking() != null && spec.networking().tls() != null,
+                exporter,
+                containers("containers", spec.containers()).stream()
+                        .filter(container ->
+                                exporter != null || !container.getName().equals("metrics-exporter"))
+                        .toList(),
+                containers("initContainers", spec.initContainers()),
+                volumes,
+                spec.podMetadata().annotations(),
+                spec.podSecurityContext(),
+                requireNonNullElse(spec.serviceAccountName(), ""),
+                spec.terminationGracePeriodSeconds());
+    }
+
+    static Map<String, String> labels(PodMetadata metadata) throws InvalidSpecException {
+        checkNotOwn("podMetadata.labels", metadata.labels());
+        for (var label : metadata.labels().entrySet()) {
+            if (!LABEL_KEY.matcher(label.getKey()).matches()
+                    || !LABEL_VALUE.matcher(label.getValue()).matches()) {
+                throw new InvalidSpecException(
+                        "podMetadata.labels." + label.getKey(),
+                        "is not a label: use up to 63 letters, digits, dots, dashes and underscores");
+            }
+        }
+        return metadata.labels();
+    }
+
+    /** A pod can have one spread constraint for each topology and strength. */
+    static Scheduling scheduling(Scheduling scheduling) throws InvalidSpecException {
+        Scheduling.Spread node = scheduling.node().spread();
+        Scheduling.Spread zone = scheduling.zone().spread();
+        checkStrengthsDiffer(
+                "node", List.of(node.primaries().mode(), node.pods().mode()));
+        Scheduling.Mode shard =
+                zone.shard().mode() == Scheduling.Mode.REQUIRED ? Scheduling.Mode.REQUIRED : Scheduling.Mode.DISABLED;
+        checkStrengthsDiffer(
+                "zone", List.of(shard, zone.primaries().mode(), zone.pods().mode()));
+        return scheduling;
+    }
+
+    private static void checkStrengthsDiffer(String topology, List<Scheduling.Mode> modes) throws InvalidSpecException {
+        List<Scheduling.Mode> used =
+                modes.stream().filter(mode -> mode != Scheduling.Mode.DISABLED).toList();
+        if (Set.copyOf(used).size() < used.size()) {
+            throw new InvalidSpecException(
+                    "scheduling." + topology + ".spread",
+                    "has two rules of one mode, which a pod cannot have: change or disable one");
+        }
+    }
+
+    private static List<Container> containers(String field, @Nullable List<Container> given)
+            throws InvalidSpecException {
+        List<Container> containers = requireNonNullElse(given, List.of());
+        Set<String> names = new HashSet<>();
+        for (Container container : containers) {
+            String entry = field + "[" + names.size() + "]";
+            if (container.getName() == null || !names.add(container.getName())) {
+                throw new InvalidSpecException(entry, "needs a name of its own");
+            }
+            checkResources(entry + ".resources", container.getResources());
+        }
+        return containers;
+    }
+
+    private static void checkScriptsKept(Container server) throws InvalidSpecException {
+        if (!server.getCommand().isEmpty()
+                || !server.getArgs().isEmpty()
+                || server.getLifecycle() != null
+                || server.getReadinessProbe() != null) {
+            throw new InvalidSpecException(
+                    "containers",
+                    "sets the server's command, args, lifecycle or readinessProbe, which keep its data safe: remove them, and use spec.config");
+        }
+    }
+
+    private static void checkResources(String field, @Nullable ResourceRequirements resources)
+            throws InvalidSpecException {
+        if (resources == null) {
+            return;
+        }
+        if (!resources.getClaims().isEmpty()) {
+            throw new InvalidSpecException(field + ".claims", "is not supported: remove it");
+        }
+        for (var part : Map.of(".requests.", resources.getRequests(), ".limits.", resources.getLimits())
+                .entrySet()) {
+            for (var entry : part.getValue().entrySet()) {
+                if (!QUANTITY.matcher(String.valueOf(entry.getValue())).matches()) {
+                    throw new InvalidSpecException(
+                            field + part.getKey() + entry.getKey(), "is not a quantity: write it like 500m, 2 or 1Gi");
+                }
+            }
+        }
+    }
+
+    private static void checkNotOwn(String field, Map<String, String> metadata) throws InvalidSpecException {
+        for (String key : metadata.keySet()) {
+            if (key.startsWith(OWN_PREFIX)) {
+                throw new InvalidSpecException(field + "." + key, "is Baton's own: remove it");
+            }
+        }
+    }
+}

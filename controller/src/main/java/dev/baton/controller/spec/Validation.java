@@ -1,0 +1,75 @@
+package dev.baton.controller.spec;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.api.Rollout;
+import dev.baton.api.ValkeyClusterSpec;
+import dev.baton.controller.model.Desired;
+import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Settings;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.LocalObjectReference;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Reads a spec. */
+public final class Validation {
+    private Validation() {}
+
+    public static Desired desired(ValkeyClusterSpec spec) throws InvalidSpecException {
+        UserRules.check(requireNonNullElse(spec.users(), List.of()));
+        checkWindows(spec.rollout().windows());
+        Map<String, List<String>> needRestart = new TreeMap<>();
+        Map<String, String> live = new TreeMap<>();
+        Directives.read(requireNonNullElse(spec.config(), Map.of())).forEach((name, lines) -> {
+            if (LiveSettings.defaults().containsKey(name)) {
+                live.put(name, LiveSettings.oneValue(name, lines));
+            } else {
+                needRestart.put(name, lines);
+            }
+        });
+        Container server = PodFields.server(spec);
+        Revision revision = new Revision(
+                server.getImage(),
+                pullSecrets(requireNonNullElse(spec.imagePullSecrets(), List.of())),
+                PodFields.amounts(server.getResources().getRequests()),
+                PodFields.amounts(server.getResources().getLimits()),
+                needRestart,
+                spec.persistence() != null,
+                PodFields.scheduling(spec.scheduling()),
+                PodFields.options(spec),
+                requireNonNullElse(spec.restartedAt(), ""));
+        return new Desired(
+                spec.shards(),
+                spec.replicas(),
+                revision,
+                Optional.ofNullable(spec.persistence()),
+                spec.rollout(),
+                new Settings(live),
+                PodFields.labels(spec.podMetadata()));
+    }
+
+    private static List<String> pullSecrets(List<LocalObjectReference> references) throws InvalidSpecException {
+        List<String> names = new ArrayList<>();
+        for (LocalObjectReference reference : references) {
+            if (reference.getName() == null || reference.getName().isEmpty()) {
+                throw new InvalidSpecException("imagePullSecrets[" + names.size() + "]", "has no name: give it one");
+            }
+            names.add(reference.getName());
+        }
+        return List.copyOf(names);
+    }
+
+    private static void checkWindows(List<Rollout.Window> windows) throws InvalidSpecException {
+        for (int i = 0; i < windows.size(); i++) {
+            if (!ZoneId.getAvailableZoneIds().contains(windows.get(i).timeZone())) {
+                throw new InvalidSpecException(
+                        "rollout.windows[" + i + "].timeZone", "is unknown: use a name such as UTC or Europe/Berlin");
+            }
+        }
+    }
+}

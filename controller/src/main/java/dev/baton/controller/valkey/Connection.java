@@ -1,0 +1,197 @@
+package dev.baton.controller.valkey;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.acl.Command;
+import dev.baton.acl.Password;
+import dev.baton.acl.SystemUser;
+import dev.baton.controller.model.Server;
+import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.output.ObjectOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+
+/**
+ * The line to one pod's server. Only observation opens it, so an action reaches the very process that its pass observed,
+ * or fails.
+ */
+public final class Connection implements AutoCloseable {
+    static final Duration PATIENCE = Duration.ofSeconds(2);
+    // A server that hangs must not slow down every pass. The dial goes on, and a later pass finds it done.
+    private static final Duration SHORT_PATIENCE = Duration.ofMillis(150);
+
+    private final Dialer dialer;
+    private final SystemUser user;
+    private final Endpoint endpoint;
+    private CompletableFuture<StatefulRedisConnection<String, String>> dial =
+            CompletableFuture.failedFuture(new IOException("not connected"));
+    private boolean suspect;
+    private int edition = 1;
+
+    Connection(Dialer dialer, Endpoint endpoint, SystemUser user) {
+        this.dialer = dialer;
+        this.user = user;
+        this.endpoint = endpoint;
+    }
+
+    Endpoint endpoint() {
+        return endpoint;
+    }
+
+    /** Waits only briefly for the next dial, as for a pod that is stopping and may have lost its network. */
+    public void expectSilence() {
+        suspect = true;
+    }
+
+    /** Connects and signs in, unless that is done. */
+    public void open() throws ValkeyException {
+        if (dial.isCompletedExceptionally() || (dial.isDone() && !dial.join().isOpen())) {
+            close();
+            dial = dialer.dial(endpoint, user);
+        }
+        waitFor(dial, suspect ? SHORT_PATIENCE : PATIENCE);
+        suspect = false;
+    }
+
+    /** Notes which edition of the catalogue the server's ACL allows. No newer command is sent to it. */
+    public void allowEdition(int loaded) {
+        edition = loaded;
+    }
+
+    public boolean allows(Command command) {
+        return command.edition() <= edition;
+    }
+
+    /** A second connection to the server with this node id, as {@code _maintainer}. The caller closes it. */
+    public Connection asMaintainer(String nodeId) throws ValkeyException {
+        checkAllowed(Command.ACL_SETUSER);
+        Connection maintainer = new Connection(dialer, endpoint, SystemUser.MAINTAINER);
+        maintainer.edition = edition;
+        try {
+            maintainer.open();
+            if (!maintainer.send(Request.of(Command.CLUSTER_MYID)).text().equals(nodeId)) {
+                throw new ValkeyException(Server.Silence.NO_ANSWER, "another server answers at its pod's IP");
+            }
+            return maintainer;
+        } catch (ValkeyException e) {
+            maintainer.close();
+            throw e;
+        }
+    }
+
+    /** The password that this connection signed in with. */
+    public Password password() {
+        return endpoint.credentials().of(user);
+    }
+
+    public Reply send(Request request) throws ValkeyException {
+        return send(List.of(request)).getFirst();
+    }
+
+    /** Sends all the requests at once, and returns their replies in order. */
+    public List<Reply> send(List<Request> requests) throws ValkeyException {
+        for (Request request : requests) {
+            if (!request.command().isSentBy(user)) {
+                throw new IllegalArgumentException("the catalogue does not give " + request + " to " + user.username());
+            }
+            checkAllowed(request.command());
+        }
+        StatefulRedisConnection<String, String> line = waitFor(dial, Duration.ZERO);
+        List<Future<Object>> pending =
+                requests.stream().map(request -> dispatch(line, request)).toList();
+        List<Reply> replies = new ArrayList<>();
+        try {
+            for (Future<Object> reply : pending) {
+                replies.add(new Reply(waitFor(reply, PATIENCE)));
+            }
+        } catch (ValkeyException e) {
+            if (suspect) {
+                close();
+            }
+            throw e;
+        }
+        return replies;
+    }
+
+    private void checkAllowed(Command command) throws ValkeyException {
+        if (!allows(command)) {
+            throw new ValkeyException(
+                    Server.Silence.NO_ANSWER, "its server has yet to load an ACL that allows " + command.aclName());
+        }
+    }
+
+    private static Future<Object> dispatch(StatefulRedisConnection<String, String> line, Request request) {
+        List<String> words = request.command().words();
+        CommandArgs<String, String> arguments = new CommandArgs<>(Dialer.CODEC);
+        Stream.concat(words.stream().skip(1), request.arguments().stream())
+                .forEach(text -> arguments.add(text.getBytes(UTF_8)));
+        request.keys().forEach(key -> arguments.add(key.bytes()));
+        CommandType type = CommandType.valueOf(words.getFirst().toUpperCase(Locale.ROOT));
+        return line.async().dispatch(type, new ObjectOutput<>(Dialer.CODEC), arguments);
+    }
+
+    private <T> T waitFor(Future<T> future, Duration patience) throws ValkeyException {
+        try {
+            return future.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw noAnswer();
+        } catch (TimeoutException e) {
+            throw noAnswer();
+        } catch (ExecutionException e) {
+            throw explain(e);
+        }
+    }
+
+    private ValkeyException explain(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            String text = String.valueOf(cause.getMessage());
+            if (cause instanceof RedisCommandExecutionException) {
+                return new ValkeyException(kindOf(text), text);
+            }
+            if (cause instanceof CertificateException) {
+                return new ValkeyException(
+                        Server.Silence.WRONG_PASSWORD, "its certificate cannot be verified: " + text);
+            }
+            if (cause instanceof ConnectException && text.contains("refused")) {
+                return new ValkeyException(Server.Silence.NOT_LISTENING, "its server does not listen yet");
+            }
+        }
+        return noAnswer();
+    }
+
+    private static Server.Silence kindOf(String error) {
+        return switch (error.split(" ", 2)[0]) {
+            case "NOPERM" -> Server.Silence.COMMAND_REFUSED;
+            case "WRONGPASS" -> Server.Silence.WRONG_PASSWORD;
+            case "LOADING" -> Server.Silence.LOADING;
+            default -> Server.Silence.NO_ANSWER;
+        };
+    }
+
+    private ValkeyException noAnswer() {
+        suspect = true;
+        return new ValkeyException(Server.Silence.NO_ANSWER, "its server does not answer");
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing depends on when, or whether, it closes cleanly.
+    @Override
+    public void close() {
+        dial.thenAccept(StatefulRedisConnection::closeAsync);
+        dial = CompletableFuture.failedFuture(new IOException("not connected"));
+    }
+}

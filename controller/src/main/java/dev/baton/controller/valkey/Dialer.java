@@ -1,0 +1,109 @@
+package dev.baton.controller.valkey;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.acl.SystemUser;
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.MaintNotificationsConfig;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.SocketOptions;
+import io.lettuce.core.SslOptions;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.codec.StringCodec;
+import io.lettuce.core.protocol.ProtocolVersion;
+import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.SocketAddressResolver;
+import java.io.ByteArrayInputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnknownHostException;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/** Opens connections. It always dials a pod's own IP, and with TLS verifies the member's name there. */
+final class Dialer implements AutoCloseable {
+    // Keys are bytes, and must survive being read and sent back.
+    static final StringCodec CODEC = new StringCodec(ISO_8859_1);
+    private static final int CLIENTS_KEPT = 256;
+
+    private final ClientResources resources = ClientResources.builder()
+            .socketAddressResolver(new SocketAddressResolver() {
+                @Override
+                public SocketAddress resolve(RedisURI uri) {
+                    return new InetSocketAddress(((PodUri) uri).address(), uri.getPort());
+                }
+            })
+            .build();
+
+    // What a client trusts is among its options. They all share the same threads.
+    private final Map<String, RedisClient> byAuthorities = new ConcurrentHashMap<>();
+
+    private static final class PodUri extends RedisURI {
+        private final String ip;
+
+        PodUri(String ip) {
+            this.ip = ip;
+        }
+
+        // The client verifies the name that the address carries, not the one in the URI. Nothing is looked up.
+        InetAddress address() {
+            try {
+                return InetAddress.getByAddress(getHost(), InetAddress.getAllByName(ip)[0].getAddress());
+            } catch (UnknownHostException e) {
+                throw new IllegalArgumentException("not an IP address: " + ip, e);
+            }
+        }
+    }
+
+    CompletableFuture<StatefulRedisConnection<String, String>> dial(Endpoint endpoint, SystemUser user) {
+        RedisURI uri = new PodUri(endpoint.ip());
+        uri.setHost(endpoint.tls().map(Endpoint.Tls::name).orElse(endpoint.ip()));
+        uri.setPort(endpoint.port());
+        uri.setSsl(endpoint.tls().isPresent());
+        uri.setAuthentication(
+                user.username(), endpoint.credentials().of(user).reveal().toCharArray());
+        uri.setTimeout(Connection.PATIENCE);
+        uri.setLibraryName("");
+        uri.setLibraryVersion("");
+        if (byAuthorities.size() > CLIENTS_KEPT) {
+            byAuthorities.clear();
+        }
+        return byAuthorities
+                .computeIfAbsent(endpoint.tls().map(Endpoint.Tls::authorities).orElse(""), this::client)
+                .connectAsync(CODEC, uri)
+                .toCompletableFuture();
+    }
+
+    private RedisClient client(String authorities) {
+        SslOptions.Builder tls = SslOptions.builder().jdkSslProvider();
+        if (!authorities.isEmpty()) {
+            tls.trustManager(() -> new ByteArrayInputStream(authorities.getBytes(UTF_8)));
+        }
+        RedisClient client = RedisClient.create(resources);
+        client.setOptions(ClientOptions.builder()
+                // With these two and no library name, the handshake is HELLO alone.
+                .protocolVersion(ProtocolVersion.RESP3)
+                .maintNotificationsConfig(MaintNotificationsConfig.disabled())
+                // A command that was meant for one process must never be replayed to its successor.
+                .autoReconnect(false)
+                .socketOptions(SocketOptions.builder()
+                        .connectTimeout(Connection.PATIENCE)
+                        .build())
+                .sslOptions(tls.build())
+                .build());
+        return client;
+    }
+
+    @Override
+    public void close() {
+        byAuthorities.values().forEach(RedisClient::shutdown);
+        resources
+                .shutdown(0, Connection.PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .awaitUninterruptibly();
+    }
+}

@@ -1,0 +1,23 @@
+package dev.baton.controller.valkey;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.controller.model.Server;
+
+/** A server gave an error, or no answer. The message is the server's own, if there was one. */
+public final class ValkeyException extends Exception {
+    private final Server.Silence kind;
+
+    ValkeyException(Server.Silence kind, String message) {
+        super(message);
+        this.kind = kind;
+    }
+
+    public Server.Silence kind() {
+        return kind;
+    }
+
+    public String reply() {
+        return requireNonNull(getMessage());
+    }
+}

@@ -1,0 +1,132 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2034 # The scripts that source this one read the variables that it sets.
+# What the start, readiness and stop scripts share. They keep a pod safe while the operator is down.
+
+BATON=${BATON_MOUNTS:-/etc/baton}
+DATA=${BATON_DATA:-/data}
+STATE=${BATON_STATE:-/dev/shm/baton}
+PORT=${BATON_PORT:-6379}
+umask 077
+
+say() { echo "baton: $*"; }
+
+# Sets $now, in hundredths of a second. Unlike `date`, this starts no process.
+clock() {
+  read -r now _ </proc/uptime
+  now=$((${now%.*} * 100 + 1${now#*.} - 100))
+}
+
+# valkey-cli's own -t bounds only the connect, and a frozen server accepts that.
+bounded=yes
+
+# sign_in PASSWORD_FILE HOST CA_FILE ARGUMENT...
+sign_in() (
+  IFS= read -r REDISCLI_AUTH <"$1"
+  export REDISCLI_AUTH VALKEYCLI_AUTH="$REDISCLI_AUTH"
+  host=$2 authorities=$3
+  shift 3
+  [ -z "${BATON_TLS_NAME:-}" ] || set -- --tls --cacert "$authorities" "$@"
+  exec ${bounded:+timeout 1} valkey-cli -e --user _pod -h "$host" -p "$PORT" "$@" 2>/dev/null
+)
+
+# This pod's own server also takes a password that only this pod has, and is verified by the authorities that it was
+# last given. So the scripts survive a lost Secret, and a new authority.
+ask_self() { sign_in "$STATE/password" "$BATON_POD_IP" "$STATE/ca.crt" "$@"; }
+
+ask_peer() {
+  peer=$1
+  shift
+  sign_in "$BATON/acl/pod-password" "$peer" "$BATON/acl/ca.crt" "$@"
+}
+
+# number FIELD TEXT: sets $number to the digits that follow FIELD in TEXT, or to 0.
+number() {
+  case $2 in
+    *"$1"*) number=${2#*"$1"} && number=${number%%[!0-9]*} ;;
+    *) number=0 ;;
+  esac
+}
+
+# Sets $my_id, and $my_role to blank, replica or primary. Only a server that owns slots counts as a primary.
+read_role() {
+  my_id='' my_role=blank
+  [ -f "$DATA/nodes.conf" ] || return 0
+  while read -r id _ flags _ _ _ _ _ slots; do
+    case $flags in
+      myself,master*) my_id=$id && [ -n "$slots" ] && my_role=primary ;;
+      myself,slave*) my_id=$id my_role=replica ;;
+    esac
+  done <"$DATA/nodes.conf"
+  return 0
+}
+
+# Sets $replicas to ID@ADDRESS for each of this server's replicas. The address is a Service's, so it outlives the pod.
+read_replicas() {
+  replicas=
+  while read -r id address _ primary _; do
+    [ "$primary" = "$my_id" ] || continue
+    case $address in
+      *client-ipv[46]=*) address=${address#*client-ipv?=} && address=${address%%,*} ;;
+      *) address=${address%%@*} && address=${address%:*} ;;
+    esac
+    replicas="$replicas $id@$address"
+  done <"$DATA/nodes.conf"
+}
+
+# ask_replica ID@ADDRESS: sets $info, and $contact to answers, silent or gone. It is gone if another server has its
+# address, or if it now follows another primary.
+ask_replica() {
+  contact=silent info=
+  nodes=$(ask_peer "${1#*@}" cluster nodes) || return 0
+  if ! echo "$nodes" | grep -Eq "^${1%@*} [^ ]+ myself,(master|[^ ]+ $my_id )"; then
+    contact=gone
+  elif info=$(ask_peer "${1#*@}" info replication persistence keyspace); then
+    case $info in *[!_]loading:1*) ;; *) contact=answers ;; esac
+  fi
+}
+
+# write_acl open|closed: a closed ACL has no replication user. A blank server stays closed, because it may have
+# inherited the pod IP of a primary, whose replicas would otherwise empty themselves to sync from it.
+write_acl() {
+  IFS= read -r own_password <"$STATE/password"
+  read -r acl_file <"$STATE/acl-file"
+  while read -r keyword user rules; do
+    case $user in
+      _pod) rules="$rules >$own_password" ;;
+      _exporter) rules="$rules $(first_exporter_passwords "$rules")" ;;
+      _replication) if [ "$1" = open ]; then user=_replication-$BATON_SHARD; else continue; fi ;;
+      "_migration-$BATON_SHARD") continue ;;
+      _migration-*) user=_replication-${user#*-} ;;
+    esac
+    printf '%s %s %s\n' "$keyword" "$user" "$rules"
+  done <"$BATON/acl/$acl_file" >"$STATE/users.acl"
+}
+
+# The exporter reads its password once. So a pod accepts the one that it began with, for as long as it lives.
+first_exporter_passwords() {
+  [ -s "$STATE/exporter" ] || echo "${1%% resetkeys*}" >"$STATE/exporter"
+  cat "$STATE/exporter"
+}
+
+# note_persistence INFO: marks the append-only file while the server is not keeping it up to date. The mark holds
+# the offset at which that was first seen.
+note_persistence() {
+  number master_repl_offset: "$1"
+  case $1 in
+    # A server reports the file as off while it loads it.
+    *[!_]loading:1*) ;;
+    *aof_enabled:0*) [ ! -d "$DATA/appendonlydir" ] || [ -f "$DATA/aof-stale" ] || echo "$number" >"$DATA/aof-stale" ;;
+    *aof_rewrite_in_progress:0*aof_rewrite_scheduled:0*) [ ! -f "$DATA/aof-stale" ] || rm "$DATA/aof-stale" ;;
+  esac
+}
+
+# note_redirects INFO: keeps when this server last was a primary, and when a client last called it as if it still were.
+note_redirects() {
+  clock
+  primary_at=0 redirects=0 called_at=0
+  [ ! -s "$STATE/redirects" ] || read -r primary_at redirects called_at <"$STATE/redirects"
+  number errorstat_MOVED:count= "$1"
+  case $my_role/$1 in primary/*role:master*) primary_at=$now called_at=$now ;; esac
+  [ "$number" = "$redirects" ] || called_at=$now
+  echo "$primary_at $number $called_at" >"$STATE/redirects"
+}

@@ -1,0 +1,69 @@
+#!/bin/sh
+# Ready means a primary that owns slots, or a replica that is linked to its primary: the disruption budget counts on
+# it. As the only thing that runs regularly in the pod, this also loads a changed ACL or certificate.
+#
+# Starting a probe costs the node far more than running one. So it is started seldom, and an unready server is watched
+# from here until the next is due.
+# shellcheck source-path=SCRIPTDIR
+. "${0%/*}/common.sh"
+
+# In hundredths of a second. A server that was ready gets time to reconnect, as it must after a hand-over.
+UNTIL_NEXT_PROBE=${BATON_PROBE_WAIT:-500}
+TO_RECONNECT=${BATON_PROBE_WAIT:-200}
+
+# The kubelet bounds a probe. BusyBox's timeout would leave a zombie each time, as the server reaps no orphans.
+bounded=
+
+load_acl() {
+  read -r access loaded <"$STATE/loaded"
+  read -r version <"$BATON/acl/users.acl"
+  if [ "$my_role" != blank ] || [ -s "$BATON/pod/leads" ]; then wanted=open; else wanted=$access; fi
+  [ "$wanted $version" != "$access $loaded" ] || return 0
+  write_acl "$wanted"
+  ask_self acl load >/dev/null &&
+    ask_self -x config set primaryauth <"$BATON/acl/replication-password" >/dev/null &&
+    load_certificate &&
+    echo "$wanted $version" >"$STATE/loaded"
+}
+
+load_certificate() {
+  [ -n "${BATON_TLS_NAME:-}" ] || return 0
+  ask_self config set tls-cert-file "$BATON/acl/tls.crt" >/dev/null && cat "$BATON/acl/ca.crt" >"$STATE/ca.crt"
+}
+
+# The server may be ahead of this script: any change to a TLS setting makes it read its files again.
+trust_new_authorities() {
+  [ -n "${BATON_TLS_NAME:-}" ] || return 0
+  read -r version <"$BATON/acl/users.acl"
+  [ ! -f "$STATE/trusted" ] || read -r trusted <"$STATE/trusted"
+  [ "$version" != "${trusted:-}" ] || return 0
+  { echo && cat "$BATON/acl/ca.crt"; } >>"$STATE/ca.crt" && echo "$version" >"$STATE/trusted"
+}
+
+look() {
+  unready="the server does not answer"
+  [ -f "$STATE/loaded" ] && trust_new_authorities && info=$(ask_self info replication errorstats persistence) || return 0
+  read_role
+  note_redirects "$info"
+  note_persistence "$info"
+  case $my_role/$info in
+    *[!_]loading:1*) unready="loading its data" ;;
+    primary/*role:master* | */*master_link_status:up*) unready= ;;
+    */*role:master*) unready="not yet part of a shard" ;;
+    *) unready="not in sync with a primary" ;;
+  esac
+  load_acl
+}
+
+clock
+if [ -f "$STATE/ready" ]; then end=$((now + TO_RECONNECT)); else end=$((now + UNTIL_NEXT_PROBE)); fi
+while look && [ -n "$unready" ]; do
+  clock
+  if [ "$now" -ge "$end" ]; then
+    rm -f "$STATE/ready"
+    say "$unready"
+    exit 1
+  fi
+  sleep 0.15
+done
+: >"$STATE/ready"

@@ -1,0 +1,96 @@
+#!/bin/sh
+# Runs before the server is told to stop. A primary gives the operator a moment to hand its shard over, and otherwise
+# does that itself. A former primary then keeps redirecting for as long as clients still call it.
+# shellcheck source-path=SCRIPTDIR
+. "${0%/*}/common.sh"
+
+# In hundredths of a second.
+OPERATORS_TURN=300
+BETWEEN_ATTEMPTS=200
+REPLICA_MAY_RETURN=1500
+QUIET=200
+
+# A server that is too busy to answer in time is still there. Only a refusal, with status 1, says that it is not.
+is_primary() {
+  until own=$(ask_self info replication clients errorstats); do
+    status=$?
+    read_role
+    [ $status != 1 ] && [ "$my_role" = primary ] || return 1
+  done
+  read_role
+  note_redirects "$own"
+  case $my_role/$own in primary/*role:master*) ;; *) return 1 ;; esac
+}
+
+# Sets $successor to the address of a replica that has all that this server had just before, if there is one.
+find_successor() {
+  successor=
+  number master_repl_offset: "$own" && needed=$number
+  history=${own#*master_replid:} && history=${history%%[!0-9a-f]*}
+  read_replicas
+  for replica in $replicas; do
+    ask_replica "$replica"
+    number slave_repl_offset: "$info"
+    case $info in
+      *master_link_status:up*"master_replid:$history"*) [ "$number" -lt "$needed" ] || successor=${replica#*@} ;;
+    esac
+  done
+}
+
+# Only the pod's grace period ends the wait for a replica that is connected but still syncing.
+hand_over() {
+  clock
+  next_attempt=$((now + OPERATORS_TURN)) replica_seen=$now
+  while is_primary; do
+    case $own in
+      *connected_slaves:0*)
+        read_replicas
+        [ -n "$replicas" ] && [ $((now - replica_seen)) -lt $REPLICA_MAY_RETURN ] || return 0
+        ;;
+      *) replica_seen=$now ;;
+    esac
+    case $own in *paused_reason:failover*) next_attempt=$((now + BETWEEN_ATTEMPTS)) ;; esac
+    if [ "$now" -ge "$next_attempt" ] && find_successor && [ -n "$successor" ]; then
+      ask_peer "$successor" cluster failover >/dev/null
+      next_attempt=$((now + BETWEEN_ATTEMPTS))
+    fi
+    sleep 0.1
+  done
+}
+
+# The operator counts redirects more often than the probe does, and has usually waited for the clients already.
+trust_operators_count() {
+  read -r counted since <"$BATON/pod/quiet-since"
+  [ "${counted:-}" != "$number" ] || called_at=$((now - ($(date +%s) - since) * 100))
+}
+
+redirect_clients() {
+  read -r drain_seconds <"$BATON/scripts/drain-seconds"
+  while own=$(ask_self info replication errorstats persistence); do
+    note_persistence "$own"
+    read_role
+    [ "$my_role" != primary ] || return 0
+    note_redirects "$own"
+    trust_operators_count
+    [ $((now - primary_at)) -lt $((drain_seconds * 100)) ] && [ $((now - called_at)) -lt $QUIET ] || return 0
+    sleep 0.25
+  done
+}
+
+# A replica that has lost its primary may hold the last copy. It stays until it is promoted, or follows one again.
+await_primary() {
+  clock
+  end=$((now + REPLICA_MAY_RETURN))
+  while [ "$now" -lt $end ] && own=$(ask_self info replication); do
+    case $own in *master_link_down_since_seconds:[0-9]*) ;; *) return 0 ;; esac
+    sleep 0.1
+    clock
+  done
+}
+
+await_primary
+# The replica that takes over may be stopping too, and hand straight back.
+hand_over
+redirect_clients
+hand_over
+exit 0
