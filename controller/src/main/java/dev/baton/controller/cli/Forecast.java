@@ -1,0 +1,255 @@
+package dev.baton.controller.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.baton.api.Rollout;
+import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.model.AppliedSettings;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.Desired;
+import dev.baton.controller.model.Location;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberAddress;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Ownership;
+import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Revisions;
+import dev.baton.controller.model.Security;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Transfers;
+import dev.baton.controller.plan.Action;
+import dev.baton.controller.plan.Action.AddMember;
+import dev.baton.controller.plan.Action.AssignSlots;
+import dev.baton.controller.plan.Action.DeleteRevision;
+import dev.baton.controller.plan.Action.HandOver;
+import dev.baton.controller.plan.Action.Migrate;
+import dev.baton.controller.plan.Action.Prove;
+import dev.baton.controller.plan.Action.Restart;
+import dev.baton.controller.plan.Action.Retire;
+import dev.baton.controller.plan.Plan;
+import dev.baton.controller.plan.Planner;
+import dev.baton.controller.plan.Wait;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Runs the real planner in a world where every action succeeds at once and nothing else happens, and notes what it does.
+ */
+final class Forecast {
+    private static final int MOST_PASSES = 5000;
+    private static final Server.Usage UNKNOWN_USAGE = new Server.Usage(9, 0, 0, 0, false, 0, 0);
+
+    /** One thing that would happen. Steps with the same number can happen side by side. */
+    record Step(int number, String kind, String description) {}
+
+    /** What would happen, what would hold it up for a time, and what would stop it. */
+    record Result(List<Step> steps, List<String> held, List<String> refused) {}
+
+    private final ClusterId cluster;
+    private final Instant now;
+    private final Map<String, Revision> stored;
+    private final Map<String, Long> proofs;
+    private final Map<MemberId, String> pods;
+    private final Map<Integer, Server.Usage> usage;
+    private final Map<Integer, MemberId> leaders = new HashMap<>();
+    private final Map<Integer, Slots> slots = new HashMap<>();
+
+    /** Starts from each member's revision, and from each shard's slots and primary as status has them. */
+    Forecast(
+            ClusterId cluster,
+            Instant now,
+            Revisions revisions,
+            Map<MemberId, String> pods,
+            List<ValkeyClusterStatus.Shard> shards,
+            Map<Integer, Server.Usage> usage) {
+        this.cluster = cluster;
+        this.now = now;
+        this.stored = new HashMap<>(revisions.stored());
+        this.proofs = new HashMap<>(revisions.proofs());
+        this.pods = new TreeMap<>(pods);
+        this.usage = new HashMap<>(usage);
+        for (ValkeyClusterStatus.Shard shard : shards) {
+            slots.put(shard.index(), Slots.parse(shard.slots()));
+            pods.keySet().stream()
+                    .filter(id -> id.name().equals(shard.primary()))
+                    .forEach(id -> leaders.put(shard.index(), id));
+        }
+    }
+
+    Result run(Desired desired) {
+        stored.put(desired.revision().id(), desired.revision());
+        List<String> held = new Planner()
+                .plan(snapshot(desired)).waits().stream()
+                        .filter(wait -> wait.reason().holdsRoll())
+                        .map(Wait::toString)
+                        .toList();
+        Rollout given = desired.rollout();
+        Rollout unheld = new Rollout(
+                given.strategy(), given.maxConcurrentShards(), 0, false, 0, List.of(), 0, given.skipChecks());
+        Desired letGo = new Desired(
+                desired.shards(),
+                desired.replicas(),
+                desired.revision(),
+                Optional.empty(),
+                unheld,
+                desired.settings(),
+                Map.of());
+        List<Step> steps = new ArrayList<>();
+        for (int pass = 0; pass < MOST_PASSES; pass++) {
+            Plan plan = new Planner().plan(snapshot(letGo));
+            int number = steps.isEmpty() ? 1 : steps.getLast().number() + 1;
+            plan.actions()
+                    .forEach(action ->
+                            apply(action).ifPresent(kind -> steps.add(new Step(number, kind, action.describe()))));
+            if (plan.actions().isEmpty()) {
+                return new Result(
+                        steps,
+                        held,
+                        plan.waits().stream()
+                                .filter(wait -> wait.reason().needsPerson())
+                                .map(Wait::toString)
+                                .toList());
+            }
+        }
+        throw new IllegalStateException("the forecast does not settle");
+    }
+
+    /** Changes the world, and returns the kind of step if it is one that a person would see. */
+    private Optional<String> apply(Action action) {
+        String kind = null;
+        switch (action) {
+            case AddMember(MemberId id, String revision) -> {
+                pods.put(id, revision);
+                kind = "add";
+            }
+            case Restart restart -> {
+                pods.put(restart.member().id(), restart.revision());
+                kind = "restart";
+            }
+            case Retire retire -> {
+                pods.remove(retire.member().id());
+                leaders.remove(retire.member().id().shard(), retire.member().id());
+                // Retiring an outdated pod is how a surge restarts it.
+                kind = retire.why().endsWith(" changed") ? "restart" : "remove";
+            }
+            case HandOver handOver -> {
+                leaders.put(handOver.member().id().shard(), handOver.replica().id());
+                kind = "hand-over";
+            }
+            case AssignSlots assign -> slots.merge(assign.member().id().shard(), assign.slots(), Slots::plus);
+            case Migrate(Member source, Member target, Slots moved) -> {
+                slots.merge(source.id().shard(), moved, Slots::minus);
+                slots.merge(target.id().shard(), moved, Slots::plus);
+                // Whether the data fits has been judged by now, and the sizes are no longer true.
+                usage.clear();
+                kind = "move-slots";
+            }
+            case Prove(String revision, long proof) -> proofs.put(revision, proof);
+            case DeleteRevision(String revision) -> stored.remove(revision);
+            default -> throw new IllegalStateException("a healthy cluster should not need this: " + action.describe());
+        }
+        return Optional.ofNullable(kind);
+    }
+
+    private Snapshot snapshot(Desired desired) {
+        pods.keySet().forEach(id -> leaders.putIfAbsent(id.shard(), id));
+        Map<String, ClusterNode> nodes = new HashMap<>();
+        pods.keySet().forEach(id -> nodes.put(id.name(), node(id)));
+        List<Member> members =
+                pods.keySet().stream().map(id -> member(id, nodes, desired)).toList();
+        Map<String, Settings> settings = stored.keySet().stream().collect(toMap(id -> id, id -> desired.settings()));
+        return new Snapshot(
+                now,
+                cluster,
+                desired,
+                Optional.empty(),
+                new Revisions(desired.revision().id(), Map.copyOf(stored), Map.copyOf(proofs), settings),
+                "",
+                List.of(),
+                Ownership.shards(desired.shards(), members, Map.of()),
+                List.of(),
+                Set.of(),
+                Security.SETTLED,
+                Snapshot.Turn.GRANTED);
+    }
+
+    private ClusterNode node(MemberId id) {
+        MemberId leader = requireNonNull(leaders.get(id.shard()));
+        return id.equals(leader)
+                ? new ClusterNode(
+                        id.name(),
+                        id.name(),
+                        ClusterNode.Role.PRIMARY,
+                        Optional.empty(),
+                        id.shard(),
+                        slots.getOrDefault(id.shard(), Slots.NONE),
+                        ClusterNode.Contact.CONNECTED)
+                : new ClusterNode(
+                        id.name(),
+                        id.name(),
+                        ClusterNode.Role.REPLICA,
+                        Optional.of(leader.name()),
+                        id.shard(),
+                        Slots.NONE,
+                        ClusterNode.Contact.CONNECTED);
+    }
+
+    private Member member(MemberId id, Map<String, ClusterNode> nodes, Desired desired) {
+        ClusterNode self = node(id);
+        boolean replica = self.role() == ClusterNode.Role.REPLICA;
+        String name = id.name();
+        String revision = requireNonNull(pods.get(id));
+        Server.Usage known = usage.getOrDefault(id.shard(), UNKNOWN_USAGE);
+        long maxBytes = Optional.ofNullable(stored.get(revision))
+                .map(it -> desired.settings().maxmemory(it))
+                .orElse(0L);
+        Server server = new Server.Up(
+                self,
+                nodes,
+                new Replication("", 0, replica ? Replication.Link.UP : Replication.Link.NONE, replica),
+                new Server.Vitals(name, 0, 0, false, true, false),
+                new Server.Access("", true, List.of()),
+                new Server.Usage(known.majorVersion(), known.usedBytes(), known.dataBytes(), maxBytes, false, 0, 0),
+                Transfers.NONE);
+        MemberPod.Notes notes = new MemberPod.Notes(
+                "",
+                Optional.empty(),
+                Optional.empty(),
+                false,
+                desired.podLabels(),
+                AppliedSettings.NONE.taken(name, desired.settings()),
+                Optional.empty());
+        MemberPod pod = new MemberPod(
+                name,
+                revision,
+                name,
+                Optional.of(name),
+                MemberPod.Stage.RUNNING,
+                Instant.EPOCH,
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Location.UNKNOWN,
+                Optional.of(now),
+                notes);
+        return new Member(
+                id,
+                Optional.of(new MemberAddress(name, true, Optional.empty(), Optional.empty())),
+                Optional.empty(),
+                Optional.of(pod),
+                server);
+    }
+}

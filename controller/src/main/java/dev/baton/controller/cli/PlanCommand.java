@@ -1,0 +1,194 @@
+package dev.baton.controller.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.baton.api.ValkeyCluster;
+import dev.baton.api.ValkeyClusterSpec;
+import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Desired;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.observe.InfoReply;
+import dev.baton.controller.render.ConfigMaps;
+import dev.baton.controller.render.Labels;
+import dev.baton.controller.spec.InvalidSpecException;
+import dev.baton.controller.spec.LiveSettings;
+import dev.baton.controller.spec.Validation;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.net.HttpURLConnection;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code baton plan}. */
+@Command(
+        name = "plan",
+        description = "Says what applying a manifest would do, and changes nothing.",
+        exitCodeListHeading = "Exit codes:%n",
+        exitCodeList = {
+            "0:No pod would restart",
+            "1:The plan could not be made",
+            "2:Wrong arguments",
+            "3:Pods would restart",
+            "4:Something would be refused"
+        })
+public final class PlanCommand implements Callable<Integer> {
+    private static final int RESTARTS = 3;
+    private static final int REFUSED = 4;
+    private static final List<String> LIVE_FIELDS = List.of(
+            "users",
+            "networking",
+            "persistence",
+            "podMetadata.labels",
+            "podDisruptionBudget",
+            "systemPasswordsRotatedAt",
+            "rollout");
+
+    @Mixin
+    private Kubectl kubectl = new Kubectl();
+
+    @Option(
+            names = {"-f", "--filename"},
+            required = true,
+            description = "A manifest with one ValkeyCluster in it.")
+    private Path file = Path.of("");
+
+    /** What is printed. */
+    record Verdict(
+            String cluster,
+            boolean restartsPods,
+            List<String> live,
+            List<Forecast.Step> steps,
+            List<String> held,
+            List<String> refused) {}
+
+    @Override
+    public Integer call() {
+        try (KubernetesClient client = kubectl.connect()) {
+            ObjectNode manifest = Manifest.read(file, kubectl.namespace(), client.getNamespace());
+            Verdict verdict = judge(client, manifest);
+            kubectl.print(client, verdict, text(verdict));
+            return !verdict.refused().isEmpty() ? REFUSED : verdict.restartsPods() ? RESTARTS : 0;
+        }
+    }
+
+    private static Verdict judge(KubernetesClient client, ObjectNode manifest) {
+        String namespace = manifest.at("/metadata/namespace").asText();
+        String name = manifest.at("/metadata/name").asText();
+        Function<String, Verdict> refusal =
+                why -> new Verdict(namespace + "/" + name, false, List.of(), List.of(), List.of(), List.of(why));
+        Optional<ValkeyCluster> live = Optional.ofNullable(client.resources(ValkeyCluster.class)
+                .inNamespace(namespace)
+                .withName(name)
+                .get());
+        try {
+            ValkeyCluster admitted = Manifest.dryRun(client, manifest, live);
+            if (admitted.specError().isPresent()) {
+                return refusal.apply(admitted.specError().get());
+            }
+            Desired desired = Validation.desired(admitted.getSpec());
+            Forecast.Result result = forecast(client, admitted, desired).run(desired);
+            boolean restarts =
+                    result.steps().stream().anyMatch(step -> step.kind().equals("restart"));
+            List<String> changes = live.filter(it -> it.specError().isEmpty())
+                    .map(it -> liveChanges(client, it.getSpec(), admitted.getSpec()))
+                    .orElse(List.of());
+            return new Verdict(
+                    namespace + "/" + name, restarts, changes, result.steps(), result.held(), result.refused());
+        } catch (InvalidSpecException e) {
+            return refusal.apply(String.valueOf(e.getMessage()));
+        } catch (KubernetesClientException e) {
+            if (e.getCode() == HttpURLConnection.HTTP_BAD_REQUEST || e.getCode() == 422) {
+                return refusal.apply(UsageException.message(e));
+            }
+            throw e;
+        }
+    }
+
+    private static Forecast forecast(KubernetesClient client, ValkeyCluster resource, Desired desired) {
+        ClusterId cluster = ClusterId.of(resource);
+        List<Pod> pods = client.pods()
+                .inNamespace(cluster.namespace())
+                .withLabels(Labels.selecting(cluster))
+                .list()
+                .getItems();
+        Map<MemberId, String> revisions = new HashMap<>();
+        pods.forEach(pod -> Labels.member(cluster, pod)
+                .ifPresent(id -> revisions.put(id, pod.getMetadata().getLabels().getOrDefault(Labels.REVISION, ""))));
+        List<ValkeyClusterStatus.Shard> shards = resource.getStatus().shards();
+        if (shards.stream()
+                .anyMatch(shard -> shard.primary() == null && !shard.slots().isEmpty())) {
+            throw new UsageException(cluster
+                    + " has a shard with no primary, so what would follow depends on its repair. See: baton status "
+                    + cluster.name());
+        }
+        Map<String, InfoReply> info = PodInfo.of(
+                client,
+                pods.stream()
+                        .filter(pod -> shards.stream()
+                                .anyMatch(shard -> pod.getMetadata().getName().equals(shard.primary())))
+                        .toList());
+        Map<Integer, Server.Usage> usage = new HashMap<>();
+        shards.forEach(shard -> Optional.ofNullable(shard.primary())
+                .map(info::get)
+                .ifPresent(reply -> usage.put(shard.index(), reply.usage())));
+        if (usage.size()
+                < shards.stream().filter(shard -> shard.primary() != null).count()) {
+            System.err.println(
+                    "baton: could not exec into every primary, so the checks of version and memory are incomplete");
+        }
+        List<ConfigMap> stored = client.configMaps()
+                .inNamespace(cluster.namespace())
+                .withLabels(Labels.selecting(cluster))
+                .list()
+                .getItems();
+        return new Forecast(
+                cluster, Instant.now(), ConfigMaps.readRevisions(stored, desired.revision()), revisions, shards, usage);
+    }
+
+    private static List<String> liveChanges(
+            KubernetesClient client, ValkeyClusterSpec before, ValkeyClusterSpec after) {
+        JsonNode old = client.getKubernetesSerialization().convertValue(before, JsonNode.class);
+        JsonNode wanted = client.getKubernetesSerialization().convertValue(after, JsonNode.class);
+        Stream<String> settings = Stream.of(old, wanted)
+                .flatMap(spec -> spec.path("config").propertyStream().map(Map.Entry::getKey))
+                .filter(LiveSettings::isLive)
+                .distinct()
+                .sorted()
+                .map(name -> "config." + name);
+        return Stream.concat(settings, LIVE_FIELDS.stream())
+                .filter(field ->
+                        !old.at("/" + field.replace('.', '/')).equals(wanted.at("/" + field.replace('.', '/'))))
+                .toList();
+    }
+
+    private static String text(Verdict verdict) {
+        List<String> lines = new ArrayList<>();
+        verdict.live().forEach(field -> lines.add("live:     " + field));
+        verdict.steps()
+                .forEach(step -> lines.add("%-10s%s".formatted("step " + step.number() + ":", step.description())));
+        verdict.held().forEach(why -> lines.add("held:     " + why));
+        verdict.refused().forEach(why -> lines.add("refused:  " + why));
+        String summary = !verdict.refused().isEmpty()
+                ? "would be refused"
+                : verdict.restartsPods()
+                        ? "pods would restart"
+                        : lines.isEmpty() ? "nothing would change" : "no pod would restart";
+        lines.addFirst(verdict.cluster() + ": " + summary);
+        return String.join("\n", lines);
+    }
+}

@@ -1,0 +1,68 @@
+package dev.baton.controller.cli;
+
+import dev.baton.api.ValkeyCluster;
+import dev.baton.controller.model.ClusterId;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** The commands that are one edit to a cluster's spec. */
+public abstract sealed class RolloutCommand implements Runnable {
+    @Mixin
+    private Kubectl kubectl = new Kubectl();
+
+    @Parameters(paramLabel = "CLUSTER")
+    private String name = "";
+
+    abstract Map<String, ?> edit();
+
+    @Override
+    public void run() {
+        try (KubernetesClient client = kubectl.connect()) {
+            ValkeyCluster cluster = Kubectl.cluster(client, name);
+            Map<String, ?> edit = edit();
+            Kubectl.patch(client, cluster, Map.of("spec", edit));
+            boolean held = this instanceof Restart
+                    && cluster.specError().isEmpty()
+                    && cluster.getSpec().rollout().paused();
+            kubectl.print(
+                    client,
+                    Map.of("cluster", name, "spec", edit),
+                    ClusterId.of(cluster) + ": set "
+                            + client.getKubernetesSerialization().asJson(edit)
+                            + (held ? ". It is paused, so nothing restarts until you resume it" : ""));
+        }
+    }
+
+    /** {@code baton restart}. */
+    @Command(name = "restart", description = "Rolls every pod, by setting spec.restartedAt.")
+    public static final class Restart extends RolloutCommand {
+        @Override
+        Map<String, ?> edit() {
+            return Map.of(
+                    "restartedAt", Instant.now().truncatedTo(ChronoUnit.MILLIS).toString());
+        }
+    }
+
+    /** {@code baton pause}. */
+    @Command(name = "pause", description = "Stops a roll at its next safe point. Repair goes on.")
+    public static final class Pause extends RolloutCommand {
+        @Override
+        Map<String, ?> edit() {
+            return Map.of("rollout", Map.of("paused", true));
+        }
+    }
+
+    /** {@code baton resume}. */
+    @Command(name = "resume", description = "Lets a paused roll go on.")
+    public static final class Resume extends RolloutCommand {
+        @Override
+        Map<String, ?> edit() {
+            return Map.of("rollout", Map.of("paused", false));
+        }
+    }
+}

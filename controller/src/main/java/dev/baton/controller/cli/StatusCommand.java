@@ -1,0 +1,166 @@
+package dev.baton.controller.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.baton.api.ConditionType;
+import dev.baton.api.ValkeyCluster;
+import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.observe.InfoReply;
+import dev.baton.controller.observe.Nodes;
+import dev.baton.controller.render.Labels;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code baton status}. */
+@Command(name = "status", description = "Shows a cluster's shards, its roll, and what it waits for.")
+public final class StatusCommand implements Callable<Integer> {
+    private static final Duration REFRESH = Duration.ofSeconds(2);
+
+    @Mixin
+    private Kubectl kubectl = new Kubectl();
+
+    @Parameters(paramLabel = "CLUSTER")
+    private String name = "";
+
+    @Option(
+            names = {"-w", "--watch"},
+            description = "Print it again whenever it changes.")
+    private boolean watch;
+
+    /** What is printed. */
+    record Screen(String cluster, ValkeyClusterStatus status, List<Row> members) {}
+
+    /** One member. Its lag is unknown to someone who may not exec into pods, and its zone to one who may not read nodes. */
+    record Row(
+            int shard,
+            String slots,
+            String pod,
+            String role,
+            @Nullable Long lagBytes,
+            String revision,
+            String node,
+            String zone) {}
+
+    @Override
+    public Integer call() throws InterruptedException {
+        try (KubernetesClient client = kubectl.connect()) {
+            for (String last = ""; ; Thread.sleep(REFRESH)) {
+                Screen screen = read(client, Kubectl.cluster(client, name));
+                String text = text(screen);
+                if (!text.equals(last)) {
+                    kubectl.print(client, screen, last.isEmpty() ? text : "\n" + text);
+                }
+                if (!watch) {
+                    return 0;
+                }
+                last = text;
+            }
+        }
+    }
+
+    private static Screen read(KubernetesClient client, ValkeyCluster resource) {
+        ClusterId cluster = ClusterId.of(resource);
+        Map<MemberId, Pod> pods = new TreeMap<>();
+        client.pods()
+                .withLabels(Labels.selecting(cluster))
+                .list()
+                .getItems()
+                .forEach(pod -> Labels.member(cluster, pod).ifPresent(id -> pods.put(id, pod)));
+        Map<String, InfoReply> info = PodInfo.of(client, List.copyOf(pods.values()));
+        Map<String, String> zones = new HashMap<>();
+        List<Row> rows = new ArrayList<>();
+        pods.forEach((id, pod) -> {
+            Optional<ValkeyClusterStatus.Shard> shard = resource.getStatus().shards().stream()
+                    .filter(it -> it.index() == id.shard())
+                    .findFirst();
+            boolean primary = shard.filter(it -> id.name().equals(it.primary())).isPresent();
+            boolean replica =
+                    shard.filter(it -> it.replicas().contains(id.name())).isPresent();
+            InfoReply own = info.get(id.name());
+            InfoReply source =
+                    shard.map(ValkeyClusterStatus.Shard::primary).map(info::get).orElse(null);
+            String node = requireNonNullElse(pod.getSpec().getNodeName(), "");
+            rows.add(new Row(
+                    id.shard(),
+                    primary ? shard.orElseThrow().slots() : "",
+                    id.name(),
+                    primary ? "primary" : replica ? "replica" : pod.isMarkedForDeletion() ? "stopping" : "joining",
+                    replica && own != null && source != null
+                            ? Long.valueOf(
+                                    Math.max(0, source.number("master_repl_offset") - own.number("slave_repl_offset")))
+                            : null,
+                    pod.getMetadata().getLabels().getOrDefault(Labels.REVISION, ""),
+                    node,
+                    node.isEmpty() ? "" : zones.computeIfAbsent(node, unread -> zone(client, node))));
+        });
+        return new Screen(cluster.toString(), resource.getStatus(), rows);
+    }
+
+    private static String zone(KubernetesClient client, String node) {
+        try {
+            return Nodes.location(client.nodes().withName(node).require()).zone();
+        } catch (KubernetesClientException unreadable) {
+            return "";
+        }
+    }
+
+    private static String text(Screen screen) {
+        ValkeyClusterStatus status = screen.status();
+        if (status.conditions().isEmpty()) {
+            return screen.cluster()
+                    + ": no operator has seen it yet. Is Baton running, and does it watch this namespace?";
+        }
+        List<String> lines = new ArrayList<>(List.of(screen.cluster() + ": " + requireNonNullElse(status.updated(), "0")
+                + " on revision " + requireNonNullElse(status.revision(), "-")));
+        status.conditions().stream()
+                .filter(it -> it.getStatus().equals("True") != it.getType().equals(ConditionType.AVAILABLE.text()))
+                .forEach(it -> lines.add("%s=%s (%s): %s"
+                        .formatted(
+                                it.getType(),
+                                it.getStatus(),
+                                it.getReason(),
+                                it.getMessage().replace("; ", "\n  "))));
+        List<List<String>> table =
+                new ArrayList<>(List.of(List.of("SHARD", "POD", "ROLE", "SLOTS", "LAG", "REVISION", "NODE", "ZONE")));
+        screen.members()
+                .forEach(row -> table.add(List.of(
+                        String.valueOf(row.shard()),
+                        row.pod(),
+                        row.role(),
+                        row.slots(),
+                        row.lagBytes() == null ? "" : row.lagBytes() + " B",
+                        row.revision() + (row.revision().equals(status.revision()) ? "" : " (outdated)"),
+                        row.node(),
+                        row.zone())));
+        String format = IntStream.range(0, table.getFirst().size())
+                .mapToObj(column -> "%-"
+                        + table.stream()
+                                .mapToInt(row -> row.get(column).length())
+                                .max()
+                                .orElseThrow() + "s")
+                .collect(joining("  "));
+        lines.add("");
+        table.forEach(row -> lines.add(format.formatted(
+                        row.stream().map(cell -> cell.isEmpty() ? "-" : cell).toArray())
+                .stripTrailing()));
+        return String.join("\n", lines);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.baton.controller.status;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.Snapshot;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Whether every slot is served, and whether a fault has cost a shard a copy. */
+final class Health {
+    // The replicas reconnect to the new primary well within this time.
+    private static final Duration AFTER_HAND_OVER = Duration.ofSeconds(5);
+
+    private Health() {}
+
+    static Slots unserved(Snapshot snapshot) {
+        return Slots.ALL.minus(Slots.union(snapshot.shards().stream()
+                .flatMap(shard -> shard.claims().stream().filter(claim -> isServed(snapshot, shard, claim)))
+                .map(ClusterNode::slots)));
+    }
+
+    // A primary that is silent to the operator alone still serves clients, so its peers are asked too.
+    private static boolean isServed(Snapshot snapshot, Shard shard, ClusterNode claim) {
+        Optional<Server.Up> owner = shard.all().stream()
+                .flatMap(member -> member.up().stream())
+                .filter(up -> up.id().equals(claim.id()))
+                .findFirst();
+        return owner.map(up -> up.vitals().takesRequests())
+                .orElseGet(() ->
+                        shard.ownersMember().filter(Member::isSilent).isPresent() && snapshot.isHeard(claim.id()));
+    }
+
+    /** One line for each shard that lacks a copy, other than one that Baton itself has taken away or not yet added. */
+    static List<String> faults(Snapshot snapshot) {
+        List<String> faults = new ArrayList<>();
+        for (Shard shard : snapshot.shards()) {
+            List<Member> lost = shard.members().stream()
+                    .filter(member -> isLost(snapshot, shard, member))
+                    .toList();
+            if (!shard.vacant()
+                    && !lost.isEmpty()
+                    && shard.members().size() - lost.size() < snapshot.desired().membersPerShard()) {
+                faults.add(lost.stream()
+                        .map(member -> member + " does not serve ("
+                                + shard.whyNotServing(member).orElseThrow() + ")")
+                        .collect(joining(", ", "shard " + shard.index() + ": ", "")));
+            }
+        }
+        return faults;
+    }
+
+    private static boolean isLost(Snapshot snapshot, Shard shard, Member member) {
+        boolean reconnecting = member.isUp()
+                && shard.all().stream()
+                        .flatMap(any -> any.handOver().stream())
+                        .anyMatch(record -> !snapshot.hasPassed(AFTER_HAND_OVER, record.at()));
+        return !shard.serves(member) && member.arrival().isEmpty() && !reconnecting;
+    }
+}

@@ -1,0 +1,107 @@
+package dev.baton.controller.status;
+
+import dev.baton.api.ConditionType;
+import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.model.HandOverRecord;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Action;
+import dev.baton.controller.plan.Action.DeletePod;
+import dev.baton.controller.plan.Action.Migrate;
+import dev.baton.controller.plan.Action.NoteRedirects;
+import dev.baton.controller.plan.Action.Promote;
+import dev.baton.controller.plan.Action.RecordLoss;
+import dev.baton.controller.plan.Action.Restart;
+import dev.baton.controller.plan.Action.Retire;
+import dev.baton.controller.plan.Reason;
+import dev.baton.controller.plan.Wait;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Something that deserves an event.
+ *
+ * @param subject tells this occurrence from others with the same reason; there is one event for each
+ */
+record Notice(Type type, String reason, String subject, String message) {
+    /** The event's type. */
+    enum Type {
+        NORMAL,
+        WARNING
+    }
+
+    static List<Notice> of(Report report) {
+        Snapshot snapshot = report.snapshot();
+        List<Notice> notices = new ArrayList<>();
+        report.outcome().done().forEach(action -> of(action, snapshot).ifPresent(notices::add));
+        for (Wait wait : report.waits()) {
+            if (wait.reason() == Reason.PRIMARY_DEFERRED) {
+                snapshot.shards()
+                        .get(wait.shard().orElseThrow())
+                        .primary()
+                        .ifPresent(primary -> notices.add(new Notice(
+                                Type.NORMAL,
+                                wait.reason().text(),
+                                pod(primary) + snapshot.revisions().target(),
+                                wait.toString())));
+            }
+        }
+        return notices;
+    }
+
+    private static Optional<Notice> of(Action action, Snapshot snapshot) {
+        String shard = "shard " + action.shard().orElse(0) + ": ";
+        String message = shard + action.describe();
+        return Optional.ofNullable(
+                switch (action) {
+                    case Restart restart -> new Notice(Type.NORMAL, "Restarting", pod(restart.member()), message);
+                    case Retire retire -> new Notice(Type.NORMAL, "Retiring", pod(retire.member()), message);
+                    case NoteRedirects(Member former, HandOverRecord record) ->
+                        new Notice(
+                                Type.NORMAL,
+                                "HandedOver",
+                                pod(former) + record.epoch(),
+                                shard + former + " handed over to "
+                                        + snapshot.shardOf(former)
+                                                .primary()
+                                                .map(Member::toString)
+                                                .orElse("a replica"));
+                    case DeletePod delete
+                    when !delete.member().isRetired() ->
+                        new Notice(Type.WARNING, "Replacing", pod(delete.member()), message);
+                    case Migrate migrate ->
+                        new Notice(
+                                Type.NORMAL,
+                                "MovingSlots",
+                                term(migrate.target()) + term(migrate.member()) + migrate.slots(),
+                                message);
+                    case Promote promote ->
+                        new Notice(Type.WARNING, "Promoting", term(promote.member()) + promote.mode(), message);
+                    case RecordLoss loss -> new Notice(Type.WARNING, "DataLost", term(loss.member()), message);
+                    default -> null;
+                });
+    }
+
+    /** A warning each time that the cluster stalls, or stalls for another reason. */
+    static Optional<Notice> ofStall(ValkeyClusterStatus status) {
+        return status.condition(ConditionType.STALLED)
+                .filter(stalled -> stalled.getStatus().equals("True"))
+                .map(stalled -> new Notice(
+                        Type.WARNING,
+                        stalled.getReason(),
+                        stalled.getLastTransitionTime() + stalled.getObservedGeneration(),
+                        stalled.getMessage()));
+    }
+
+    private static String pod(Member member) {
+        return member.pod().map(MemberPod::uid).orElse(member.toString());
+    }
+
+    private static String term(Member member) {
+        Server.Up server = member.up().orElseThrow();
+        return server.vitals().runId() + server.self().epoch();
+    }
+}
