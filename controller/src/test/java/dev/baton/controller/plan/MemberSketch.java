@@ -1,0 +1,186 @@
+package dev.baton.controller.plan;
+
+import dev.baton.controller.model.AppliedSettings;
+import dev.baton.controller.model.Arrival;
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.HandOverRecord;
+import dev.baton.controller.model.Location;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberAddress;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.MemberVolume;
+import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.SyncBaseline;
+import dev.baton.controller.model.Transfers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** One member of a {@link Sketch}. It starts out healthy, and each method changes one thing. */
+final class MemberSketch {
+    final MemberId id;
+    String nodeId;
+    Slots slots = Slots.NONE;
+    Optional<String> follows = Optional.empty();
+
+    /** Whether the other servers have learnt whose replica it is. */
+    boolean roleKnown = true;
+
+    Revision revision = Sketch.OLD;
+    MemberPod.Stage stage = MemberPod.Stage.RUNNING;
+    Optional<Server> absence = Optional.empty();
+    Optional<String> trouble = Optional.empty();
+    Optional<Arrival> arrival = Optional.empty();
+    Optional<HandOverRecord> handOver = Optional.empty();
+    Replication.Link link = Replication.Link.UP;
+    String history = "history";
+    long keys = 100;
+    boolean hasPod = true;
+    boolean listed = true;
+    boolean acceptsReplicas = true;
+    boolean terminating;
+    boolean nodeLeaving;
+    boolean retired;
+    boolean startedEmpty;
+    boolean justStarted;
+    boolean stillHeard;
+    boolean volumeOwned;
+    String node = "";
+    String zone = "";
+    String aclVersion = Sketch.ACL;
+    AppliedSettings settings = AppliedSettings.NONE;
+    Optional<SyncBaseline> syncBaseline = Optional.empty();
+    Transfers transfers = Transfers.NONE;
+    int majorVersion = 9;
+    long usedBytes = 100 << 20;
+    long maxBytes;
+    long fullSyncs;
+    long requestedBytes = 1 << 30;
+
+    MemberSketch(MemberId id) {
+        this.id = id;
+        this.nodeId = "node-" + id.shard() + "-" + id.index();
+    }
+
+    void follow(MemberSketch primary) {
+        slots = Slots.NONE;
+        follows = Optional.of(primary.nodeId);
+    }
+
+    void blank() {
+        slots = Slots.NONE;
+        follows = Optional.empty();
+        keys = 0;
+        startedEmpty = true;
+    }
+
+    void silent(Server.Silence kind) {
+        absence = Optional.of(new Server.Silent(kind, "it does not answer"));
+    }
+
+    void starting() {
+        absence = Optional.of(new Server.Down());
+        stage = MemberPod.Stage.WAITING;
+    }
+
+    void stuck(String why) {
+        starting();
+        trouble = Optional.of(why);
+    }
+
+    void podGone() {
+        starting();
+        hasPod = false;
+    }
+
+    void restartedOnto(Revision target) {
+        starting();
+        revision = target;
+        arrival = Optional.of(new Arrival(target.id(), Optional.of("former-uid")));
+    }
+
+    /** It has been the source of this many migrations, the last of them this long ago. */
+    void migrated(Transfers.State state, int times, Duration ago) {
+        var job = new Transfers.Job(true, Slots.range(0, 0), state, Sketch.NOW.minus(ago), "");
+        transfers = new Transfers(Collections.nCopies(times, job), Map.of(), Set.of());
+    }
+
+    void rejected(Duration ago) {
+        settings = settings.with(new AppliedSettings.Rejection(Sketch.SETTINGS.id(), Sketch.NOW.minus(ago), "ERR"));
+    }
+
+    ClusterNode node() {
+        return new ClusterNode(
+                nodeId,
+                address(),
+                follows.isPresent() ? ClusterNode.Role.REPLICA : ClusterNode.Role.PRIMARY,
+                follows,
+                id.shard() + 1,
+                slots,
+                absence.isEmpty() || stillHeard ? ClusterNode.Contact.CONNECTED : ClusterNode.Contact.DISCONNECTED);
+    }
+
+    ClusterNode asOthersSeeIt() {
+        ClusterNode node = node();
+        return roleKnown
+                ? node
+                : new ClusterNode(nodeId, podIp(), node.role(), Optional.empty(), 0, Slots.NONE, node.contact());
+    }
+
+    Member build(Map<String, ClusterNode> peers, boolean persistent) {
+        Instant longAgo = Sketch.NOW.minusSeconds(60);
+        boolean ready = absence.isEmpty() && (!slots.isEmpty() || (follows.isPresent() && link == Replication.Link.UP));
+        MemberPod pod = new MemberPod(
+                "uid-" + id,
+                revision.id(),
+                address(),
+                Optional.of(podIp()),
+                stage,
+                stage == MemberPod.Stage.RUNNING && !justStarted ? longAgo : Sketch.NOW,
+                ready ? Optional.empty() : Optional.of(longAgo),
+                terminating ? Optional.of(Sketch.NOW.plusSeconds(60)) : Optional.empty(),
+                trouble,
+                new Location(node, zone, nodeLeaving),
+                ready ? Optional.of(longAgo) : Optional.empty(),
+                new MemberPod.Notes(Sketch.ACL, handOver, Optional.empty(), false, Map.of(), settings, syncBaseline));
+        return new Member(
+                id,
+                Optional.of(new MemberAddress(
+                        address(), listed, arrival, retired ? Optional.of(longAgo) : Optional.empty())),
+                persistent
+                        ? Optional.of(new MemberVolume(
+                                true,
+                                retired ? Optional.of(Sketch.NOW.minusSeconds(30)) : Optional.empty(),
+                                volumeOwned,
+                                false,
+                                requestedBytes,
+                                1 << 30))
+                        : Optional.empty(),
+                hasPod ? Optional.of(pod) : Optional.empty(),
+                absence.orElseGet(() -> new Server.Up(
+                        node(),
+                        peers,
+                        new Replication(
+                                history, keys, follows.isPresent() ? link : Replication.Link.NONE, follows.isPresent()),
+                        new Server.Vitals("run-" + id, keys, 0, startedEmpty, true, false),
+                        new Server.Access(aclVersion, acceptsReplicas, List.of()),
+                        new Server.Usage(majorVersion, usedBytes, usedBytes, maxBytes, false, fullSyncs, 0),
+                        transfers)));
+    }
+
+    private String address() {
+        return "10.96." + id.shard() + "." + id.index();
+    }
+
+    private String podIp() {
+        return "10.0." + id.shard() + "." + id.index();
+    }
+}

@@ -1,0 +1,231 @@
+package dev.baton.controller.plan;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.baton.api.Persistence;
+import dev.baton.api.Rollout;
+import dev.baton.api.Scheduling;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.Desired;
+import dev.baton.controller.model.HandOverRecord;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.Ownership;
+import dev.baton.controller.model.PodOptions;
+import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Revisions;
+import dev.baton.controller.model.Security;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Action.AddMember;
+import dev.baton.controller.plan.Action.Forget;
+import dev.baton.controller.plan.Action.OnMember;
+import dev.baton.controller.plan.Action.Promote;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Builds a snapshot. It starts as three healthy shards on {@link #OLD}, each with primary 0 and replica 1, whose servers
+ * all know the truth about each other.
+ */
+final class Sketch {
+    static final Instant NOW = Instant.parse("2026-01-01T00:00:00Z");
+    static final String ACL = "acl";
+    static final Revision OLD = revision("valkey:9.0.3", Map.of());
+    static final Revision NEW = revision("valkey:9.1.0", Map.of());
+    static final Revision BROKEN = revision("valkey:typo", Map.of());
+    static final Revision LARGER = revision("valkey:9.0.3", Map.of("memory", "8Gi"));
+
+    static final Revision SMALLER = revision("valkey:9.0.3", Map.of("memory", "128Mi"));
+    static final Revision EIGHT = revision("registry:5000/valkey:8.1-alpine", Map.of());
+    static final Settings SETTINGS = new Settings(Map.of("maxmemory", "1gb"));
+
+    private static final ClusterId CLUSTER = new ClusterId("ns", "c", "uid");
+
+    private final Map<MemberId, MemberSketch> members = new TreeMap<>();
+    private final Map<String, ClusterNode> formerNodes = new HashMap<>();
+    final Map<Integer, Shard.LastSeen> lastSeen = new HashMap<>();
+    final Set<String> approvals = new HashSet<>();
+    Revision target = OLD;
+    Revision proven = OLD;
+    int shards;
+    int replicas;
+    boolean paused;
+    int canarySeconds;
+    List<Rollout.Window> windows = List.of();
+    List<Rollout.Check> skipChecks = List.of();
+    Snapshot.Turn turn = Snapshot.Turn.GRANTED;
+    String volumeSize = "1Gi";
+    Map<String, String> labels = Map.of();
+    Settings settings = Settings.NONE;
+    /** What a server of the target revision has accepted. */
+    Settings accepted = Settings.NONE;
+
+    Security security = Security.SETTLED;
+    int maxConcurrentShards = 8;
+    Rollout.Strategy strategy = Rollout.Strategy.IN_PLACE;
+    boolean persistent;
+    Persistence.ReclaimPolicy reclaimPolicy = Persistence.ReclaimPolicy.RETAIN;
+
+    Sketch() {
+        this(3, 1);
+    }
+
+    Sketch(int shards, int replicas) {
+        this.shards = shards;
+        this.replicas = replicas;
+        for (int shard = 0; shard < shards; shard++) {
+            member(shard, 0).slots = Slots.evenShare(shard, shards);
+            for (int index = 1; index <= replicas; index++) {
+                member(shard, index).follow(member(shard, 0));
+            }
+        }
+    }
+
+    /** The spec asks for a fourth shard, whose members are ready to take slots. */
+    void scaledOut() {
+        shards = 4;
+        member(3, 0).blank();
+        member(3, 1).follow(member(3, 0));
+        member(3, 1).keys = 0;
+    }
+
+    /** A member's pod has come back blank, and the others still list the node that it was. */
+    void replaced(MemberSketch member) {
+        member.absence = Optional.of(new Server.Down());
+        formerNodes.put(member.nodeId, member.node());
+        member.absence = Optional.empty();
+        member.nodeId += "-again";
+        member.blank();
+    }
+
+    void rotating() {
+        security = new Security(List.of(), List.of(), Optional.empty(), true, true);
+    }
+
+    /** Shard 0 has a retired member, whose pod is gone and whose volume is to be deleted. */
+    void leftAVolume() {
+        persistent = true;
+        reclaimPolicy = Persistence.ReclaimPolicy.DELETE;
+        member(0, 2).retired = true;
+        member(0, 2).podGone();
+        members.values().forEach(member -> member.volumeOwned = true);
+    }
+
+    List<Member> members() {
+        Map<String, ClusterNode> truth = new HashMap<>(formerNodes);
+        members.values().forEach(member -> truth.put(member.nodeId, member.asOthersSeeIt()));
+        return members.values().stream()
+                .map(member -> member.build(truth, persistent))
+                .toList();
+    }
+
+    /** The member at that place, which is added if there is none. */
+    MemberSketch member(int shard, int index) {
+        return members.computeIfAbsent(CLUSTER.member(shard, index), MemberSketch::new);
+    }
+
+    /** The canary has served, and these shards' replicas have moved. */
+    void rolledReplicasOf(int... shards) {
+        target = NEW;
+        proven = NEW;
+        Arrays.stream(shards).forEach(shard -> member(shard, 1).revision = NEW);
+    }
+
+    /** Only shard 0's primary is left to roll. */
+    void lastPrimaryToRoll() {
+        rolledReplicasOf(0, 1, 2);
+        member(1, 0).revision = NEW;
+        member(2, 0).revision = NEW;
+    }
+
+    /** Shard 0 has just handed over, and its former primary last redirected a client this long ago. */
+    void handedOver(Duration quiet) {
+        lastPrimaryToRoll();
+        member(0, 1).slots = member(0, 0).slots;
+        member(0, 1).follows = Optional.empty();
+        member(0, 0).follow(member(0, 1));
+        member(0, 0).handOver = Optional.of(
+                new HandOverRecord(1, NOW.minusSeconds(10), 1, Optional.empty(), Optional.empty())
+                        .withRedirects(0, NOW.minus(quiet)));
+    }
+
+    Snapshot build() {
+        return build(Ownership.shards(shards, members(), lastSeen));
+    }
+
+    Snapshot build(List<Shard> observed) {
+        Map<String, Revision> stored = Stream.concat(
+                        Stream.of(target, proven), members.values().stream().map(member -> member.revision))
+                .distinct()
+                .collect(toMap(Revision::id, revision -> revision));
+        Optional<Persistence> persistence =
+                persistent ? Optional.of(new Persistence(volumeSize, null, reclaimPolicy)) : Optional.empty();
+        return new Snapshot(
+                NOW,
+                CLUSTER,
+                new Desired(
+                        shards,
+                        replicas,
+                        target,
+                        persistence,
+                        new Rollout(
+                                strategy, maxConcurrentShards, 35, paused, canarySeconds, windows, 1800, skipChecks),
+                        settings,
+                        labels),
+                Optional.empty(),
+                new Revisions(target.id(), stored, Map.of(proven.id(), 1L), Map.of(target.id(), accepted)),
+                ACL,
+                List.of(),
+                observed,
+                List.of(),
+                approvals,
+                security,
+                turn);
+    }
+
+    static Snapshot of(Consumer<Sketch> changes) {
+        Sketch sketch = new Sketch();
+        changes.accept(sketch);
+        return sketch.build();
+    }
+
+    /** The plan's actions in short, such as {@code Restart 0-1}. */
+    static List<String> actions(Plan plan) {
+        return plan.actions().stream().map(Sketch::inShort).distinct().toList();
+    }
+
+    private static String inShort(Action action) {
+        String subject = switch (action) {
+            case Forget forget -> " " + forget.node().id();
+            case Promote promote -> place(promote.member().id()) + " " + promote.mode();
+            case OnMember onMember -> place(onMember.member().id());
+            case AddMember add -> place(add.id());
+            default -> "";
+        };
+        return action.getClass().getSimpleName() + subject;
+    }
+
+    private static String place(MemberId id) {
+        return " " + id.shard() + "-" + id.index();
+    }
+
+    private static Revision revision(String image, Map<String, String> memory) {
+        return new Revision(
+                image, List.of(), memory, memory, Map.of(), false, Scheduling.DEFAULT, PodOptions.DEFAULT, "");
+    }
+}

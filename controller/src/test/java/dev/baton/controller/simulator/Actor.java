@@ -1,0 +1,363 @@
+package dev.baton.controller.simulator;
+
+import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.model.AppliedSettings;
+import dev.baton.controller.model.Arrival;
+import dev.baton.controller.model.Drift;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Action;
+import dev.baton.controller.plan.Action.AddMember;
+import dev.baton.controller.plan.Action.Apply;
+import dev.baton.controller.plan.Action.ApplyReclaimPolicy;
+import dev.baton.controller.plan.Action.ApplySettings;
+import dev.baton.controller.plan.Action.AssignSlots;
+import dev.baton.controller.plan.Action.ClearApprovals;
+import dev.baton.controller.plan.Action.ClearArrival;
+import dev.baton.controller.plan.Action.CloseSlot;
+import dev.baton.controller.plan.Action.CreatePod;
+import dev.baton.controller.plan.Action.CreateVolume;
+import dev.baton.controller.plan.Action.DeletePod;
+import dev.baton.controller.plan.Action.DeleteRevision;
+import dev.baton.controller.plan.Action.DeleteService;
+import dev.baton.controller.plan.Action.DeleteVolume;
+import dev.baton.controller.plan.Action.DeliverAcl;
+import dev.baton.controller.plan.Action.FinishSlot;
+import dev.baton.controller.plan.Action.Forget;
+import dev.baton.controller.plan.Action.GrowVolume;
+import dev.baton.controller.plan.Action.HandOver;
+import dev.baton.controller.plan.Action.Lead;
+import dev.baton.controller.plan.Action.Meet;
+import dev.baton.controller.plan.Action.Migrate;
+import dev.baton.controller.plan.Action.NoteRedirects;
+import dev.baton.controller.plan.Action.NoteSettings;
+import dev.baton.controller.plan.Action.NoteSyncs;
+import dev.baton.controller.plan.Action.Promote;
+import dev.baton.controller.plan.Action.Prove;
+import dev.baton.controller.plan.Action.RecordLoss;
+import dev.baton.controller.plan.Action.Relabel;
+import dev.baton.controller.plan.Action.Release;
+import dev.baton.controller.plan.Action.Replicate;
+import dev.baton.controller.plan.Action.Restart;
+import dev.baton.controller.plan.Action.RestoreService;
+import dev.baton.controller.plan.Action.Retire;
+import dev.baton.controller.plan.Action.RotatePasswords;
+import dev.baton.controller.plan.Action.TrySettings;
+import dev.baton.controller.plan.Action.TryUsers;
+import dev.baton.controller.plan.Reason;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out one pass's actions on the model, call by call, as the operator does on a real cluster. */
+final class Actor {
+    /** A call failed. The pass goes on with the next action. */
+    static final class Failed extends RuntimeException {
+        final Reason reason;
+
+        Failed(String reply) {
+            this(Reason.ACTION_FAILED, reply);
+        }
+
+        Failed(Reason reason, String reply) {
+            super(reply, null, false, false);
+            this.reason = reason;
+        }
+    }
+
+    private final World world;
+    private final Kubernetes kube;
+    private final Snapshot snapshot;
+    private final Referee referee;
+    private final SettingActor settings;
+    private final Acl wantedAcl;
+
+    /** Runs between two calls of one action, where the operator may crash. */
+    private final Runnable betweenCalls;
+
+    Actor(World world, Snapshot snapshot, Acl wantedAcl, Referee referee, Runnable betweenCalls) {
+        this.wantedAcl = wantedAcl;
+        this.settings = new SettingActor(world, snapshot, betweenCalls);
+        this.world = world;
+        this.kube = world.kube;
+        this.snapshot = snapshot;
+        this.referee = referee;
+        this.betweenCalls = betweenCalls;
+    }
+
+    void perform(Action action) {
+        switch (action) {
+            case Apply apply -> apply(apply.object());
+            case AddMember add -> addMember(add);
+            case RestoreService restore -> restoreService(restore.member());
+            case CreateVolume create ->
+                kube.volumes.computeIfAbsent(create.member().id(), id -> newVolume());
+            case CreatePod create -> createPod(create.member(), create.revision());
+            case ApplyReclaimPolicy policy ->
+                volume(policy.member()).owned = snapshot.desired().deletesVolumes();
+            case DeliverAcl deliver -> pod(deliver.member()).aclNote = snapshot.aclVersion();
+            case Restart restart -> restart(restart);
+            case Retire retire -> retire(retire.member());
+            case DeletePod delete -> remove(pod(delete.member()), delete.member());
+            case Meet meet -> world.bus.meet(server(meet.member()), server(meet.other()));
+            case Replicate replicate -> replicate(server(replicate.member()), nodeId(replicate.primary()));
+            case Forget forget -> forget(server(forget.member()), forget.node().id());
+            case AssignSlots assign -> assignSlots(server(assign.member()), assign);
+            case RecordLoss loss -> recordLoss(loss);
+            case HandOver handOver -> handOver(handOver);
+            case Promote promote -> promote(server(promote.member()), promote.mode());
+            case Release release -> release(release.member());
+            case NoteRedirects note -> pod(note.member()).handOver = Optional.of(note.updated());
+            case Prove prove -> {
+                require(kube.revisions.containsKey(prove.revision()), "not found");
+                referee.beforeProving(prove.revision());
+                kube.proofs.put(prove.revision(), prove.proof());
+            }
+            case ClearArrival clear -> service(clear.member()).arrival = Optional.empty();
+            case DeleteVolume delete -> {
+                referee.beforeDeletingVolume(delete.member().id(), volume(delete.member()));
+                volume(delete.member()).terminating = true;
+            }
+            case DeleteService delete -> kube.services.remove(delete.member().id());
+            case DeleteRevision delete -> {
+                kube.revisions.remove(delete.revision());
+                kube.proofs.remove(delete.revision());
+                kube.settings.remove(delete.revision());
+            }
+            case ClearApprovals clear -> kube.approvals.removeAll(snapshot.approvals());
+            case Lead lead -> pod(lead.member()).leads = true;
+            case NoteSyncs note -> pod(note.member()).syncBaseline = Optional.of(note.baseline());
+            case Migrate migrate -> migrate(server(migrate.member()), server(migrate.target()), migrate.slots());
+            case FinishSlot finish -> finishSlot(server(finish.member()), server(finish.target()), finish.slot());
+            case CloseSlot close -> world.marks.close(server(close.member()).shard(), close.slot());
+            case TrySettings trial -> settings.trySettings(trial.member(), server(trial.member()), trial.settings());
+            case ApplySettings apply ->
+                require(settings.apply(apply.member(), server(apply.member()), apply.settings()), "ERR");
+            case NoteSettings note -> pod(note.member()).applied = note.note();
+            case TryUsers trial -> {
+                server(trial.member());
+                settings.tryUsers(trial.users());
+            }
+            case RotatePasswords rotate -> {
+                kube.rotation = kube.passwordStep % 3 == 0 ? world.spec.rotation : kube.rotation;
+                kube.passwordStep++;
+            }
+            case GrowVolume grow ->
+                volume(grow.member()).requested = snapshot.desired().volumeBytes();
+            case Relabel relabel ->
+                pod(relabel.member()).labels = snapshot.desired().podLabels();
+        }
+    }
+
+    private void apply(Drift object) {
+        switch (object.kind()) {
+            case "revision" -> {
+                kube.revisions.put(object.name(), snapshot.desired().revision());
+                kube.settings.put(
+                        object.name(),
+                        snapshot.revisions().settingsForNew(snapshot.desired().settings()));
+            }
+            case "acl" -> kube.acl = wantedAcl;
+            default -> kube.missing.remove(object.name());
+        }
+    }
+
+    private void addMember(AddMember add) {
+        Service service = kube.services.computeIfAbsent(add.id(), id -> new Service(world.name("10.96.0.")));
+        service.retiredAt = Optional.empty();
+        service.arrival = Optional.of(new Arrival(add.revision(), Optional.empty()));
+    }
+
+    private void restoreService(Member member) {
+        String ip = member.pod()
+                .map(MemberPod::announces)
+                .filter(free -> world.chance(0.8))
+                .orElseGet(() -> world.name("10.96.0."));
+        kube.services.putIfAbsent(member.id(), new Service(ip));
+    }
+
+    private Volume newVolume() {
+        Volume volume = new Volume();
+        volume.owned = snapshot.desired().deletesVolumes();
+        volume.requested = snapshot.desired().volumeBytes();
+        return volume;
+    }
+
+    private void createPod(Member member, String revisionId) {
+        Revision revision = admitted(revisionId);
+        require(!kube.pods.containsKey(member.id()), "already exists");
+        Directory directory = world.spec.persistent ? volume(member).directory : new Directory();
+        String address = member.address().orElseThrow().ip();
+        Pod pod =
+                new Pod(member.id(), world.name("uid"), revision, address, directory, world.now, snapshot.aclVersion());
+        pod.labels = snapshot.desired().podLabels();
+        pod.applied = AppliedSettings.NONE.aboutToTake(snapshot.revisions().settingsOf(revisionId));
+        kube.pods.put(member.id(), pod);
+    }
+
+    private Revision admitted(String revisionId) {
+        Revision revision = found(snapshot.revisions().stored().get(revisionId));
+        if (revision.image().equals(Spec.REFUSED_IMAGE)) {
+            throw new Failed(Reason.ADMISSION_REFUSED, "admission refuses the pod");
+        }
+        return revision;
+    }
+
+    private void restart(Restart restart) {
+        Member member = restart.member();
+        admitted(restart.revision());
+        referee.beforeRolling(pod(member));
+        service(member).arrival =
+                Optional.of(new Arrival(restart.revision(), member.pod().map(MemberPod::uid)));
+        betweenCalls.run();
+        remove(pod(member), member);
+    }
+
+    private void remove(Pod pod, Member member) {
+        require(
+                !member.podIs(MemberPod::ready)
+                        || kube.budgetAllowsEvicting(pod, snapshot.desired().replicas()),
+                "the disruption budget forbids it");
+        referee.beforeDeleting(pod);
+        kube.delete(pod, world.now);
+    }
+
+    private void retire(Member member) {
+        referee.beforeRetiring(member.id());
+        if (member.volume().isPresent()) {
+            volume(member).retiredAt = Optional.of(snapshot.now());
+            betweenCalls.run();
+        }
+        service(member).retiredAt = Optional.of(snapshot.now());
+        service(member).arrival = Optional.empty();
+    }
+
+    private void replicate(Valkey valkey, String primaryId) {
+        NodeEntry primary = valkey.conf.peers.get(primaryId);
+        require(primary != null, "ERR Unknown node");
+        require(!primary.replica, "ERR I can only replicate a master, not a replica.");
+        require(
+                valkey.self.replica || (valkey.self.slots.isEmpty() && valkey.writes.isEmpty()),
+                "ERR To set a master the node must be empty and without assigned slots.");
+        referee.beforeReplicating(valkey);
+        valkey.follow(primary);
+    }
+
+    private void forget(Valkey valkey, String id) {
+        require(!id.equals(valkey.self.follows), "ERR Can't forget my master!");
+        referee.beforeForgetting(id);
+        world.bus.forget(valkey, id);
+    }
+
+    private void assignSlots(Valkey valkey, AssignSlots assign) {
+        require(!valkey.self.replica, "ERR Please use ADDSLOTS only with masters");
+        if (assign.lostOwner().isPresent()) {
+            valkey.conf.bumpEpoch();
+            betweenCalls.run();
+            world.bus.forget(valkey, assign.lostOwner().get().id());
+            betweenCalls.run();
+        }
+        require(
+                valkey.conf.owners().stream()
+                        .allMatch(owner -> owner.slots.within(assign.slots()).isEmpty()),
+                "ERR Slot is already busy");
+        referee.beforeAssigning(valkey, assign.slots());
+        boolean newPrimary = !valkey.self.ownsSlots();
+        valkey.self.slots = valkey.self.slots.plus(assign.slots());
+        if (newPrimary) {
+            world.clients.moveTo(valkey);
+        }
+    }
+
+    private void migrate(Valkey source, Valkey target, Slots slots) {
+        world.migrations
+                .start(source, target, slots, referee.beforeMigrating(source, target))
+                .ifPresent(error -> {
+                    throw new Failed(error);
+                });
+    }
+
+    private void finishSlot(Valkey source, Valkey target, int slot) {
+        require(!target.self.replica && source.self.slots.contains(slot), "ERR I'm not the owner of hash slot");
+        world.migrations.handOn(source, target, Slots.range(slot, slot));
+        world.marks.close(target.shard(), slot);
+        betweenCalls.run();
+        world.marks.close(source.shard(), slot);
+    }
+
+    private void recordLoss(RecordLoss loss) {
+        kube.losses.add(new ValkeyClusterStatus.DataLoss(
+                snapshot.now().toString(),
+                loss.member().id().shard(),
+                loss.slots().toString(),
+                loss.slots().size(),
+                loss.member().up().orElseThrow().vitals().runId()));
+    }
+
+    private void handOver(HandOver handOver) {
+        Pod primary = pod(handOver.member());
+        primary.handOver = Optional.of(handOver.attempt());
+        betweenCalls.run();
+        Valkey replica = server(handOver.replica());
+        Optional<String> error = world.elections.handOver(replica, referee.beforeHandingOver(primary, replica));
+        if (error.isPresent()) {
+            betweenCalls.run();
+            primary.handOver = Optional.of(handOver.attempt().withError(error.get()));
+            throw new Failed(error.get());
+        }
+    }
+
+    private void promote(Valkey replica, Promote.Mode mode) {
+        require(replica.self.replica, "ERR You should send CLUSTER FAILOVER to a replica");
+        require(replica.conf.primary() != null, "ERR I'm a replica but my master is unknown to me");
+        referee.beforePromoting(replica);
+        switch (mode) {
+            case FORCE -> world.elections.force(replica);
+            case TAKEOVER -> world.elections.takeOver(replica);
+        }
+    }
+
+    private void release(Member member) {
+        Pod pod = pod(member);
+        pod.releasedRun = member.pod().map(MemberPod::since);
+        referee.afterReleasing(pod);
+    }
+
+    private Pod pod(Member member) {
+        Pod pod = found(kube.pods.get(member.id()));
+        require(member.podIs(seen -> seen.uid().equals(pod.uid)), "the pod has another uid");
+        return pod;
+    }
+
+    private Service service(Member member) {
+        return found(kube.services.get(member.id()));
+    }
+
+    private Volume volume(Member member) {
+        return found(kube.volumes.get(member.id()));
+    }
+
+    // A pass keeps its connection to the process that it observed, so it never reaches a stranger at that IP.
+    private Valkey server(Member member) {
+        Valkey valkey = world.answeringAt(member.pod().flatMap(MemberPod::ip).orElseThrow());
+        require(valkey != null && member.serverIs(up -> up.vitals().runId().equals(valkey.runId)), "no answer");
+        return valkey;
+    }
+
+    private static String nodeId(Member member) {
+        return member.up().orElseThrow().id();
+    }
+
+    private static <T> T found(@Nullable T object) {
+        require(object != null, "not found");
+        return object;
+    }
+
+    private static void require(boolean condition, String error) {
+        if (!condition) {
+            throw new Failed(error);
+        }
+    }
+}

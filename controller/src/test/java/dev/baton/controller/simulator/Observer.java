@@ -1,0 +1,233 @@
+package dev.baton.controller.simulator;
+
+import dev.baton.acl.UserLine;
+import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.model.ClusterNode;
+import dev.baton.controller.model.Desired;
+import dev.baton.controller.model.Drift;
+import dev.baton.controller.model.Location;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberAddress;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.MemberVolume;
+import dev.baton.controller.model.Ownership;
+import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.Revisions;
+import dev.baton.controller.model.Security;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Transfers;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** Builds a snapshot as the operator does: Kubernetes, then two rounds of servers. The world moves on in between. */
+final class Observer {
+    private final World world;
+    private final Map<Map<String, ClusterNode>, Map<String, ClusterNode>> views = new HashMap<>();
+
+    Observer(World world) {
+        this.world = world;
+    }
+
+    /** Rules that no server has accepted stay as they were. */
+    Acl wantedAcl() {
+        String rules = world.spec.rules;
+        return new Acl(
+                world.spec.aclEdition,
+                rules.equals(world.kube.triedRules) ? rules : world.kube.acl.rules(),
+                world.kube.passwordStep);
+    }
+
+    Snapshot observe(Runnable meanwhile, double lostReplies) {
+        Kubernetes kube = world.kube;
+        Desired desired = world.spec.desired();
+        Optional<String> specError = world.spec.invalid ? Optional.of("config.port is Baton's") : Optional.empty();
+        String aclVersion = wantedAcl().version();
+        Security security = new Security(
+                wantedAcl().rules().equals(world.spec.rules)
+                        ? List.of()
+                        : List.of(new UserLine("app", List.of(), List.of(world.spec.rules))),
+                List.of(),
+                Optional.empty(),
+                true,
+                kube.passwordStep % 3 != 0 || kube.rotation != world.spec.rotation);
+        Revisions revisions = new Revisions(
+                desired.revision().id(),
+                new TreeMap<>(kube.revisions),
+                new TreeMap<>(kube.proofs),
+                new TreeMap<>(kube.settings));
+        List<Drift> drift = drift(revisions.target());
+        Set<String> approvals = Set.copyOf(kube.approvals);
+        Map<Integer, Shard.LastSeen> lastSeen = Map.copyOf(kube.lastSeen);
+        List<ValkeyClusterStatus.DataLoss> losses = List.copyOf(kube.losses);
+        Map<MemberId, Pod> pods = new TreeMap<>(kube.pods);
+        List<Member> objects = objects();
+
+        List<Member> members = survey(objects, pods, meanwhile, lostReplies);
+        return new Snapshot(
+                Instant.ofEpochMilli(world.now),
+                World.CLUSTER,
+                desired,
+                specError,
+                revisions,
+                aclVersion,
+                drift,
+                Ownership.shards(desired.shards(), members, lastSeen),
+                losses,
+                approvals,
+                security,
+                Snapshot.Turn.GRANTED);
+    }
+
+    // Servers are not read at one instant. All are read again if a role has changed, or slots seem to have no owner.
+    private List<Member> survey(List<Member> objects, Map<MemberId, Pod> pods, Runnable meanwhile, double lostReplies) {
+        Slots ownedBefore = Slots.ALL;
+        while (true) {
+            meanwhile.run();
+            Map<Valkey, Integer> earlierOffsets = new HashMap<>();
+            world.running.stream()
+                    .filter(valkey -> valkey.listening && !valkey.self.replica)
+                    .forEach(valkey -> earlierOffsets.put(valkey, valkey.writes.offset()));
+            int pause = world.between(0, objects.size());
+            boolean rolesHeld = true;
+            List<Member> members = new ArrayList<>();
+            for (Member member : objects) {
+                if (members.size() == pause) {
+                    meanwhile.run();
+                }
+                Pod pod = pods.get(member.id());
+                Server server = member.pod()
+                        .map(seen -> ask(pod, seen, earlierOffsets, lostReplies))
+                        .orElseGet(Server.Down::new);
+                rolesHeld &=
+                        !(server instanceof Server.Up up) || up.isReplica() != earlierOffsets.containsKey(pod.valkey);
+                members.add(new Member(member.id(), member.address(), member.volume(), member.pod(), server));
+            }
+            Slots owned = Slots.union(members.stream()
+                    .flatMap(member -> member.up().stream())
+                    .map(up -> up.self().slots()));
+            if (rolesHeld && (owned.equals(Slots.ALL) || owned.equals(ownedBefore))) {
+                return members;
+            }
+            ownedBefore = owned;
+        }
+    }
+
+    private List<Drift> drift(String target) {
+        List<Drift> drift = new ArrayList<>();
+        world.kube.missing.forEach(name -> drift.add(new Drift("object", name, Drift.State.MISSING)));
+        if (!world.kube.acl.equals(wantedAcl())) {
+            drift.add(new Drift(
+                    "acl",
+                    wantedAcl().version(),
+                    world.kube.acl.equals(Acl.NONE) ? Drift.State.MISSING : Drift.State.CHANGED));
+        }
+        if (!world.kube.revisions.containsKey(target)) {
+            drift.add(new Drift("revision", target, Drift.State.MISSING));
+        }
+        return drift;
+    }
+
+    private List<Member> objects() {
+        Kubernetes kube = world.kube;
+        Set<MemberId> ids = new TreeSet<>(kube.services.keySet());
+        ids.addAll(kube.pods.keySet());
+        ids.addAll(kube.volumes.keySet());
+        List<Member> members = new ArrayList<>();
+        for (MemberId id : ids) {
+            Pod pod = kube.pods.get(id);
+            members.add(new Member(
+                    id,
+                    Optional.ofNullable(kube.services.get(id))
+                            .map(it -> new MemberAddress(
+                                    it.ip, pod != null && it.endpoint == pod, it.arrival, it.retiredAt)),
+                    Optional.ofNullable(kube.volumes.get(id))
+                            .map(it -> new MemberVolume(
+                                    it.bound, it.retiredAt, it.owned, it.terminating, it.requested, it.capacity)),
+                    Optional.ofNullable(pod).map(Observer::status),
+                    new Server.Down()));
+        }
+        return members;
+    }
+
+    private static MemberPod status(Pod pod) {
+        return new MemberPod(
+                pod.uid,
+                pod.revisionId,
+                pod.announces,
+                Optional.ofNullable(pod.ip),
+                pod.stage,
+                Instant.ofEpochMilli(pod.since),
+                instant(pod.unreadySince),
+                instant(pod.deletedAt).map(at -> at.plusMillis(Kubelets.GRACE_PERIOD)),
+                pod.trouble,
+                pod.machine == null ? Location.UNKNOWN : new Location(pod.machine.name, "", pod.machine.cordoned),
+                pod.isReady() ? Optional.of(Instant.ofEpochMilli(pod.readySince)) : Optional.empty(),
+                new MemberPod.Notes(
+                        pod.aclNote,
+                        pod.handOver,
+                        pod.releasedRun,
+                        pod.leads,
+                        pod.labels,
+                        pod.applied,
+                        pod.syncBaseline));
+    }
+
+    private static Optional<Instant> instant(OptionalLong millis) {
+        return millis.isPresent() ? Optional.of(Instant.ofEpochMilli(millis.getAsLong())) : Optional.empty();
+    }
+
+    private Server ask(Pod pod, MemberPod seen, Map<Valkey, Integer> earlierOffsets, double lostReplies) {
+        if (!seen.mayListen()) {
+            return new Server.Down();
+        }
+        Server server = dial(pod, earlierOffsets, lostReplies);
+        boolean refused = server instanceof Server.Silent silent && silent.kind() == Server.Silence.NOT_LISTENING;
+        return refused && seen.stage() != MemberPod.Stage.RUNNING ? new Server.Down() : server;
+    }
+
+    private Server dial(Pod pod, Map<Valkey, Integer> earlierOffsets, double lostReplies) {
+        Valkey valkey = pod.valkey;
+        if (!pod.machine.isReachable() || (valkey != null && valkey.frozen) || world.chance(lostReplies)) {
+            return new Server.Silent(Server.Silence.NO_ANSWER, "it does not answer");
+        }
+        if (valkey == null || !valkey.listening) {
+            return new Server.Silent(Server.Silence.NOT_LISTENING, "its server is not listening");
+        }
+        Map<String, ClusterNode> peers = new LinkedHashMap<>();
+        valkey.conf.peers.forEach((id, entry) -> peers.put(id, entry.asSeenAt(world.now)));
+        peers.put(valkey.self.id, valkey.self.asSeenAt(world.now));
+        int keys = valkey.writes.count();
+        int offset = valkey.writes.offset();
+        return new Server.Up(
+                valkey.self.asSeenAt(world.now),
+                views.computeIfAbsent(peers, same -> same),
+                new Replication(
+                        valkey.history,
+                        earlierOffsets.getOrDefault(valkey, offset),
+                        valkey.link,
+                        valkey.linkedSinceStart),
+                new Server.Vitals(
+                        valkey.runId,
+                        keys,
+                        valkey.redirects,
+                        valkey.startedEmpty,
+                        valkey.takesRequests(world.now),
+                        valkey.pausedUntil > world.now),
+                new Server.Access(valkey.acl.version(), valkey.acceptsReplicas, List.of()),
+                new Server.Usage(9, 0, 0, 0, false, 0, 0),
+                valkey.self.replica ? Transfers.NONE : world.marks.seenBy(valkey, world.migrations.seenBy(valkey)));
+    }
+}

@@ -1,0 +1,80 @@
+package dev.baton.controller.simulator;
+
+import dev.baton.controller.model.AppliedSettings;
+import dev.baton.controller.model.HandOverRecord;
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.SyncBaseline;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** A pod: what really runs, and its status, which the kubelet reports a little later. */
+final class Pod {
+    final MemberId id;
+    final String uid;
+    final Revision revision;
+    final String revisionId;
+    final String announces;
+    final Directory directory;
+
+    @Nullable
+    Machine machine;
+
+    @Nullable
+    String ip;
+
+    @Nullable
+    Valkey valkey;
+
+    long startsAt;
+    boolean failed;
+    OptionalLong deletedAt = OptionalLong.empty();
+    OptionalLong preStopHandOverAt = OptionalLong.empty();
+
+    MemberPod.Stage stage = MemberPod.Stage.UNSCHEDULED;
+    long since;
+    OptionalLong unreadySince;
+    Optional<String> trouble = Optional.empty();
+
+    Acl aclFile = Acl.NONE;
+    Settings settingsFile = Settings.NONE;
+
+    Map<String, String> labels = Map.of();
+    AppliedSettings applied = AppliedSettings.NONE;
+    long readySince;
+    boolean leads;
+    Optional<SyncBaseline> syncBaseline = Optional.empty();
+    String aclNote;
+    Optional<HandOverRecord> handOver = Optional.empty();
+    Optional<Instant> releasedRun = Optional.empty();
+
+    Pod(MemberId id, String uid, Revision revision, String announces, Directory directory, long now, String acl) {
+        this.id = id;
+        this.uid = uid;
+        this.revision = revision;
+        this.revisionId = revision.id();
+        this.announces = announces;
+        this.directory = directory;
+        this.since = now;
+        this.unreadySince = OptionalLong.of(now);
+        this.aclNote = acl;
+    }
+
+    boolean isReady() {
+        return unreadySince.isEmpty();
+    }
+
+    boolean isTerminating() {
+        return deletedAt.isPresent();
+    }
+
+    @Override
+    public String toString() {
+        return id.name();
+    }
+}

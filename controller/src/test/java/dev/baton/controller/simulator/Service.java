@@ -1,0 +1,21 @@
+package dev.baton.controller.simulator;
+
+import dev.baton.controller.model.Arrival;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A member's Service. */
+final class Service {
+    final String ip;
+
+    @Nullable
+    Pod endpoint;
+
+    Optional<Arrival> arrival = Optional.empty();
+    Optional<Instant> retiredAt = Optional.empty();
+
+    Service(String ip) {
+        this.ip = ip;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.baton.controller.simulator;
+
+import dev.baton.acl.UserLine;
+import dev.baton.controller.model.AppliedSettings;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Reason;
+import java.util.List;
+
+/** The part of {@link Actor} that tries and applies settings and users. */
+record SettingActor(World world, Snapshot snapshot, Runnable betweenCalls) {
+    void trySettings(Member member, Valkey valkey, Settings settings) {
+        if (apply(member, valkey, settings)) {
+            betweenCalls.run();
+            world.kube.settings.replace(valkey.pod.revisionId, settings);
+        } else {
+            valkey.pod.applied =
+                    noted(member).with(new AppliedSettings.Rejection(settings.id(), snapshot.now(), "ERR"));
+        }
+    }
+
+    /** One {@code CONFIG SET}, which takes all or nothing. A name that is not in it keeps its value. */
+    boolean apply(Member member, Valkey valkey, Settings settings) {
+        AppliedSettings pending = noted(member).aboutToTake(settings);
+        valkey.pod.applied = pending;
+        betweenCalls.run();
+        if (Spec.isRejected(settings)) {
+            return false;
+        }
+        pending.names().forEach(valkey.settings::remove);
+        valkey.settings.putAll(settings.values());
+        betweenCalls.run();
+        valkey.pod.applied = pending.taken(valkey.runId, settings);
+        return true;
+    }
+
+    void tryUsers(List<UserLine> users) {
+        String rules = users.getFirst().rules().getFirst();
+        if (rules.equals(Spec.REJECTED)) {
+            throw new Actor.Failed(Reason.USER_REJECTED, "ERR Error in ACL SETUSER modifier");
+        }
+        betweenCalls.run();
+        world.kube.triedRules = rules;
+    }
+
+    private static AppliedSettings noted(Member member) {
+        return member.pod().orElseThrow().notes().settings();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.baton.controller.simulator;
+
+import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.Transfers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** Slots marked MIGRATING or IMPORTING. Valkey replicates the marks, so here they belong to a shard. */
+final class SlotMarks {
+    /** A mark on one shard, which names the shard at the other end. */
+    private record Mark(int shard, int slot, boolean exporting, int other) {}
+
+    private final World world;
+    private final List<Mark> marks = new ArrayList<>();
+
+    SlotMarks(World world) {
+        this.world = world;
+    }
+
+    /** Does what {@code valkey-cli --cluster reshard} does with a slot that holds keys, and stops somewhere. */
+    void abandonMove(Valkey source, Valkey target) {
+        int slot = source.self.slots.ranges().getLast().last();
+        if (!marks.isEmpty() || world.migrations.involve(source.shard()) || world.migrations.involve(target.shard())) {
+            return;
+        }
+        int steps = world.between(1, 4);
+        world.clients.write(source, slot);
+        Writes early = world.clients.keysIn(Slots.range(slot, slot), source.writes);
+        world.clients.write(source, slot);
+        marks.add(new Mark(target.shard(), slot, false, source.shard()));
+        if (steps >= 2) {
+            marks.add(new Mark(source.shard(), slot, true, target.shard()));
+        }
+        if (steps >= 3) {
+            world.clients.moveKeys(source, target, early);
+        }
+        if (steps == 4) {
+            world.migrations.handOn(source, target, Slots.range(slot, slot));
+            close(target.shard(), slot);
+        }
+    }
+
+    void close(int shard, int slot) {
+        marks.removeIf(mark -> mark.shard() == shard && mark.slot() == slot);
+    }
+
+    boolean isEmpty() {
+        return marks.isEmpty();
+    }
+
+    Transfers seenBy(Valkey primary, List<Transfers.Job> jobs) {
+        Map<Integer, String> exporting = new TreeMap<>();
+        Set<Integer> importing = new TreeSet<>();
+        for (Mark mark : marks) {
+            if (mark.shard() == primary.shard() && mark.exporting()) {
+                exporting.put(mark.slot(), world.clients.ownerId(mark.other()));
+            } else if (mark.shard() == primary.shard()) {
+                importing.add(mark.slot());
+            }
+        }
+        return new Transfers(jobs, exporting, importing);
+    }
+}

@@ -1,0 +1,210 @@
+package dev.baton.controller.simulator;
+
+import dev.baton.api.Persistence;
+import dev.baton.api.Rollout;
+import dev.baton.api.Scheduling;
+import dev.baton.controller.model.Desired;
+import dev.baton.controller.model.PodOptions;
+import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The resource's spec, and the edits that its owner makes. */
+final class Spec {
+    static final String BAD_IMAGE = "valkey:typo";
+    static final String REFUSED_IMAGE = "valkey:unsigned";
+    static final Map<String, String> LARGE = Map.of("memory", "8Gi");
+
+    /** A setting's value, or a user's rules, that no server takes. */
+    static final String REJECTED = "typo";
+
+    static final int MOST_SHARDS = 4;
+
+    // The clock starts at midnight, and no seed runs until noon.
+    private static final Rollout.Window CLOSED = new Rollout.Window(List.of(), "23:00", "23:30", "UTC");
+
+    private final World world;
+    private final List<Runnable> edits;
+    private final List<Revision> former = new ArrayList<>();
+    int shards;
+    final boolean persistent;
+    int replicas;
+    Revision revision;
+    Rollout rollout;
+    Persistence.ReclaimPolicy reclaimPolicy;
+    String aclEdition = "acl";
+    String rules = "";
+    int rotation;
+    Settings settings = Settings.NONE;
+    Map<String, String> labels = Map.of();
+    int volumeGibibytes = 1;
+    boolean invalid;
+
+    /** How many large pods the machines can hold. */
+    int roomForLarge;
+
+    Spec(World world) {
+        this.world = world;
+        shards = world.oneOf(List.of(1, 2, 3, 3));
+        replicas = world.oneOf(List.of(0, 1, 1, 1, 2));
+        persistent = world.chance(0.5);
+        reclaimPolicy = world.oneOf(List.of(Persistence.ReclaimPolicy.values()));
+        rollout = anyRollout();
+        revision = revision("valkey:9", Map.of());
+        roomForLarge = world.between(0, 4);
+        // As with faults, each seed keeps to a few kinds, so that an edit often meets its own reversal.
+        List<Runnable> kinds = List.of(
+                this::editPods,
+                this::editPods,
+                this::editShards,
+                this::editShards,
+                this::editSettings,
+                this::editAccess,
+                this::editHolds);
+        edits = List.of(this::editPods, world.oneOf(kinds), world.oneOf(kinds));
+    }
+
+    Desired desired() {
+        Optional<Persistence> persistence = persistent
+                ? Optional.of(new Persistence(volumeGibibytes + "Gi", null, reclaimPolicy))
+                : Optional.empty();
+        return new Desired(shards, replicas, revision, persistence, rollout, settings, labels);
+    }
+
+    void edit() {
+        world.oneOf(edits).run();
+        world.event("edit", toString());
+    }
+
+    private void editShards() {
+        shards = world.between(1, MOST_SHARDS);
+    }
+
+    private void editSettings() {
+        Map<String, String> values = new TreeMap<>(settings.values());
+        String name = world.oneOf(List.of("maxmemory", "timeout"));
+        if (values.remove(name) == null || world.chance(0.3)) {
+            values.put(name, world.chance(0.2) ? REJECTED : world.name(""));
+        }
+        settings = new Settings(values);
+    }
+
+    private void editAccess() {
+        if (world.chance(0.6)) {
+            rotation++;
+        } else {
+            rules = world.chance(0.3) ? REJECTED : world.name("~");
+        }
+    }
+
+    private void editHolds() {
+        hold(world.chance(0.4), world.oneOf(List.of(0, 10, 60)), world.chance(0.3) ? List.of(CLOSED) : List.of());
+    }
+
+    void hold(boolean paused, int canarySeconds, List<Rollout.Window> windows) {
+        rollout = new Rollout(
+                rollout.strategy(),
+                rollout.maxConcurrentShards(),
+                rollout.drainSeconds(),
+                paused,
+                canarySeconds,
+                windows,
+                0,
+                List.of());
+    }
+
+    void correctRejectedValues() {
+        Map<String, String> values = new TreeMap<>(settings.values());
+        values.values().removeIf(REJECTED::equals);
+        settings = new Settings(values);
+        rules = rules.equals(REJECTED) ? world.name("~") : rules;
+    }
+
+    static boolean isRejected(Settings settings) {
+        return settings.values().containsValue(REJECTED);
+    }
+
+    private void editPods() {
+        switch (world.between(0, 12)) {
+            case 0, 1, 2, 3 -> moveTo(revision("valkey:9", Map.of()));
+            case 4 -> moveTo(revision(world.oneOf(List.of(BAD_IMAGE, BAD_IMAGE, REFUSED_IMAGE)), Map.of()));
+            case 5 -> moveTo(revision("valkey:9", LARGE));
+            case 6, 7 -> world.anyOf(former).ifPresent(this::moveTo);
+            case 8, 9 -> replicas = world.between(0, 2);
+            case 10 -> rollout = anyRollout();
+            case 11 -> {
+                aclEdition = world.name("acl");
+                labels = world.chance(0.3) ? Map.of() : Map.of("team", world.name(""));
+                volumeGibibytes++;
+                reclaimPolicy = world.oneOf(List.of(Persistence.ReclaimPolicy.values()));
+            }
+            default -> invalid = true;
+        }
+    }
+
+    /** Goes back to the last revision that works anywhere. */
+    void revert() {
+        invalid = false;
+        if (!works(revision)) {
+            moveTo(former.stream().filter(Spec::works).toList().getLast());
+        }
+    }
+
+    static boolean works(Revision revision) {
+        return !revision.image().equals(BAD_IMAGE) && !revision.image().equals(REFUSED_IMAGE) && !isLarge(revision);
+    }
+
+    static boolean isLarge(Revision revision) {
+        return revision.requests().equals(LARGE);
+    }
+
+    private void moveTo(Revision next) {
+        former.add(revision);
+        revision = next;
+        invalid = false;
+    }
+
+    private Revision revision(String image, Map<String, String> requests) {
+        return new Revision(
+                image,
+                List.of(),
+                requests,
+                Map.of(),
+                Map.of(),
+                persistent,
+                Scheduling.DEFAULT,
+                PodOptions.DEFAULT,
+                world.name(""));
+    }
+
+    private Rollout anyRollout() {
+        return new Rollout(
+                world.chance(0.3) ? Rollout.Strategy.SURGE : Rollout.Strategy.IN_PLACE,
+                world.oneOf(List.of(1, 2, 8, 8)),
+                world.oneOf(List.of(0, 5, 35)),
+                false,
+                0,
+                List.of(),
+                0,
+                List.of());
+    }
+
+    @Override
+    public String toString() {
+        return "%d shards, %d replicas, %s, revision %s (%s%s), %s, %s%s"
+                .formatted(
+                        shards,
+                        replicas,
+                        persistent ? "volumes (" + reclaimPolicy + ")" : "no volumes",
+                        revision.id(),
+                        revision.image(),
+                        isLarge(revision) ? ", room for " + roomForLarge : "",
+                        rollout,
+                        List.of(aclEdition, rules, "rotation " + rotation, settings.values()),
+                        invalid ? ", invalid" : "");
+    }
+}

@@ -1,0 +1,121 @@
+package dev.baton.controller.simulator;
+
+import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.Slots;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a server's container: first its start script, then the server. */
+final class Valkey {
+    final Pod pod;
+    final NodesConf conf;
+    final NodeEntry self;
+    final String runId;
+    final long startedAt;
+
+    boolean listening;
+    long listeningSince;
+    boolean frozen;
+
+    Writes writes = Writes.NONE;
+    String history;
+    String formerHistory = "";
+    boolean startedEmpty = true;
+    boolean acceptsReplicas;
+    Acl acl;
+    /** The live settings that are not at their default. */
+    final Map<String, String> settings;
+
+    Replication.Link link = Replication.Link.NONE;
+
+    @Nullable
+    String primaryHost;
+
+    @Nullable
+    Valkey source;
+
+    boolean linkedSinceStart;
+    long linkedAt;
+    long fedAt;
+    long syncEndsAt;
+    long slowUntil;
+
+    /** Forgotten ids, and until when gossip about them is ignored. */
+    final Map<String, Long> banned = new HashMap<>();
+
+    long pausedUntil;
+    long redirects;
+    long calledUntil;
+
+    /** When the start script first asked a replica to take over. */
+    OptionalLong askedAt = OptionalLong.empty();
+
+    Valkey(Pod pod, NodesConf conf, String runId, long now) {
+        this.pod = pod;
+        this.conf = conf;
+        this.self = conf.self;
+        this.runId = runId;
+        this.history = runId;
+        this.startedAt = now;
+        this.acl = pod.aclFile;
+        this.settings = new TreeMap<>(pod.settingsFile.values());
+    }
+
+    int shard() {
+        return pod.id.shard();
+    }
+
+    /** Whether anything outside its machine gets an answer from it. */
+    boolean answers() {
+        return listening && !frozen && pod.valkey == this && pod.machine.isReachable();
+    }
+
+    boolean isReleased() {
+        return pod.releasedRun.equals(Optional.of(Instant.ofEpochMilli(startedAt)));
+    }
+
+    boolean hasLiveCopy() {
+        return self.replica && linkedSinceStart;
+    }
+
+    boolean passesReadinessProbe() {
+        return listening && !frozen && (self.ownsSlots() || link == Replication.Link.UP);
+    }
+
+    boolean takesRequests(long now) {
+        List<NodeEntry> owners = conf.owners();
+        long inTouch = owners.stream()
+                .filter(owner -> owner == self || !owner.isFailing(now))
+                .count();
+        return inTouch > owners.size() / 2 && (self.replica || now - listeningSince >= 2000);
+    }
+
+    void save() {
+        pod.directory.dump = new Directory.Dump(writes, history);
+    }
+
+    void follow(NodeEntry primary) {
+        if (!primary.family.equals(self.family)) {
+            linkedSinceStart = false;
+        }
+        self.replica = true;
+        self.follows = primary.id;
+        self.family = primary.family;
+        self.slots = Slots.NONE;
+        primaryHost = primary.podIp;
+        source = null;
+        link = Replication.Link.DOWN;
+        pausedUntil = 0;
+    }
+
+    @Override
+    public String toString() {
+        return pod.id + "/" + self.id;
+    }
+}
