@@ -1,0 +1,49 @@
+# docs/monitoring.md has a runbook entry for each.
+groups:
+  - name: baton
+    rules:
+      - alert: BatonClusterUnavailable
+        expr: max by (namespace, valkeycluster) (baton_cluster_condition{type="Available"}) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.valkeycluster }} has slots that are not served"
+      - alert: BatonDataLost
+        expr: time() - max by (namespace, valkeycluster) (baton_cluster_last_data_loss_timestamp_seconds > 0) < 3600
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.valkeycluster }} lost every copy of a shard in the last hour"
+      - alert: BatonClusterDegraded
+        expr: max by (namespace, valkeycluster) (baton_cluster_condition{type="Degraded"}) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.valkeycluster }} has a shard with too few copies"
+      - alert: BatonClusterStalled
+        expr: max by (namespace, valkeycluster) (baton_cluster_condition{type="Stalled"}) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.valkeycluster }} needs a person"
+      - alert: BatonPrimaryDeferred
+        expr: max by (namespace, valkeycluster) (baton_cluster_deferred_primaries) > 0
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.valkeycluster }} has a primary that cannot hand over yet"
+      - alert: BatonHandOversFailing
+        expr: max by (namespace, valkeycluster) (increase(baton_handovers_failed_total[15m])) > 2
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.valkeycluster }} keeps failing to hand over"
+      - alert: BatonCommandRefused
+        expr: max by (namespace, valkeycluster) (increase(baton_commands_refused_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.valkeycluster }} has refused a command to one of the system users"
+      - alert: BatonHasNoLeader
+        expr: absent(baton_leader == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "No Baton operator is acting, so nothing recreates lost pods"

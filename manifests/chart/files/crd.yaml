@@ -1,0 +1,1 @@
+../../crds/valkeyclusters.valkey.baton.dev-v1.yml

@@ -1,0 +1,53 @@
+{{- define "baton.selector" -}}
+app.kubernetes.io/name: baton
+app.kubernetes.io/instance: {{ .Release.Name }}
+{{- end }}
+
+{{- define "baton.metadata" -}}
+name: {{ .Release.Name }}
+labels: {{- include "baton.selector" . | nindent 2 }}
+{{- end }}
+
+{{- define "baton.monitoringMetadata" -}}
+{{ include "baton.metadata" . }}
+  {{- with .Values.monitoring.labels }}{{ toYaml . | nindent 2 }}{{ end }}
+namespace: {{ .Release.Namespace }}
+{{- end }}
+
+{{/* What the operator needs wherever there are clusters. */}}
+{{- define "baton.rules" -}}
+# patch removes a spent approval.
+- apiGroups: [valkey.baton.dev]
+  resources: [valkeyclusters]
+  verbs: [get, list, watch, patch]
+- apiGroups: [valkey.baton.dev]
+  resources: [valkeyclusters/status]
+  verbs: [patch]
+- apiGroups: [""]
+  resources: [pods, persistentvolumeclaims]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [""]
+  resources: [pods/eviction, events]
+  verbs: [create]
+- apiGroups: [""]
+  resources: [services, configmaps]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get, list, watch, create, update]
+- apiGroups: [policy]
+  resources: [poddisruptionbudgets]
+  verbs: [get, list, watch, create, update, delete]
+- apiGroups: [discovery.k8s.io]
+  resources: [endpointslices]
+  verbs: [list, watch]
+# To see whether a namespace assigns user ids.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get]
+{{- end }}
+
+{{- define "baton.subjects" -}}
+subjects:
+  - {kind: ServiceAccount, name: {{ .Release.Name }}, namespace: {{ .Release.Namespace }}}
+{{- end }}

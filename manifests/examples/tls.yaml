@@ -1,0 +1,10 @@
+# TLS from the Secret valkey-tls, whose certificate covers *.<namespace>.svc. See docs/security.md.
+apiVersion: valkey.baton.dev/v1alpha1
+kind: ValkeyCluster
+metadata:
+  name: tls
+spec:
+  networking:
+    tls:
+      certificates:
+        server: {secretName: valkey-tls}
