@@ -1,0 +1,83 @@
+# Each alert is silent just before it should fire, and fires just after.
+rule_files: [../../manifests/chart/files/alerts.yaml]
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'baton_cluster_condition{namespace="shop",valkeycluster="c",type="Available"}', values: 1x4 0x30}
+    alert_rule_test:
+      - {alertname: BatonClusterUnavailable, eval_time: 6m, exp_alerts: []}
+      - alertname: BatonClusterUnavailable
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: shop, valkeycluster: c}
+            exp_annotations: {summary: "shop/c has slots that are not served"}
+  - interval: 1m
+    input_series:
+      - {series: 'baton_cluster_last_data_loss_timestamp_seconds{namespace="shop",valkeycluster="c"}', values: 0x4 300x30}
+    alert_rule_test:
+      - {alertname: BatonDataLost, eval_time: 4m, exp_alerts: []}
+      - alertname: BatonDataLost
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: shop, valkeycluster: c}
+            exp_annotations: {summary: "shop/c lost every copy of a shard in the last hour"}
+  - interval: 1m
+    input_series:
+      - {series: 'baton_cluster_condition{namespace="shop",valkeycluster="c",type="Degraded"}', values: 0x4 1x30}
+    alert_rule_test:
+      - {alertname: BatonClusterDegraded, eval_time: 14m, exp_alerts: []}
+      - alertname: BatonClusterDegraded
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, valkeycluster: c}
+            exp_annotations: {summary: "shop/c has a shard with too few copies"}
+  - interval: 1m
+    input_series:
+      - {series: 'baton_cluster_condition{namespace="shop",valkeycluster="c",type="Stalled"}', values: 0x4 1x30}
+    alert_rule_test:
+      - {alertname: BatonClusterStalled, eval_time: 9m, exp_alerts: []}
+      - alertname: BatonClusterStalled
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, valkeycluster: c}
+            exp_annotations: {summary: "shop/c needs a person"}
+  - interval: 1m
+    input_series:
+      - {series: 'baton_cluster_deferred_primaries{namespace="shop",valkeycluster="c"}', values: 0x4 1x30}
+    alert_rule_test:
+      - {alertname: BatonPrimaryDeferred, eval_time: 24m, exp_alerts: []}
+      - alertname: BatonPrimaryDeferred
+        eval_time: 26m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, valkeycluster: c}
+            exp_annotations: {summary: "shop/c has a primary that cannot hand over yet"}
+  - interval: 1m
+    input_series:
+      - {series: 'baton_handovers_failed_total{namespace="shop",valkeycluster="c"}', values: 0x4 1+1x30}
+    alert_rule_test:
+      - {alertname: BatonHandOversFailing, eval_time: 5m, exp_alerts: []}
+      - alertname: BatonHandOversFailing
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, valkeycluster: c}
+            exp_annotations: {summary: "shop/c keeps failing to hand over"}
+  - interval: 1m
+    input_series:
+      - {series: 'baton_commands_refused_total{namespace="shop",valkeycluster="c"}', values: 0x4 1x30}
+    alert_rule_test:
+      - {alertname: BatonCommandRefused, eval_time: 4m, exp_alerts: []}
+      - alertname: BatonCommandRefused
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, valkeycluster: c}
+            exp_annotations: {summary: "shop/c has refused a command to one of the system users"}
+  - interval: 1m
+    input_series:
+      - {series: 'baton_leader', values: 1x4 0x30}
+    alert_rule_test:
+      - {alertname: BatonHasNoLeader, eval_time: 9m, exp_alerts: []}
+      - alertname: BatonHasNoLeader
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "No Baton operator is acting, so nothing recreates lost pods"}

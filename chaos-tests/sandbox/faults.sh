@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# What a scenario can do to nodes and servers.
+
+check_node() { [[ " ${NODES[*]} " == *" ${1:-} "* ]] || die "name a node: ${NODES[*]}"; }
+
+power_on() {
+  check_node "$@"
+  is_alive "$1" || daemon "$1" "$SELF" _node_launch "$1"
+}
+
+power_off() {
+  check_node "$@"
+  stop "$1"
+  ip -n "$NAME-$1" link del pods 2>/dev/null || true
+}
+
+partition() {
+  check_node "$@"
+  ip -n "$NAME" link set "$1" nomaster
+}
+
+mend() {
+  check_node "$@"
+  ip -n "$NAME" link set "$1" master lan
+}
+
+# The server is process 1 of its container, which ignores KILL and STOP from within, so they come from the node.
+signal() {
+  local found node container
+  [[ ${3:-} =~ ^(KILL|STOP|CONT)$ ]] || die "usage: sandbox signal NAMESPACE POD KILL|STOP|CONT"
+  found=$(kubectl -n "$1" get pod "$2" -o json | jq -r '.spec.nodeName + " " +
+    ([.status.containerStatuses[]? | select(.name == "server" or .name == "operator").containerID][0] // "")')
+  read -r node container <<<"$found"
+  [[ -n $container ]] || die "pod $2 has no running container named server or operator"
+  node_ctr "$node" tasks kill --signal "SIG$3" "${container#containerd://}"
+}
+
+# next_ip NODE IP: the address allocator hands out the first free address after the one that it gave last.
+next_ip() {
+  check_node "$@"
+  [[ ${2:-} =~ ^([0-9]+\.){3}[0-9]+$ ]] || die "usage: sandbox next-ip NODE IP"
+  local pool=$STATE/$1/lib/cni/networks/pods
+  await 30 "$2 to be free" test ! -e "$pool/$2"
+  printf '%s' "${2%.*}.$((${2##*.} - 1))" >"$pool/last_reserved_ip.0"
+}

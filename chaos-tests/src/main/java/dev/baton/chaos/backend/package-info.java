@@ -1,0 +1,5 @@
+/** The kinds of Kubernetes that scenarios run on. */
+@NullMarked
+package dev.baton.chaos.backend;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,44 @@
+package dev.baton.chaos.harness;
+
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * A member's pod at one moment.
+ *
+ * @param leaving whether it has been deleted, or is being
+ * @param serving whether it is ready and not leaving
+ */
+public record PodState(
+        String name,
+        String uid,
+        int shard,
+        String revision,
+        String ip,
+        int restarts,
+        boolean leaving,
+        boolean serving) {
+
+    public static PodState of(Pod pod) {
+        return of(pod, false);
+    }
+
+    static PodState of(Pod pod, boolean deleted) {
+        Map<String, String> labels = pod.getMetadata().getLabels();
+        boolean leaving = deleted || pod.isMarkedForDeletion();
+        return new PodState(
+                pod.getMetadata().getName(),
+                pod.getMetadata().getUid(),
+                Integer.parseInt(Objects.requireNonNull(labels.get("valkey.baton.dev/shard"))),
+                Objects.requireNonNull(labels.get("valkey.baton.dev/revision")),
+                Objects.requireNonNullElse(pod.getStatus().getPodIP(), ""),
+                pod.getStatus().getContainerStatuses().stream()
+                        .mapToInt(ContainerStatus::getRestartCount)
+                        .sum(),
+                leaving,
+                !leaving && Readiness.isPodReady(pod));
+    }
+}

@@ -1,0 +1,46 @@
+package dev.baton.chaos.workload;
+
+import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.RedisException;
+import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A Valkey Cluster, reached through Lettuce with the recommended settings. */
+final class LettuceStore implements Store {
+
+    private static final Logger LOG = LoggerFactory.getLogger(LettuceStore.class);
+
+    private final StatefulRedisClusterConnection<String, String> connection;
+
+    LettuceStore(Target target) {
+        connection = RecommendedLettuce.create(target.uri()).connect();
+    }
+
+    @Override
+    public Write write(String key, String value) {
+        try {
+            return "OK".equals(connection.sync().set(key, value)) ? Write.ACKNOWLEDGED : Write.FAILED;
+        } catch (RedisException e) {
+            LOG.warn("SET {}: {}", key, e.toString());
+            return e instanceof RedisCommandExecutionException ? Write.FAILED : Write.UNKNOWN;
+        }
+    }
+
+    @Override
+    public List<Read> read(List<String> keys) {
+        List<CompletableFuture<Read>> pipeline = keys.stream().map(this::read).toList();
+        return pipeline.stream().map(CompletableFuture::join).toList();
+    }
+
+    private CompletableFuture<Read> read(String key) {
+        return connection
+                .async()
+                .get(key)
+                .<Read>thenApply(value -> value == null ? new Read.Missing() : new Read.Found(value))
+                .exceptionally(failure -> new Read.Unreadable())
+                .toCompletableFuture();
+    }
+}

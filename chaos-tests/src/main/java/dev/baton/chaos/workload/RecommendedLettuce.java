@@ -1,0 +1,36 @@
+package dev.baton.chaos.workload;
+
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.SocketOptions;
+import io.lettuce.core.TimeoutOptions;
+import io.lettuce.core.cluster.ClusterClientOptions;
+import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
+import io.lettuce.core.cluster.RedisClusterClient;
+import java.time.Duration;
+
+/** The settings with which Lettuce follows a roll promptly. */
+final class RecommendedLettuce {
+
+    private RecommendedLettuce() {}
+
+    static RedisClusterClient create(RedisURI seed) {
+        // The default of 60 s also bounds a refresh of the slot map, which a dead member would then hold up.
+        RedisClusterClient client = RedisClusterClient.create(
+                RedisURI.builder(seed).withTimeout(Duration.ofSeconds(2)).build());
+        client.setOptions(ClusterClientOptions.builder()
+                .topologyRefreshOptions(ClusterTopologyRefreshOptions.builder()
+                        // By default a redirect refreshes the map at most once in 30 s.
+                        .adaptiveRefreshTriggersTimeout(Duration.ofSeconds(1))
+                        .enablePeriodicRefresh(Duration.ofSeconds(10))
+                        .build())
+                // A redirect may name a member that joined after the last refresh.
+                .validateClusterNodeMembership(false)
+                .socketOptions(SocketOptions.builder()
+                        .connectTimeout(Duration.ofSeconds(1))
+                        .build())
+                // Longer than the 5 s for which a failed hand-over can pause writes.
+                .timeoutOptions(TimeoutOptions.enabled(Duration.ofSeconds(10)))
+                .build());
+        return client;
+    }
+}

@@ -1,0 +1,217 @@
+package dev.baton.chaos.scenarios;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.harness.Member;
+import dev.baton.chaos.harness.TestCluster;
+import dev.baton.chaos.harness.Waiting;
+import dev.baton.chaos.harness.WorkloadPod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Measures, and asserts only that Baton lost nothing. docs/performance.md has the method and the figures. */
+@TestMethodOrder(MethodOrderer.MethodName.class)
+class Benchmark {
+    private static final int RUNS = Integer.getInteger("runs", 5);
+    private static final Figures figures = new Figures();
+    private static final Pattern API_WRITES = Pattern.compile(
+            "(?m)^apiserver_request_total\\{.*resource=\"(?:pods|services|secrets|configmaps|persistentvolumeclaims|poddisruptionbudgets|events|valkeyclusters)\""
+                    + ".*verb=\"(?:POST|PUT|PATCH|APPLY|DELETE)\".*} (\\S+)$");
+
+    @RegisterExtension
+    static final Stage stage = new Stage();
+
+    @AfterEach
+    void writeFigures() throws IOException {
+        figures.write();
+    }
+
+    @BeforeEach
+    void awaitAnIdleMachine() {
+        awaitNoMembers();
+    }
+
+    @Test
+    void atRest() {
+        List<TestCluster> clusters = IntStream.range(0, 10)
+                .mapToObj(i -> stage.fresh("{shards: 3, replicas: 1}"))
+                .toList();
+        String operator = stage.operator().pods().getFirst().getMetadata().getName();
+        KubernetesClient client = clusters.getFirst().client();
+        Shell shell = new Shell(Path.of("."));
+        shell.run("sleep", "10");
+        for (int run = 0; run < RUNS; run++) {
+            double before = apiWrites(client);
+            shell.run("sleep", "10");
+            figures.add("10 clusters at rest: API writes in 10 s", apiWrites(client) - before);
+            String resident = shell.run(
+                    "kubectl", "exec", "-n", "baton-system", operator, "--", "grep", "VmRSS", "/proc/1/status");
+            figures.add(
+                    "10 clusters at rest: operator's resident memory (MiB)",
+                    Double.parseDouble(resident.replaceAll("\\D", "")) / 1024);
+        }
+    }
+
+    @Test
+    void creation() {
+        for (int run = 0; run < RUNS; run++) {
+            try (TestCluster cluster = stage.unborn("c")) {
+                figures.time("3 shards: creation to Ready", () -> {
+                    cluster.create("{shards: 3, replicas: 1}");
+                    cluster.awaitReady();
+                });
+            }
+            awaitNoMembers();
+        }
+    }
+
+    @Test
+    void floorsAndThreeShards() {
+        TestCluster cluster = stage.fresh("{shards: 3, replicas: 1}");
+        Run run = stage.underWrites(cluster);
+        run.awaitWrites(1500);
+        for (int i = 0; i < RUNS; i++) {
+            Member replica = cluster.replica(i % 3);
+            run.workload().lap();
+            replica.call("CLUSTER", "FAILOVER");
+            run.awaitWrites(300);
+            figures.add("Floor: stall of a bare CLUSTER FAILOVER (ms)", (double)
+                    run.workload().lap());
+            // Nothing in Kubernetes changes, so status shows it only at the next slow pass.
+            int shard = i % 3;
+            Waiting.upTo(Duration.ofSeconds(30), "status to show the failover")
+                    .until(() -> replica.pod().equals(cluster.shard(shard).primary()) && cluster.isReady());
+        }
+        for (int i = 0; i < RUNS; i++) {
+            Member replica = cluster.replica(i % 3);
+            figures.time("Floor: one pod deleted until it is ready", () -> Harm.replace(replica));
+        }
+        roll("3 shards", run);
+    }
+
+    @Test
+    void nineShards() {
+        Run run = stage.underWrites(stage.fresh("{shards: 9, replicas: 1}"));
+        run.awaitWrites(1500);
+        roll("9 shards", run);
+    }
+
+    @Test
+    void oneGigabyte() {
+        TestCluster cluster =
+                stage.fresh("{shards: 3, replicas: 1, resources: {limits: {memory: 2Gi}, requests: {memory: 64Mi}}}");
+        // These tags are in shards 0, 1 and 2. The value is 1000 random bytes, which a snapshot cannot compress.
+        String fill =
+                "local v = '' for i = 1, 1000 do v = v .. string.char(math.random(255)) end for i = 1, 33400 do redis.call('SET', KEYS[1] .. i, v) end";
+        for (int shard = 0; shard < 3; shard++) {
+            for (int batch = 0; batch < 10; batch++) {
+                cluster.primary(shard)
+                        .call("EVAL", fill, "1", "{" + List.of("b", "c", "a").get(shard) + "}" + batch + ":");
+            }
+        }
+        for (int i = 0; i < RUNS; i++) {
+            try (Run run = stage.underWrites(cluster, WorkloadPod.Clients.FLAT_OUT)) {
+                long start = System.nanoTime();
+                rollOnce("1 GB, writing flat out", run, i);
+                double seconds = (System.nanoTime() - start) / 1e9;
+                run.assertNothingLost();
+                figures.add(
+                        "1 GB, writing flat out: writes a second",
+                        run.finish().ledger().acknowledged() / seconds);
+            }
+        }
+        assertThat(cluster.primary(0).call("EXISTS", "{b}0:1", "{b}9:33400")).isEqualTo("2");
+    }
+
+    @Test
+    void statefulSet() throws IOException {
+        stage.faults();
+        TestCluster cluster = stage.unborn("c");
+        Shell shell = new Shell(Path.of("."));
+        Consumer<String> kubectl =
+                arguments -> shell.run(("kubectl -n " + cluster.namespace() + " " + arguments).split(" "));
+        cluster.putSecret(
+                "c-valkey-app",
+                Map.of(
+                        "host",
+                        "plain." + cluster.namespace() + ".svc",
+                        "port",
+                        "6379",
+                        "username",
+                        "default",
+                        "password",
+                        "any"));
+        kubectl.accept("apply -f chaos-tests/src/test/resources/statefulset.yaml");
+        kubectl.accept("rollout status statefulset/plain");
+        String addresses = IntStream.range(0, 6)
+                .mapToObj(i -> cluster.member("plain-" + i).ip() + ":6379")
+                .collect(joining(" "));
+        kubectl.accept(
+                "exec plain-0 -- valkey-cli --cluster create " + addresses + " --cluster-replicas 1 --cluster-yes");
+        WorkloadPod workload = WorkloadPod.start(cluster, WorkloadPod.Clients.LEDGER_ONLY);
+        for (int i = 0; i < RUNS; i++) {
+            workload.awaitWrites(1000);
+            workload.lap();
+            figures.time("StatefulSet: rollout restart", () -> {
+                kubectl.accept("rollout restart statefulset/plain");
+                kubectl.accept("rollout status statefulset/plain");
+            });
+            workload.awaitWrites(500);
+            figures.add("StatefulSet: longest stall (ms)", (double) workload.lap());
+        }
+        figures.add(
+                "StatefulSet: writes lost in all runs",
+                workload.finish().ledger().lost().size());
+    }
+
+    private static void roll(String name, Run run) {
+        IntStream.range(0, RUNS).forEach(i -> rollOnce(name, run, i));
+        run.assertNothingLost();
+        figures.add(
+                name + ": client errors in all runs",
+                run.finish().ledger().failed() + run.finish().ledger().unknown());
+    }
+
+    private static void rollOnce(String name, Run run, int number) {
+        run.cluster().awaitReady();
+        run.workload().lap();
+        figures.time(name + ": edit to Ready", () -> {
+            run.cluster().edit("{restartedAt: 'run " + number + "'}");
+            run.cluster().awaitReady();
+        });
+        figures.add(name + ": longest stall (ms)", (double) run.workload().lap());
+    }
+
+    private static double apiWrites(KubernetesClient client) {
+        return API_WRITES
+                .matcher(client.raw("/metrics"))
+                .results()
+                .mapToDouble(count -> Double.parseDouble(count.group(1)))
+                .sum();
+    }
+
+    private static void awaitNoMembers() {
+        KubernetesClient client = stage.operator().client();
+        Waiting.upTo(Duration.ofMinutes(3), "earlier pods to go")
+                .until(() -> client.pods()
+                        .inAnyNamespace()
+                        .withLabel("valkey.baton.dev/cluster")
+                        .list()
+                        .getItems()
+                        .isEmpty());
+    }
+}

@@ -1,0 +1,121 @@
+package dev.baton.chaos.scenarios;
+
+import static dev.baton.api.ConditionType.AVAILABLE;
+import static dev.baton.api.ConditionType.DEGRADED;
+import static dev.baton.api.ConditionType.PROGRESSING;
+import static dev.baton.api.ConditionType.READY;
+import static dev.baton.api.ConditionType.STALLED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.api.ConditionType;
+import dev.baton.api.ValkeyClusterSpec;
+import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.chaos.harness.Member;
+import dev.baton.chaos.harness.PodState;
+import dev.baton.chaos.harness.Story;
+import dev.baton.chaos.harness.TestCluster;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+
+/** What a finished roll must have done, and never have done. */
+final class RollChecks {
+
+    private RollChecks() {}
+
+    /** Each pod was replaced, with at most one member of a shard down at a time, and the status said so. */
+    static void assertRolledSafely(Run run) {
+        Story story = run.story();
+        ValkeyClusterSpec spec = run.cluster().resource().require().getSpec();
+        assertEveryPodReplaced(run.cluster(), story);
+        assertEachShardKept(Math.max(1, spec.replicas()), story);
+        assertConditionsDidNotFlap(story);
+        assertOldIdsForgotten(run.cluster());
+    }
+
+    static void assertEveryPodReplaced(TestCluster cluster, Story story) {
+        String revision = cluster.status().revision();
+        assertThat(cluster.pods().stream().map(PodState::of))
+                .hasSameSizeAs(story.originals())
+                .noneMatch(story::isOriginal)
+                .allMatch(pod -> pod.serving() && pod.revision().equals(revision), "serves on " + revision);
+    }
+
+    static void assertEachShardKept(int members, Story story) {
+        for (ValkeyClusterStatus.Shard shard : story.before().shards()) {
+            assertThat(story.fewestServing(pod -> pod.shard() == shard.index()))
+                    .as("the fewest members of shard %d that served at once", shard.index())
+                    .isGreaterThanOrEqualTo(members);
+        }
+    }
+
+    static void assertReplicasWentFirst(Story story) {
+        for (ValkeyClusterStatus.Shard shard : story.before().shards()) {
+            int primaryLeft =
+                    story.when(shard.primary() + " left", pod -> pod.name().equals(shard.primary()) && pod.leaving());
+            assertThat(shard.replicas()).isNotEmpty();
+            for (String replica : shard.replicas()) {
+                int replicaBack = story.when(
+                        replica + " came back",
+                        pod -> pod.name().equals(replica) && !story.isOriginal(pod) && pod.serving());
+                assertThat(replicaBack)
+                        .as("%s came back before %s left", replica, shard.primary())
+                        .isLessThan(primaryLeft);
+            }
+        }
+    }
+
+    /** From the edit the status shows a roll and nothing else, until it shows Ready for good. */
+    static void assertConditionsDidNotFlap(Story story) {
+        List<ValkeyClusterStatus> sinceEdit = story.statuses().stream()
+                .filter(status -> status.observedGeneration() > story.before().observedGeneration())
+                .toList();
+        List<ValkeyClusterStatus> rolling =
+                sinceEdit.stream().takeWhile(status -> !isTrue(status, READY)).toList();
+        assertThat(rolling).isNotEmpty().allSatisfy(status -> assertOnlyTrue(status, AVAILABLE, PROGRESSING));
+        assertThat(sinceEdit.subList(rolling.size(), sinceEdit.size()))
+                .isNotEmpty()
+                .allSatisfy(status -> assertOnlyTrue(status, READY, AVAILABLE));
+    }
+
+    static void assertOnlyTrue(ValkeyClusterStatus status, ConditionType... expected) {
+        for (ConditionType type : List.of(READY, AVAILABLE, PROGRESSING, DEGRADED, STALLED)) {
+            assertThat(status.condition(type).orElseThrow().getStatus())
+                    .as("%s in %s", type.text(), Story.describe(status))
+                    .isEqualTo(Stream.of(expected).anyMatch(type::equals) ? "True" : "False");
+        }
+    }
+
+    static boolean isTrue(ValkeyClusterStatus status, ConditionType type) {
+        return status.condition(type).orElseThrow().getStatus().equals("True");
+    }
+
+    static void assertOldIdsForgotten(TestCluster cluster) {
+        List<Member> members = cluster.members();
+        List<String> ids = members.stream().map(Member::id).toList();
+        for (Member member : members) {
+            assertThat(member.knownIds())
+                    .as("ids that %s knows", member.pod())
+                    .containsExactlyInAnyOrderElementsOf(ids);
+        }
+    }
+
+    static void assertRefused(ThrowingCallable apply, String... messageParts) {
+        assertThatThrownBy(apply)
+                .isInstanceOfSatisfying(
+                        KubernetesClientException.class,
+                        e -> assertThat(e.getStatus().getMessage()).contains(messageParts));
+    }
+
+    static void assertNoPodTouched(Story story) {
+        assertThat(story.originals()).isNotEmpty().containsAll(story.pods());
+    }
+
+    static void assertLive(TestCluster cluster, String key, String value) {
+        assertThat(cluster.members())
+                .isNotEmpty()
+                .allSatisfy(member -> assertThat(member.config(key)).as(key).isEqualTo(value));
+    }
+}

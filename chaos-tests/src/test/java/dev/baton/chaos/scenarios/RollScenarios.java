@@ -1,0 +1,73 @@
+package dev.baton.chaos.scenarios;
+
+import static dev.baton.chaos.harness.WorkloadPod.Clients.WITH_DEFAULT_CLIENTS;
+import static dev.baton.chaos.scenarios.RollChecks.assertLive;
+import static dev.baton.chaos.scenarios.RollChecks.assertReplicasWentFirst;
+import static dev.baton.chaos.scenarios.RollChecks.assertRolledSafely;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.harness.PodState;
+import dev.baton.chaos.harness.TestCluster;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Rolls of clusters that keep their data in memory alone. */
+class RollScenarios {
+
+    @RegisterExtension
+    static final Stage stage = new Stage();
+
+    @Test
+    void withoutVolumes() {
+        TestCluster cluster = stage.fresh("{shards: 3, replicas: 1}");
+        Run run = stage.underWrites(cluster, WITH_DEFAULT_CLIENTS);
+
+        cluster.edit("{config: {io-threads: 2}}");
+        cluster.awaitReady();
+
+        run.assertNothingLost();
+        run.assertDefaultClientsSawNoError();
+        assertRolledSafely(run);
+        assertReplicasWentFirst(run.story());
+        assertLive(cluster, "io-threads", "2");
+        assertThat(run.awaitEvents("HandedOver", 3)).hasSize(3);
+        List<String> restarts = run.awaitEvents("Restarting", 6);
+        assertThat(restarts).hasSize(6).allMatch(message -> message.contains("config.io-threads"));
+        for (PodState pod : run.story().originals()) {
+            assertThat(restarts).anyMatch(message -> message.contains(pod.name()));
+        }
+    }
+
+    @Test
+    void withoutReplicas() {
+        TestCluster cluster = stage.fresh("{shards: 3, replicas: 0}");
+        Run run = stage.underWrites(cluster, WITH_DEFAULT_CLIENTS);
+
+        cluster.edit("{config: {io-threads: 2}}");
+        cluster.awaitReady();
+
+        run.assertNothingLost();
+        run.assertDefaultClientsSawNoError();
+        assertRolledSafely(run);
+        assertLive(cluster, "io-threads", "2");
+        assertThat(run.awaitEvents("Retiring", 3)).hasSize(3);
+    }
+
+    @Test
+    void oneShardFromOneVersionToTheNext() {
+        TestCluster cluster = stage.fresh("{shards: 1, replicas: 2, image: 'valkey/valkey:9.0.3'}");
+        assertThat(cluster.primary(0).info("valkey_version")).isEqualTo("9.0.3");
+        Run run = stage.underWrites(cluster);
+
+        cluster.edit("{image: 'valkey/valkey:9.1.0'}");
+        cluster.awaitReady();
+
+        run.assertNothingLost();
+        assertRolledSafely(run);
+        assertReplicasWentFirst(run.story());
+        assertThat(cluster.members())
+                .extracting(member -> member.info("valkey_version"))
+                .containsOnly("9.1.0");
+    }
+}

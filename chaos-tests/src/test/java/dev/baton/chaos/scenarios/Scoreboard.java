@@ -1,0 +1,54 @@
+package dev.baton.chaos.scenarios;
+
+import dev.baton.chaos.workload.LedgerReport;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** One row per scenario. The table is written when the last scenario has ended. */
+final class Scoreboard implements AutoCloseable {
+    private static final String ROW = "%-52s %-8s %12s %6s %14s %7s %13s";
+
+    enum Result {
+        PASSED,
+        FAILED,
+        SKIPPED;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    record Row(LedgerReport ledger, Optional<Duration> timeToHeal) {}
+
+    private final List<String> rows = new CopyOnWriteArrayList<>(List.of(
+            ROW.formatted("Scenario", "Result", "Acknowledged", "Lost", "Longest stall", "Errors", "Time to heal")));
+
+    void add(String scenario, Result result, List<Row> runs) {
+        if (runs.isEmpty()) {
+            rows.add(ROW.formatted(scenario, result, "-", "-", "-", "-", "-"));
+        }
+        for (Row run : runs) {
+            LedgerReport ledger = run.ledger();
+            rows.add(ROW.formatted(
+                    scenario,
+                    result,
+                    ledger.acknowledged(),
+                    ledger.lost().size(),
+                    ledger.longestStallMillis() + " ms",
+                    ledger.failed() + ledger.unknown(),
+                    run.timeToHeal()
+                            .map(time -> String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0))
+                            .orElse("-")));
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        Figures.write("all", rows);
+    }
+}
