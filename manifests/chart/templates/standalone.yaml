@@ -6,11 +6,13 @@ metadata:
   labels:
     pod-security.kubernetes.io/enforce: restricted
 ---
-# Deleting the CRD would delete every cluster. This comes after it in the file, so it still stands when
-# `kubectl delete -f` gets there. It has no label, so uninstalling by label leaves it.
+# Deleting the CRD would delete every cluster, and deleting the namespace any that are in it. This policy refuses both.
+# Its finalizer keeps it in force when `kubectl delete -f` names it too. docs/install.md says how to lift it.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
-metadata: {name: {{ .Release.Name }}}
+metadata:
+  name: {{ .Release.Name }}
+  finalizers: [valkey.baton.dev/keep-clusters]
 spec:
   matchConstraints:
     resourceRules:
@@ -19,13 +21,23 @@ spec:
         operations: [DELETE]
         resources: [customresourcedefinitions]
         resourceNames: [valkeyclusters.valkey.baton.dev]
+      - apiGroups: [""]
+        apiVersions: ["*"]
+        operations: [DELETE]
+        resources: [namespaces]
+        resourceNames: [{{ .Release.Namespace }}]
   validations:
     - expression: "false"
-      message: this would delete every ValkeyCluster; if you mean that, delete this policy first
+      message: >-
+        this could delete ValkeyClusters, so uninstalling Baton leaves it. If you mean to, first run: kubectl patch
+        validatingadmissionpolicy/{{ .Release.Name }} validatingadmissionpolicybinding/{{ .Release.Name }}
+        --type merge -p '{"metadata":{"finalizers":null}}' and delete those two
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
-metadata: {name: {{ .Release.Name }}}
+metadata:
+  name: {{ .Release.Name }}
+  finalizers: [valkey.baton.dev/keep-clusters]
 spec:
   policyName: {{ .Release.Name }}
   validationActions: [Deny]

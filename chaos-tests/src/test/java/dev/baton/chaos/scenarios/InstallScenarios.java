@@ -1,5 +1,6 @@
 package dev.baton.chaos.scenarios;
 
+import static dev.baton.chaos.scenarios.RollChecks.assertNoPodTouched;
 import static dev.baton.chaos.scenarios.RollChecks.assertRolledSafely;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,7 +42,7 @@ class InstallScenarios {
 
     @BeforeEach
     void removeTheHarnessOperator(@TempDir Path directory) throws IOException {
-        stage.faults();
+        stage.needsSandbox();
         shell = new Shell(directory);
         installFile = shell.write(
                 "install.yaml",
@@ -152,10 +153,12 @@ class InstallScenarios {
         assertRolledSafely(run);
         List<String> uids = cluster.members().stream().map(Member::uid).toList();
 
-        // The namespace stays, because the harness needs it again at once.
-        Shell.Result careless =
-                shell.attempt("kubectl", "delete", "-f", installFile, "-l", "!pod-security.kubernetes.io/enforce");
-        assertThat(careless.output()).contains("would delete every ValkeyCluster");
+        for (int attempt = 0; attempt < 2; attempt++) {
+            assertThat(shell.attempt("kubectl", "delete", "-f", installFile).output())
+                    .contains(
+                            "customresourcedefinitions.apiextensions.k8s.io \"valkeyclusters.valkey.baton.dev\" is forbidden",
+                            "namespaces \"baton-system\" is forbidden");
+        }
         uninstallByFile();
         helmInstall();
         cluster.edit("{config: {hz: 20}}");
@@ -189,6 +192,30 @@ class InstallScenarios {
                 .hasSize(2)
                 .allMatch(
                         pod -> pod.getStatus().getContainerStatuses().getFirst().getRestartCount() == 0);
+    }
+
+    @Test
+    @Tag("long")
+    void theFleetRollsOneClusterAtATime() {
+        helmInstall("--set", "maxRollingClusters=1");
+        Run first = stage.underWrites(stage.fresh(SPEC));
+        Run second = stage.underWrites(stage.fresh(SPEC));
+        Member primary = first.cluster().primary(0);
+        primary.call("CONFIG", "SET", "rdb-key-save-delay", "500000");
+
+        first.cluster().edit("{restartedAt: now}");
+        first.cluster().awaitProgress("full sync in progress");
+        second.cluster().edit("{restartedAt: now}");
+        second.cluster().awaitProgress("other clusters");
+        second.holdFor(Duration.ofSeconds(5), () -> assertNoPodTouched(second.story()));
+        primary.call("CONFIG", "SET", "rdb-key-save-delay", "0");
+        primary.call("CLIENT", "KILL", "TYPE", "replica");
+
+        for (Run run : List.of(first, second)) {
+            run.cluster().awaitReady();
+            run.assertNothingLost();
+            assertRolledSafely(run);
+        }
     }
 
     private void helmInstall(String... options) {

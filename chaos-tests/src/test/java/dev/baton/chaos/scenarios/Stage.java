@@ -42,13 +42,18 @@ final class Stage implements BeforeEachCallback, AfterTestExecutionCallback, Aft
                 .orElseGet(() -> Assumptions.abort("this back end cannot break nodes or processes"));
     }
 
+    /** Skips the scenario on any back end but the sandbox, whose images, tools or faults it uses. */
+    void needsSandbox() {
+        Assumptions.assumeTrue(testbed.backend().faults().isPresent(), "only the sandbox can run this");
+    }
+
     Operator operator() {
         return testbed.operator();
     }
 
     /** The nodes. A scenario that changes them must be isolated, and is skipped on a cluster that may be someone's. */
     Nodes nodes() {
-        faults();
+        needsSandbox();
         return new Nodes(testbed.client());
     }
 
