@@ -90,7 +90,8 @@
               <jvmFlag>-XX:TieredStopAtLevel=1</jvmFlag>
               <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>
               <jvmFlag>-XX:-UsePerfData</jvmFlag>
-              <jvmFlag>-Xms32m</jvmFlag>
+              <!-- Growing the heap takes a full collection, which would count as a stall. -->
+              <jvmFlag>-Xms192m</jvmFlag>
               <jvmFlag>-Xmx192m</jvmFlag>
               <jvmFlag>-Xss512k</jvmFlag>
               <jvmFlag>--enable-native-access=ALL-UNNAMED</jvmFlag>

@@ -3,9 +3,11 @@
 import asyncio
 import os
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 HOST, PASSWORD = os.environ["VALKEY_HOST"], os.environ["VALKEY_PASSWORD"]
+CURED = os.environ["CURED"] == "true"
 
 
 def say(text):
@@ -28,16 +30,19 @@ class RedisPy:
     async def subscribe(self, key):
         subscription = self.client.pubsub()
         subscription.subscribe(**{key: lambda _: say("message")})
-        subscription.run_in_thread(sleep_time=1, daemon=True)
+        cure = {"exception_handler": lambda *_: time.sleep(0.1)} if CURED else {}
+        subscription.run_in_thread(sleep_time=1, daemon=True, **cure)
 
 
 class Glide:
-    async def connect(self, _, **subscriptions):
+    async def connect(self, _, **settings):
         import glide
 
+        if CURED:
+            settings["request_timeout"] = 2000
         self.client = await glide.GlideClusterClient.create(
             glide.GlideClusterClientConfiguration(
-                [glide.NodeAddress(HOST, 6379)], credentials=glide.ServerCredentials(PASSWORD), **subscriptions
+                [glide.NodeAddress(HOST, 6379)], credentials=glide.ServerCredentials(PASSWORD), **settings
             )
         )
 

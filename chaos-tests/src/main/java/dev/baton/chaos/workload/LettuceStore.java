@@ -2,6 +2,7 @@ package dev.baton.chaos.workload;
 
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisException;
+import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -13,6 +14,8 @@ final class LettuceStore implements Store {
 
     private static final Logger LOG = LoggerFactory.getLogger(LettuceStore.class);
 
+    private static final long SLOW_MILLIS = 40;
+
     private final StatefulRedisClusterConnection<String, String> connection;
 
     LettuceStore(Target target) {
@@ -21,11 +24,17 @@ final class LettuceStore implements Store {
 
     @Override
     public Write write(String key, String value) {
+        long start = System.nanoTime();
         try {
             return "OK".equals(connection.sync().set(key, value)) ? Write.ACKNOWLEDGED : Write.FAILED;
         } catch (RedisException e) {
-            LOG.warn("SET {}: {}", key, e.toString());
+            LOG.warn("a write to slot {} failed: {}", SlotHash.getSlot(key), e.toString());
             return e instanceof RedisCommandExecutionException ? Write.FAILED : Write.UNKNOWN;
+        } finally {
+            long millis = (System.nanoTime() - start) / 1_000_000;
+            if (millis >= SLOW_MILLIS) {
+                LOG.info("a write to slot {} took {} ms", SlotHash.getSlot(key), millis);
+            }
         }
     }
 

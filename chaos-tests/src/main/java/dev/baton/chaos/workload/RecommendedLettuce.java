@@ -9,11 +9,11 @@ import io.lettuce.core.cluster.RedisClusterClient;
 import java.time.Duration;
 
 /** The settings with which Lettuce follows a roll promptly. */
-final class RecommendedLettuce {
+public final class RecommendedLettuce {
 
     private RecommendedLettuce() {}
 
-    static RedisClusterClient create(RedisURI seed) {
+    public static RedisClusterClient create(RedisURI seed) {
         // The default of 60 s also bounds a refresh of the slot map, which a dead member would then hold up.
         RedisClusterClient client = RedisClusterClient.create(
                 RedisURI.builder(seed).withTimeout(Duration.ofSeconds(2)).build());

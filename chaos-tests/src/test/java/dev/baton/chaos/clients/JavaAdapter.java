@@ -2,25 +2,31 @@ package dev.baton.chaos.clients;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.chaos.workload.RecommendedLettuce;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisPubSub;
+import redis.clients.jedis.exceptions.JedisException;
 
 /** Wraps Lettuce or Jedis, in the protocol of chaos-tests/clients/README.md. */
 public final class JavaAdapter {
     private static final String HOST = System.getenv("VALKEY_HOST");
     private static final String PASSWORD = System.getenv("VALKEY_PASSWORD");
+
+    private static final boolean CURED = Boolean.parseBoolean(System.getenv("CURED"));
 
     private JavaAdapter() {}
 
@@ -46,9 +52,10 @@ public final class JavaAdapter {
     }
 
     private static Map<String, Consumer<String>> lettuce() {
-        RedisClusterClient client = RedisClusterClient.create(RedisURI.Builder.redis(HOST)
+        RedisURI seed = RedisURI.Builder.redis(HOST)
                 .withPassword(PASSWORD.toCharArray())
-                .build());
+                .build();
+        RedisClusterClient client = CURED ? RecommendedLettuce.create(seed) : RedisClusterClient.create(seed);
         var commands = client.connect().sync();
         return Map.of(
                 "set", key -> commands.set(key, "value"),
@@ -81,6 +88,17 @@ public final class JavaAdapter {
         return Map.of(
                 "set", key -> client.set(key, "value"),
                 "pop", key -> client.blpop(1, key),
-                "subscribe", channel -> threads.execute(() -> client.subscribe(listener, channel)));
+                "subscribe", channel -> threads.execute(() -> stay(() -> client.subscribe(listener, channel))));
+    }
+
+    /** Jedis throws when a subscriber's connection ends, and leaves it to the application to subscribe again. */
+    private static void stay(Runnable subscription) {
+        do {
+            try {
+                subscription.run();
+            } catch (JedisException ended) {
+                LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+            }
+        } while (CURED);
     }
 }

@@ -139,7 +139,7 @@ class Benchmark {
 
     @Test
     void statefulSet() throws IOException {
-        stage.faults();
+        stage.needsSandbox();
         TestCluster cluster = stage.unborn("c");
         Shell shell = new Shell(Path.of("."));
         Consumer<String> kubectl =

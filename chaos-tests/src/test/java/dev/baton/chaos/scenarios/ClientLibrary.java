@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lettuce.core.cluster.SlotHash;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -17,9 +18,12 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One library's adapter process, and the five applications that use it. */
 final class ClientLibrary implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientLibrary.class);
     private static final int ANSWER_SECONDS = 15;
 
     private final String name;
@@ -113,6 +117,7 @@ final class ClientLibrary implements AutoCloseable {
                 .join();
         slowestMillis.merge(application, (System.nanoTime() - start) / 1_000_000, Math::max);
         if (!text.equals("ok")) {
+            LOG.info("{} {}, slot {}: {}", name, application, SlotHash.getSlot(key), text);
             errors.computeIfAbsent(application, first -> new CopyOnWriteArrayList<>())
                     .add(text);
         }

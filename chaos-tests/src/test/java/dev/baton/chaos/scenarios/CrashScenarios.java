@@ -32,7 +32,7 @@ class CrashScenarios {
 
     @BeforeEach
     void needsFaults() {
-        stage.faults();
+        stage.needsSandbox();
     }
 
     @Test

@@ -30,7 +30,7 @@ class ExampleScenarios {
     @ParameterizedTest(name = "example {0}")
     @MethodSource("examples")
     void becomesReady(String example) throws IOException {
-        stage.faults();
+        stage.needsSandbox();
         TestCluster cluster = stage.unborn(example);
         Authority authority = new Authority();
         Authority.Issued issued = authority.issue(2, "*." + cluster.namespace() + ".svc");

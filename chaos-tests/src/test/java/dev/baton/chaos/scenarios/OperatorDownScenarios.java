@@ -31,7 +31,7 @@ class OperatorDownScenarios {
 
     @BeforeEach
     void needsFaults() {
-        stage.faults();
+        stage.needsSandbox();
     }
 
     @Test

@@ -30,7 +30,7 @@ class PluginScenarios {
 
     @BeforeEach
     void installThePlugin(@TempDir Path directory) {
-        stage.faults();
+        stage.needsSandbox();
         shell = new Shell(directory);
         shell.bring("target/kubectl-baton");
         cluster = stage.shared(SPEC);

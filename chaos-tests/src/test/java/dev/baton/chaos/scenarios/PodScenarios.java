@@ -29,7 +29,7 @@ class PodScenarios {
 
     @Test
     void everyPodFieldTakesEffect() {
-        stage.faults();
+        stage.needsSandbox();
         TestCluster cluster = stage.fresh(
                 "{shards: 1, replicas: 1, podMetadata: {labels: {team: a, old: x}}, workloadType: StatefulSet}");
         assertThat(cluster.primary(0).node()).isNotEqualTo(cluster.replica(0).node());

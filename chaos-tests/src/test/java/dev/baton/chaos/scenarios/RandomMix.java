@@ -88,7 +88,7 @@ class RandomMix {
     void round(Round round) {
         if (!List.of(Fault.DELETE_A_POD, Fault.EVICT_A_POD, Fault.DELETE_A_SERVICE)
                 .contains(round.fault())) {
-            stage.faults();
+            stage.needsSandbox();
         }
         Random random = new Random(round.seed());
         TestCluster cluster = stage.shared(round.spec());

@@ -5,6 +5,7 @@ import dev.baton.chaos.harness.Nodes;
 import dev.baton.chaos.harness.TestCluster;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,18 +14,18 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** What six libraries see on their default settings. It reports, and asserts only that no write is lost. */
+/** What six libraries see on their default settings, and with the cures of docs/clients.md. It reports, and asserts only that no write is lost. */
 class RealClients {
     private static final String BUILT = "chaos-tests/target/clients/";
 
     @RegisterExtension
     static final Stage stage = new Stage();
 
-    @ParameterizedTest(name = "clients in a {0}")
-    @ValueSource(strings = {"roll", "drain"})
-    void see(String change) throws IOException, InterruptedException {
+    @ParameterizedTest(name = "clients in a {0}, cured: {1}")
+    @CsvSource({"roll, false", "drain, false", "roll, true"})
+    void see(String change, boolean cured) throws IOException, InterruptedException {
         Nodes nodes = stage.nodes();
         TestCluster cluster = stage.shared("{shards: 3, replicas: 1}");
         List<ClientLibrary> libraries = new ArrayList<>();
@@ -37,7 +38,9 @@ class RealClients {
                             "VALKEY_HOST",
                             "c-valkey." + cluster.namespace() + ".svc",
                             "VALKEY_PASSWORD",
-                            cluster.password()));
+                            cluster.password(),
+                            "CURED",
+                            String.valueOf(cured)));
             libraries.add(new ClientLibrary(adapter.getKey(), process));
             stage.afterwards(libraries.getLast()::close);
         }
@@ -46,7 +49,7 @@ class RealClients {
         List<String> heardBefore = hear(cluster, run, libraries);
 
         if (change.equals("roll")) {
-            run.disturb(() -> cluster.edit("{restartedAt: now}"));
+            run.disturb(() -> cluster.edit("{restartedAt: '" + Instant.now() + "'}"));
         } else {
             String node = cluster.primary(0).node();
             stage.afterwards(() -> nodes.restore(node));
@@ -59,10 +62,16 @@ class RealClients {
         }
         List<String> heardAfter = hear(cluster, run, libraries);
         List<String> rows = new ArrayList<>(List.of("%-10s %-20s %-20s %-20s %-20s %s"
-                .formatted("In a " + change, "Busy", "Sparse", "Idle", "Blocking pop", "Subscriber before, after")));
+                .formatted(
+                        cured ? "Cured" : "In a " + change,
+                        "Busy",
+                        "Sparse",
+                        "Idle",
+                        "Blocking pop",
+                        "Subscriber before, after")));
         IntStream.range(0, libraries.size())
                 .forEach(i -> rows.addAll(libraries.get(i).rows(heardBefore.get(i) + ", " + heardAfter.get(i))));
-        Figures.write("clients-" + change, rows);
+        Figures.write("clients-" + change + (cured ? "-cured" : ""), rows);
         run.assertNothingLost();
     }
 

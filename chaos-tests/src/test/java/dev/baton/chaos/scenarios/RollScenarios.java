@@ -6,6 +6,7 @@ import static dev.baton.chaos.scenarios.RollChecks.assertReplicasWentFirst;
 import static dev.baton.chaos.scenarios.RollChecks.assertRolledSafely;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.PodState;
 import dev.baton.chaos.harness.TestCluster;
 import java.util.List;
@@ -52,6 +53,9 @@ class RollScenarios {
         assertRolledSafely(run);
         assertLive(cluster, "io-threads", "2");
         assertThat(run.awaitEvents("Retiring", 3)).hasSize(3);
+        assertThat(cluster.members())
+                .extracting(Member::pod)
+                .containsExactly("c-valkey-0-0", "c-valkey-1-0", "c-valkey-2-0");
     }
 
     @Test

@@ -20,7 +20,7 @@ class TlsScenarios {
 
     @Test
     void itScalesRollsAndRenewsItsCertificate() {
-        stage.faults();
+        stage.needsSandbox();
         Authority first = new Authority();
         Authority second = new Authority();
         String both = first.certificate() + second.certificate();

@@ -24,7 +24,7 @@ class VolumeFaultScenarios {
 
     @BeforeEach
     void needsFaults() {
-        stage.faults();
+        stage.needsSandbox();
     }
 
     @Test

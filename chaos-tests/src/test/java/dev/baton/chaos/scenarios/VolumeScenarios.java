@@ -77,7 +77,7 @@ class VolumeScenarios {
 
     @Test
     void volumesGrowWhereTheClassAllowsIt() {
-        stage.faults();
+        stage.needsSandbox();
         TestCluster fixed = stage.fresh("{shards: 1, replicas: 0, persistence: {size: 1Gi, reclaimPolicy: Delete}}");
         assertRefused(() -> fixed.edit("{persistence: {size: 512Mi}}"), "cannot shrink");
         fixed.edit("{persistence: {size: 2Gi}}");
