@@ -147,6 +147,10 @@
               <jvmFlag>-XX:MaxHeapFreeRatio=30</jvmFlag>
               <jvmFlag>-Dio.netty.allocator.type=unpooled</jvmFlag>
               <jvmFlag>-Xss512k</jvmFlag>
+              <jvmFlag>-XX:TrimNativeHeapInterval=5000</jvmFlag>
+              <!-- The sandbox's base image may be a JDK that lacks the next one. -->
+              <jvmFlag>-XX:+IgnoreUnrecognizedVMOptions</jvmFlag>
+              <jvmFlag>-XX:+UseCompactObjectHeaders</jvmFlag>
               <jvmFlag>--enable-native-access=ALL-UNNAMED</jvmFlag>
             </jvmFlags>
           </container>

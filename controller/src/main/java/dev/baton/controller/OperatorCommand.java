@@ -28,6 +28,7 @@ import picocli.CommandLine.Option;
         showDefaultValues = true)
 final class OperatorCommand implements Callable<Integer> {
     private static final Duration SHUTDOWN = Duration.ofSeconds(5);
+    private static final int PASSES_AT_ONCE = 16;
 
     /** How log lines are written. */
     enum LogFormat {
@@ -77,6 +78,7 @@ final class OperatorCommand implements Callable<Integer> {
 
         Operator operator = new Operator(settings -> settings.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
+                .withConcurrentReconciliationThreads(PASSES_AT_ONCE)
                 .withReconciliationTerminationTimeout(SHUTDOWN));
         Watches watches = new Watches(namespaces.isEmpty() ? Watches.Scope.CLUSTER : Watches.Scope.NAMESPACES);
         operator.register(
