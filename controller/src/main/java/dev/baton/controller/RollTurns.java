@@ -1,7 +1,5 @@
 package dev.baton.controller;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.ClusterId;
@@ -9,9 +7,9 @@ import dev.baton.controller.model.Member;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.Reason;
 import dev.baton.controller.plan.RollGate;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Limits how many clusters roll at once, so that a fleet's image bump does not sync everything together. A new operator
@@ -19,19 +17,17 @@ import java.util.stream.Stream;
  */
 final class RollTurns {
     /** A roll that is stuck for one of these uses no capacity, and must not hold the others up. */
-    private static final Set<String> STUCK = Stream.of(
-                    Reason.POD_STUCK,
-                    Reason.ADMISSION_REFUSED,
-                    Reason.COMMAND_REFUSED,
-                    Reason.HAND_OVER_FAILING,
-                    Reason.CONFIG_REJECTED,
-                    Reason.SYNC_FAILING,
-                    Reason.APPROVAL_NEEDED,
-                    Reason.VOLUME_MAY_HOLD_DATA,
-                    Reason.TOPOLOGY_UNCLEAR,
-                    Reason.PROGRESS_DEADLINE_EXCEEDED)
-            .map(Reason::text)
-            .collect(toSet());
+    private static final Set<Reason> STUCK = EnumSet.of(
+            Reason.POD_STUCK,
+            Reason.ADMISSION_REFUSED,
+            Reason.COMMAND_REFUSED,
+            Reason.HAND_OVER_FAILING,
+            Reason.CONFIG_REJECTED,
+            Reason.SYNC_FAILING,
+            Reason.APPROVAL_NEEDED,
+            Reason.VOLUME_MAY_HOLD_DATA,
+            Reason.TOPOLOGY_UNCLEAR,
+            Reason.PROGRESS_DEADLINE_EXCEEDED);
 
     private final int limit;
     private final Set<String> rolling = new HashSet<>();
@@ -43,7 +39,8 @@ final class RollTurns {
     synchronized Snapshot.Turn request(Snapshot snapshot, ValkeyClusterStatus status) {
         String cluster = snapshot.cluster().toString();
         boolean stuck = status.condition(ConditionType.STALLED)
-                .filter(it -> STUCK.contains(it.getReason()))
+                .flatMap(Reason::of)
+                .filter(STUCK::contains)
                 .isPresent();
         if (stuck || !RollGate.wantsTurn(snapshot)) {
             rolling.remove(cluster);

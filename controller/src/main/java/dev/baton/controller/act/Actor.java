@@ -3,7 +3,6 @@ package dev.baton.controller.act;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.acl.UserLine;
-import dev.baton.api.ValkeyCluster;
 import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.ClusterNode;
@@ -21,8 +20,8 @@ import dev.baton.controller.plan.Action.ApplyReclaimPolicy;
 import dev.baton.controller.plan.Action.ApplySettings;
 import dev.baton.controller.plan.Action.AssignSlots;
 import dev.baton.controller.plan.Action.Chore;
-import dev.baton.controller.plan.Action.ClearApprovals;
 import dev.baton.controller.plan.Action.ClearArrival;
+import dev.baton.controller.plan.Action.ClearRequest;
 import dev.baton.controller.plan.Action.CloseSlot;
 import dev.baton.controller.plan.Action.CreatePod;
 import dev.baton.controller.plan.Action.CreateVolume;
@@ -55,8 +54,6 @@ import dev.baton.controller.plan.Action.RotatePasswords;
 import dev.baton.controller.plan.Action.TakeDown;
 import dev.baton.controller.plan.Action.TrySettings;
 import dev.baton.controller.plan.Action.TryUsers;
-import dev.baton.controller.plan.Approval;
-import dev.baton.controller.plan.FailoverRequest;
 import dev.baton.controller.plan.Reason;
 import dev.baton.controller.plan.Wait;
 import dev.baton.controller.render.Note;
@@ -70,9 +67,9 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Carries out one pass's actions, in order. One that fails does not stop the rest: none depends on an earlier one. */
 public final class Actor {
@@ -111,7 +108,7 @@ public final class Actor {
             } catch (ValkeyException e) {
                 failures.add(failure(action, e));
             } catch (KubernetesClientException e) {
-                failures.add(failure(action, Api.explain(e)));
+                failures.add(failure(action, ApiError.message(e)));
             }
         }
         return new Outcome(done, failures);
@@ -139,7 +136,7 @@ public final class Actor {
             case CloseSlot(Member member, int slot) -> slots.setSlot(member, slot, "STABLE");
             case NoteSyncs(Member member, SyncBaseline baseline) ->
                 api.noteOnPod(member, Note.SYNC_BASELINE, Note.write(baseline));
-            case AddMember add -> members.add(add.id(), add.revision());
+            case AddMember add -> members.add(add);
             case RestoreService(Member member) -> members.restoreService(member);
             case CreateVolume(Member member) -> members.createVolume(member);
             case CreatePod(Member member, String revision) -> members.createPod(member, revision);
@@ -171,9 +168,7 @@ public final class Actor {
             case DeleteService(Member member) ->
                 api.delete(Service.class, member.id().name());
             case DeleteRevision(String revision) -> api.delete(ConfigMap.class, cluster.revisionConfigMap(revision));
-            case ClearApprovals clear ->
-                Stream.of(Approval.ANNOTATION, FailoverRequest.ANNOTATION)
-                        .forEach(key -> api.annotate(new ValkeyCluster(), cluster.name(), key, null));
+            case ClearRequest(String annotation) -> api.clearRequest(annotation, seen.resourceVersion());
             case RecordLoss loss -> {
                 // Status records it.
             }
@@ -200,7 +195,7 @@ public final class Actor {
 
     private void log(Action action) {
         boolean routine = action instanceof Meet || action instanceof Forget || action instanceof Chore;
-        LOG.atLevel(routine ? org.slf4j.event.Level.DEBUG : org.slf4j.event.Level.INFO)
+        LOG.atLevel(routine ? Level.DEBUG : Level.INFO)
                 .log("{}: {}", seen.snapshot().cluster(), action.describe());
     }
 }

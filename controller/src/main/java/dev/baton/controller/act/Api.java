@@ -2,6 +2,7 @@ package dev.baton.controller.act;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.baton.api.ValkeyCluster;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.HandOverRecord;
 import dev.baton.controller.model.Member;
@@ -55,7 +56,8 @@ record Api(KubernetesClient client, ClusterId cluster) {
             client.resource(replacement).dryRun().create();
         } catch (KubernetesClientException e) {
             // The name is checked only after admission, and the quota still counts the pod that is to go.
-            if (e.getCode() != HttpURLConnection.HTTP_CONFLICT && !explain(e).contains("exceeded quota")) {
+            if (e.getCode() != HttpURLConnection.HTTP_CONFLICT
+                    && !ApiError.message(e).contains("exceeded quota")) {
                 rejectIfRefused(replacement, e);
                 throw e;
             }
@@ -64,10 +66,11 @@ record Api(KubernetesClient client, ClusterId cluster) {
 
     static void rejectIfRefused(HasMetadata object, KubernetesClientException e) throws ActionException {
         // A new namespace gets its service account a moment after it is made.
-        if (REFUSALS.contains(e.getCode()) && !explain(e).contains("serviceaccount \"default\" not found")) {
+        if (REFUSALS.contains(e.getCode()) && !ApiError.message(e).contains("serviceaccount \"default\" not found")) {
             throw new ActionException(
                     Reason.ADMISSION_REFUSED,
-                    "Kubernetes refuses " + describe(object) + " (" + explain(e) + "). Change the spec, or the policy");
+                    "Kubernetes refuses " + describe(object) + " (" + ApiError.message(e)
+                            + "). Change the spec, or the policy");
         }
     }
 
@@ -153,11 +156,11 @@ record Api(KubernetesClient client, ClusterId cluster) {
                         client.getKubernetesSerialization().asJson(patch));
     }
 
-    static String explain(KubernetesClientException e) {
-        return String.valueOf(
-                e.getStatus() != null && e.getStatus().getMessage() != null
-                        ? e.getStatus().getMessage()
-                        : e.getMessage());
+    /** Fails if the resource has changed since it was read, as it has if someone just added a request. */
+    void clearRequest(String annotation, String resourceVersion) {
+        ObjectNode patch = annotation(annotation, null);
+        patch.withObject("/metadata").put("resourceVersion", resourceVersion);
+        merge(new ValkeyCluster(), cluster.name(), patch);
     }
 
     private ObjectMeta named(String name) {

@@ -1,5 +1,6 @@
 package dev.baton.controller.act;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.controller.model.Arrival;
 import dev.baton.controller.model.Member;
@@ -7,6 +8,8 @@ import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Tenure;
+import dev.baton.controller.plan.Action.AddMember;
 import dev.baton.controller.plan.Reason;
 import dev.baton.controller.render.Labels;
 import dev.baton.controller.render.Metadata;
@@ -23,20 +26,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Adds, restarts and retires members. Where that takes two writes, the first leaves a state that a later pass finishes. */
 record MemberActions(Api api, Snapshot snapshot) {
-    void add(MemberId id, String revision) throws ActionException {
-        String arrival = Note.write(new Arrival(revision, Optional.empty()));
-        Service service = Services.member(snapshot.cluster(), id);
-        if (snapshot.everyMember()
-                .anyMatch(member -> member.id().equals(id) && member.address().isPresent())) {
-            repoint(service, arrival, null);
-        } else {
-            service.getMetadata().getAnnotations().put(Note.ARRIVAL.key(), arrival);
-            api.create(service);
+    void add(AddMember add) throws ActionException {
+        Service service = Services.member(snapshot.cluster(), add.id());
+        Map<String, String> notes = service.getMetadata().getAnnotations();
+        notes.put(Note.ARRIVAL.key(), Note.write(new Arrival(add.revision(), Optional.empty())));
+        if (add.tenure() == Tenure.FOR_THE_ROLL) {
+            notes.put(Note.TEMPORARY.key(), "yes");
         }
+        put(add.id(), service);
     }
 
     void restoreService(Member member) throws ActionException {
@@ -110,17 +110,21 @@ record MemberActions(Api api, Snapshot snapshot) {
             api.annotate(new PersistentVolumeClaim(), member.id().name(), Note.RETIRED.key(), now);
         }
         Service service = Services.retired(snapshot.cluster(), member.id());
-        if (member.address().isPresent()) {
-            repoint(service, null, now);
-        } else {
-            service.getMetadata().getAnnotations().put(Note.RETIRED.key(), now);
-            api.create(service);
-        }
+        service.getMetadata().getAnnotations().put(Note.RETIRED.key(), now);
+        put(member.id(), service);
     }
 
-    private void repoint(Service service, @Nullable String arrival, @Nullable String retired) {
-        ObjectNode patch = Api.annotation(Note.ARRIVAL.key(), arrival);
-        patch.withObject("/metadata/annotations").put(Note.RETIRED.key(), retired);
+    /** Creates a member's Service or, if there is one, gives it these notes and this selector, and keeps its address. */
+    private void put(MemberId id, Service service) throws ActionException {
+        if (snapshot.everyMember()
+                .noneMatch(member -> member.id().equals(id) && member.address().isPresent())) {
+            api.create(service);
+            return;
+        }
+        ObjectNode patch = JsonNodeFactory.instance.objectNode();
+        Stream.of(Note.ARRIVAL, Note.TEMPORARY, Note.RETIRED)
+                .forEach(note -> patch.withObject("/metadata/annotations")
+                        .put(note.key(), note.on(service).orElse(null)));
         patch.withObject("/spec")
                 .put("publishNotReadyAddresses", service.getSpec().getPublishNotReadyAddresses());
         Stream.of(Labels.SHARD, Labels.INDEX)

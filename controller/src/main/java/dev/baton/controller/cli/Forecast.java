@@ -3,6 +3,7 @@ package dev.baton.controller.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.baton.api.Rollout;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.AppliedSettings;
@@ -16,6 +17,7 @@ import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Ownership;
 import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.Requests;
 import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Revisions;
 import dev.baton.controller.model.Security;
@@ -23,6 +25,7 @@ import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Tenure;
 import dev.baton.controller.model.Transfers;
 import dev.baton.controller.plan.Action;
 import dev.baton.controller.plan.Action.AddMember;
@@ -42,7 +45,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -53,7 +55,21 @@ final class Forecast {
     private static final Server.Usage UNKNOWN_USAGE = new Server.Usage(9, 0, 0, 0, false, 0, 0);
 
     /** One thing that would happen. Steps with the same number can happen side by side. */
-    record Step(int number, String kind, String description) {}
+    record Step(int number, Kind kind, String description) {}
+
+    /** The steps that a person would see. */
+    enum Kind {
+        @JsonProperty("add")
+        ADD,
+        @JsonProperty("remove")
+        REMOVE,
+        @JsonProperty("restart")
+        RESTART,
+        @JsonProperty("hand-over")
+        HAND_OVER,
+        @JsonProperty("move-slots")
+        MOVE_SLOTS
+    }
 
     /** What would happen, what would hold it up for a time, and what would stop it. */
     record Result(List<Step> steps, List<String> held, List<String> refused) {}
@@ -65,6 +81,7 @@ final class Forecast {
     private final Map<MemberId, String> pods;
     private final Map<Integer, Server.Usage> usage;
     private final Map<Integer, MemberId> leaders = new HashMap<>();
+    private final Map<MemberId, Tenure> tenures = new HashMap<>();
     private final Map<Integer, Slots> slots = new HashMap<>();
 
     /** Starts from each member's revision, and from each shard's slots and primary as status has them. */
@@ -128,26 +145,26 @@ final class Forecast {
     }
 
     /** Changes the world, and returns the kind of step if it is one that a person would see. */
-    private Optional<String> apply(Action action) {
-        String kind = null;
+    private Optional<Kind> apply(Action action) {
+        Kind kind = null;
         switch (action) {
-            case AddMember(MemberId id, String revision) -> {
+            case AddMember(MemberId id, String revision, Tenure tenure) -> {
                 pods.put(id, revision);
-                kind = "add";
+                tenures.put(id, tenure);
+                kind = Kind.ADD;
             }
             case Restart restart -> {
                 pods.put(restart.member().id(), restart.revision());
-                kind = "restart";
+                kind = Kind.RESTART;
             }
             case Retire retire -> {
                 pods.remove(retire.member().id());
                 leaders.remove(retire.member().id().shard(), retire.member().id());
-                // Retiring an outdated pod is how a surge restarts it.
-                kind = retire.why().endsWith(" changed") ? "restart" : "remove";
+                kind = Kind.REMOVE;
             }
             case HandOver handOver -> {
                 leaders.put(handOver.member().id().shard(), handOver.replica().id());
-                kind = "hand-over";
+                kind = Kind.HAND_OVER;
             }
             case AssignSlots assign -> slots.merge(assign.member().id().shard(), assign.slots(), Slots::plus);
             case Migrate(Member source, Member target, Slots moved) -> {
@@ -155,7 +172,7 @@ final class Forecast {
                 slots.merge(target.id().shard(), moved, Slots::plus);
                 // Whether the data fits has been judged by now, and the sizes are no longer true.
                 usage.clear();
-                kind = "move-slots";
+                kind = Kind.MOVE_SLOTS;
             }
             case Prove(String revision, long proof) -> proofs.put(revision, proof);
             case DeleteRevision(String revision) -> stored.remove(revision);
@@ -181,7 +198,7 @@ final class Forecast {
                 List.of(),
                 Ownership.shards(desired.shards(), members, Map.of()),
                 List.of(),
-                Set.of(),
+                Requests.NONE,
                 Security.SETTLED,
                 Snapshot.Turn.GRANTED);
     }
@@ -247,7 +264,8 @@ final class Forecast {
                 notes);
         return new Member(
                 id,
-                Optional.of(new MemberAddress(name, true, Optional.empty(), Optional.empty())),
+                Optional.of(new MemberAddress(
+                        name, true, tenures.getOrDefault(id, Tenure.PERMANENT), Optional.empty(), Optional.empty())),
                 Optional.empty(),
                 Optional.of(pod),
                 server);

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.act.ApiError;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Desired;
 import dev.baton.controller.model.MemberId;
@@ -102,8 +103,7 @@ public final class PlanCommand implements Callable<Integer> {
             }
             Desired desired = Validation.desired(admitted.getSpec());
             Forecast.Result result = forecast(client, admitted, desired).run(desired);
-            boolean restarts =
-                    result.steps().stream().anyMatch(step -> step.kind().equals("restart"));
+            boolean restarts = result.steps().stream().anyMatch(step -> step.kind() == Forecast.Kind.RESTART);
             List<String> changes = live.filter(it -> it.specError().isEmpty())
                     .map(it -> liveChanges(client, it.getSpec(), admitted.getSpec()))
                     .orElse(List.of());
@@ -113,7 +113,7 @@ public final class PlanCommand implements Callable<Integer> {
             return refusal.apply(String.valueOf(e.getMessage()));
         } catch (KubernetesClientException e) {
             if (e.getCode() == HttpURLConnection.HTTP_BAD_REQUEST || e.getCode() == 422) {
-                return refusal.apply(UsageException.message(e));
+                return refusal.apply(ApiError.message(e));
             }
             throw e;
         }

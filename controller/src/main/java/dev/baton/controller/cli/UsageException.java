@@ -2,6 +2,7 @@ package dev.baton.controller.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.baton.controller.act.ApiError;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
 import java.util.Optional;
@@ -18,20 +19,13 @@ public final class UsageException extends RuntimeException {
             case UsageException usage -> Optional.ofNullable(usage.getMessage());
             case KubernetesClientException e
             when e.getCode() == HttpURLConnection.HTTP_NOT_FOUND ->
-                Optional.of("Kubernetes does not have that (" + message(e)
+                Optional.of("Kubernetes does not have that (" + ApiError.message(e)
                         + "). Is Baton installed there, and is the namespace right?");
-            case KubernetesClientException e when e.getCode() > 0 -> Optional.of(message(e));
+            case KubernetesClientException e when e.getCode() > 0 -> Optional.of(ApiError.message(e));
             case KubernetesClientException e ->
                 Optional.of("cannot reach Kubernetes (" + requireNonNullElse(e.getCause(), e)
                         + "). Check KUBECONFIG and --context");
             default -> Optional.empty();
         };
-    }
-
-    static String message(KubernetesClientException e) {
-        return String.valueOf(
-                e.getStatus() != null && e.getStatus().getMessage() != null
-                        ? e.getStatus().getMessage()
-                        : e.getMessage());
     }
 }

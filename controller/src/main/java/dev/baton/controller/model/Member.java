@@ -80,6 +80,11 @@ public record Member(
         return arrival().flatMap(Arrival::replaces).isPresent();
     }
 
+    /** Whether a surge added it. */
+    public boolean isTemporary() {
+        return address.filter(it -> it.tenure() == Tenure.FOR_THE_ROLL).isPresent();
+    }
+
     /** Whether its Service leads to its pod. */
     public boolean isListed() {
         return address.filter(MemberAddress::listsPod).isPresent();

@@ -9,4 +9,5 @@ import java.util.Optional;
  * @param listsPod its endpoints lead to the member's current pod
  * @param retiredAt when the member was removed; from then on the address leads to the rest of the shard
  */
-public record MemberAddress(String ip, boolean listsPod, Optional<Arrival> arrival, Optional<Instant> retiredAt) {}
+public record MemberAddress(
+        String ip, boolean listsPod, Tenure tenure, Optional<Arrival> arrival, Optional<Instant> retiredAt) {}

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -16,7 +15,6 @@ import java.util.stream.Stream;
  * @param desired the spec, or the last valid one if there is a {@code specError}
  * @param aclVersion the ACL that every server should have loaded
  * @param losses the data losses that status already records
- * @param approvals the one-time tokens that a person has put on the resource, to approve a takeover or ask for a failover
  * @param turn whether the operator's limit on rolls lets this cluster have one
  */
 public record Snapshot(
@@ -29,7 +27,7 @@ public record Snapshot(
         List<Drift> drift,
         List<Shard> shards,
         List<ValkeyClusterStatus.DataLoss> losses,
-        Set<String> approvals,
+        Requests requests,
         Security security,
         Turn turn) {
 
@@ -50,7 +48,7 @@ public record Snapshot(
                 drift,
                 shards,
                 losses,
-                approvals,
+                requests,
                 security,
                 given);
     }
@@ -83,6 +81,17 @@ public record Snapshot(
                 || member.address()
                         .filter(it -> !it.ip().equals(pod.announces()))
                         .isPresent());
+    }
+
+    /** Whether the roll has yet to restart a member or, if a surge added it, to remove it. */
+    public boolean awaitsRoll(Member member) {
+        return isOutdated(member)
+                || (member.isTemporary() && shardOf(member).members().size() > desired.membersPerShard());
+    }
+
+    /** As {@link #awaitsRoll}, or it has been restarted and does not serve yet. */
+    public boolean isInRoll(Member member) {
+        return awaitsRoll(member) || member.isRestarting();
     }
 
     /** Whether a member is a replica in a shard that is not its own. Promoting it would take that shard's slots. */

@@ -11,6 +11,7 @@ import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.MemberVolume;
 import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Tenure;
 import dev.baton.controller.render.Labels;
 import dev.baton.controller.render.Metadata;
 import dev.baton.controller.render.Note;
@@ -120,6 +121,7 @@ final class MemberReader {
         return new MemberAddress(
                 service.getSpec().getClusterIP(),
                 pod.map(MemberPod::uid).filter(listedPods::contains).isPresent(),
+                Note.TEMPORARY.on(service).isPresent() ? Tenure.FOR_THE_ROLL : Tenure.PERMANENT,
                 Note.ARRIVAL.on(service, Note::readArrival),
                 Note.RETIRED.on(service, Instant::parse));
     }

@@ -19,12 +19,14 @@ public sealed interface Observation {
     /**
      * A snapshot for the planner, with what acting on it takes.
      *
+     * @param resourceVersion that of the {@code ValkeyCluster} as it was read
      * @param corrections for each drifted object, what it should be
      * @param connections the lines over which the servers were observed, by pod uid
      * @param rotatedPasswords the system Secret as it is after one more step of rotation
      */
     record Seen(
             Snapshot snapshot,
+            String resourceVersion,
             Map<Drift, HasMetadata> corrections,
             Map<String, Connection> connections,
             Supplier<Secret> rotatedPasswords)

@@ -3,7 +3,6 @@ package dev.baton.controller.observe;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import dev.baton.acl.Credentials;
 import dev.baton.acl.Password;
@@ -15,6 +14,7 @@ import dev.baton.controller.model.Desired;
 import dev.baton.controller.model.Drift;
 import dev.baton.controller.model.Location;
 import dev.baton.controller.model.Ownership;
+import dev.baton.controller.model.Requests;
 import dev.baton.controller.model.Revisions;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Slots;
@@ -41,7 +41,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Reads Kubernetes, then the servers that it shows, and returns one snapshot. */
 public final class Observer {
@@ -133,12 +132,12 @@ public final class Observer {
                 List.copyOf(corrections.keySet()),
                 shards,
                 resource.getStatus().dataLosses(),
-                approvals(resource),
+                new Requests(tokens(resource, Approval.ANNOTATION), tokens(resource, FailoverRequest.ANNOTATION)),
                 security.security(),
                 Snapshot.Turn.GRANTED);
         Supplier<Secret> rotated = () -> (Secret) SupportingObjects.corrected(
                 system.orElseThrow(), Secrets.system(cluster, credentials.step(rotation), app));
-        return new Observation.Seen(snapshot, corrections, lines, rotated);
+        return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), corrections, lines, rotated);
     }
 
     // Read by name and never cached, so the operator holds no Secret that no cluster names.
@@ -166,10 +165,7 @@ public final class Observer {
                         shard -> new Shard.LastSeen(Slots.parse(shard.slots()), Optional.ofNullable(shard.runId()))));
     }
 
-    private static Set<String> approvals(ValkeyCluster resource) {
-        return Stream.of(Approval.ANNOTATION, FailoverRequest.ANNOTATION)
-                .flatMap(key ->
-                        Note.readNames(resource.getMetadata().getAnnotations().getOrDefault(key, "")).stream())
-                .collect(toSet());
+    private static Set<String> tokens(ValkeyCluster resource, String annotation) {
+        return Note.readNames(resource.getMetadata().getAnnotations().getOrDefault(annotation, ""));
     }
 }

@@ -10,6 +10,7 @@ import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.SyncBaseline;
+import dev.baton.controller.model.Tenure;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -55,10 +56,10 @@ public sealed interface Action extends Move {
     }
 
     /** Gives a new member its Service. Its volume and pod follow from that. */
-    record AddMember(MemberId id, String revision) implements Action {
+    record AddMember(MemberId id, String revision, Tenure tenure) implements Action {
         @Override
         public String describe() {
-            return "adding " + id;
+            return "adding " + id + (tenure == Tenure.FOR_THE_ROLL ? " for the roll" : "");
         }
 
         @Override
@@ -336,10 +337,10 @@ public sealed interface Action extends Move {
         }
     }
 
-    record ClearApprovals() implements Chore {
+    record ClearRequest(String annotation) implements Chore {
         @Override
         public String describe() {
-            return "removing the spent approval";
+            return "removing the spent annotation " + annotation;
         }
     }
 }

@@ -22,12 +22,13 @@ public final class Approval {
     private Approval() {}
 
     static boolean isGiven(Snapshot snapshot, Shard shard) {
-        return token(shard).filter(snapshot.approvals()::contains).isPresent();
+        return token(shard).filter(snapshot.requests().takeovers()::contains).isPresent();
     }
 
-    /** Whether any token still applies to a shard that has no primary. */
-    static boolean isInUse(Snapshot snapshot) {
-        return snapshot.shards().stream().anyMatch(shard -> isGiven(snapshot, shard));
+    /** Whether there are tokens, and none applies any longer to a shard that has no primary. */
+    static boolean isSpent(Snapshot snapshot) {
+        return !snapshot.requests().takeovers().isEmpty()
+                && snapshot.shards().stream().noneMatch(shard -> isGiven(snapshot, shard));
     }
 
     static Wait request(Snapshot snapshot, Shard shard, String doubt) {

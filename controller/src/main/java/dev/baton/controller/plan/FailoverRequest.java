@@ -4,6 +4,7 @@ import dev.baton.controller.model.Member;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A person's request that a shard change its primary. It names the process that is to step down, so it is carried out
@@ -20,29 +21,33 @@ public final class FailoverRequest {
         return pod + "@" + primaryRunId;
     }
 
-    /** Whether a request names a shard's primary or, while none answers, the one that it last had. */
-    static boolean isInUse(Snapshot snapshot) {
-        return snapshot.shards().stream()
-                .anyMatch(shard -> named(snapshot, shard).isPresent()
-                        || (shard.primary().isEmpty()
-                                && shard.lastSeen()
-                                        .runId()
-                                        .filter(id -> snapshot.approvals().stream()
-                                                .anyMatch(token -> token.endsWith("@" + id)))
-                                        .isPresent()));
+    /** Whether there are requests, and none names a shard's primary or, while none answers, the one that it last had. */
+    static boolean isSpent(Snapshot snapshot) {
+        return !snapshot.requests().failovers().isEmpty()
+                && snapshot.shards().stream()
+                        .noneMatch(shard -> named(snapshot, shard).isPresent() || namesSilentPrimary(snapshot, shard));
+    }
+
+    private static boolean namesSilentPrimary(Snapshot snapshot, Shard shard) {
+        return shard.primary().isEmpty()
+                && shard.lastSeen()
+                        .runId()
+                        .filter(id ->
+                                snapshot.requests().failovers().stream().anyMatch(token -> token.endsWith("@" + id)))
+                        .isPresent();
     }
 
     /** The member that a request to this shard's primary names. */
     static Optional<Member> named(Snapshot snapshot, Shard shard) {
-        if (snapshot.approvals().isEmpty() || shard.members().size() < 2) {
+        Set<String> requests = snapshot.requests().failovers();
+        if (requests.isEmpty() || shard.members().size() < 2) {
             return Optional.empty();
         }
         return shard.primary()
                 .flatMap(Member::up)
                 .flatMap(primary -> shard.members().stream()
-                        .filter(member -> snapshot.approvals()
-                                .contains(token(
-                                        member.toString(), primary.vitals().runId())))
+                        .filter(member -> requests.contains(
+                                token(member.toString(), primary.vitals().runId())))
                         .findFirst());
     }
 }

@@ -54,6 +54,7 @@ final class HandOvers implements Step {
                                 (Member replica) -> shard.whyNotSynced(replica).isPresent())
                         .thenComparing(replica -> replica.podIs(MemberPod::nodeLeaving))
                         .thenComparing(snapshot::isOutdated)
+                        .thenComparing(Member::isTemporary)
                         .thenComparingLong(replica -> otherPrimariesIn(snapshot, replica, Location::node))
                         .thenComparingLong(replica -> otherPrimariesIn(snapshot, replica, Location::zone)))
                 .toList();
@@ -64,7 +65,11 @@ final class HandOvers implements Step {
             return requested.filter(not(primary::is)).or(() -> replicas.stream().findFirst());
         }
         boolean outdated = snapshot.isOutdated(primary);
-        if (outdated && inTurn && replicas.stream().noneMatch(snapshot::isOutdated)) {
+        boolean spare = Resize.spare(snapshot, shard).filter(primary::is).isPresent();
+        if (inTurn
+                && snapshot.awaitsRoll(primary)
+                && (outdated || spare)
+                && replicas.stream().noneMatch(snapshot::isOutdated)) {
             // In a roll nothing is urgent, so the primary waits for the whole shard.
             return replicas.stream()
                     .filter(not(shard::serves))

@@ -1,5 +1,9 @@
 package dev.baton.controller.plan;
 
+import io.fabric8.kubernetes.api.model.Condition;
+import java.util.Arrays;
+import java.util.Optional;
+
 /** Why Baton waits. Those that need a person are the reasons of the {@code Stalled} condition. */
 public enum Reason {
     MEMBER_NOT_SERVING("MemberNotServing", Until.TIME_PASSES),
@@ -47,6 +51,13 @@ public enum Reason {
     Reason(String text, Until until) {
         this.text = text;
         this.until = until;
+    }
+
+    /** The reason that a condition gives, if it is one of these. */
+    public static Optional<Reason> of(Condition condition) {
+        return Arrays.stream(values())
+                .filter(it -> it.text.equals(condition.getReason()))
+                .findFirst();
     }
 
     public String text() {

@@ -9,6 +9,7 @@ import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Tenure;
 import dev.baton.controller.plan.Action.AddMember;
 import dev.baton.controller.plan.Action.DeletePod;
 import dev.baton.controller.plan.Action.Retire;
@@ -31,11 +32,13 @@ final class Resize implements Step {
                 int lacking = lacking(snapshot, shard);
                 if (lacking > 0) {
                     String revision = Canary.safeRevision(snapshot);
-                    freePlaces(snapshot, shard).limit(lacking).forEach(id -> moves.add(new AddMember(id, revision)));
+                    freePlaces(snapshot, shard)
+                            .limit(lacking)
+                            .forEach(id -> moves.add(new AddMember(id, revision, Tenure.PERMANENT)));
                 }
                 spare(snapshot, shard)
                         .filter(not(shard::isPrimary))
-                        .ifPresent(member -> moves.add(new Retire(member, whySpare(snapshot, member))));
+                        .ifPresent(member -> moves.add(new Retire(member, whySpare(member))));
             }
             for (Member member : shard.all()) {
                 if (member.isRetired()) {
@@ -66,14 +69,19 @@ final class Resize implements Step {
     /** The member that a shard which is over its size can best do without. */
     static Optional<Member> spare(Snapshot snapshot, Shard shard) {
         List<Member> members = shard.members();
-        // A surge keeps its extra member until the last outdated one can be retired instead of restarted.
+        // The members that a surge found are restarted, not replaced: a client can fail a call on an address that
+        // leaves.
         boolean surging = snapshot.desired().surges()
-                && members.stream().filter(snapshot::isOutdated).count() > 1;
+                && members.stream()
+                        .filter(snapshot::isOutdated)
+                        .anyMatch(member -> !member.isTemporary() && !member.podIs(MemberPod::nodeLeaving));
         if (members.size() <= snapshot.desired().membersPerShard() + (surging ? 1 : 0)) {
             return Optional.empty();
         }
         return members.stream()
-                .max(comparing((Member member) -> snapshot.isOutdated(member) || member.podIs(MemberPod::nodeLeaving))
+                .max(comparing((Member member) -> member.podIs(MemberPod::nodeLeaving))
+                        .thenComparing(Member::isTemporary)
+                        .thenComparing(snapshot::isOutdated)
                         .thenComparing(
                                 member -> shard.leader().filter(member::is).isEmpty())
                         .thenComparing(member -> !shard.serves(member))
@@ -93,11 +101,11 @@ final class Resize implements Step {
                 .map(index -> snapshot.cluster().member(shard.index(), index));
     }
 
-    private static String whySpare(Snapshot snapshot, Member member) {
-        if (snapshot.isOutdated(member)) {
-            return Roll.whyOutdated(snapshot, member);
+    private static String whySpare(Member member) {
+        if (member.podIs(MemberPod::nodeLeaving)) {
+            return "its node is being emptied";
         }
-        return member.podIs(MemberPod::nodeLeaving) ? "its node is being emptied" : "the shard has a member to spare";
+        return member.isTemporary() ? "it was added for the roll" : "the shard has a member to spare";
     }
 
     private static Optional<Action> finishRetiring(Snapshot snapshot, Member member) {

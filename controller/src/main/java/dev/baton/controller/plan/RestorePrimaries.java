@@ -27,11 +27,8 @@ import java.util.Optional;
  */
 final class RestorePrimaries implements Step {
 
-    private static final Comparator<Server.Up> BY_COPY = comparing(Server.Up::hasLiveCopy)
-            // It took over after a total loss. A member that returns later can still tell of the lost owner's epoch.
-            .thenComparing(up -> up.self().ownsSlots()
-                    && up.vitals().startedEmpty()
-                    && up.vitals().keys() > 0)
+    private static final Comparator<Server.Up> BY_COPY = comparing(RestorePrimaries::hasServedSinceALoss)
+            .thenComparing(Server.Up::hasLiveCopy)
             .thenComparing(up -> up.vitals().keys() > 0)
             .thenComparingLong(up -> up.hasLiveCopy() || up.vitals().keys() > 0
                     ? up.replication().offset()
@@ -122,7 +119,17 @@ final class RestorePrimaries implements Step {
                 .max(comparing((Member member) -> member.up().orElseThrow(), BY_COPY)
                         .thenComparing(member -> !member.isRetired() && !member.podIs(MemberPod::terminating))
                         .thenComparing(member -> member.serverIs(not(Server.Up::isReplica)))
+                        // Or a member that starts a moment later would have the same loss recorded again.
+                        .thenComparing(member -> isRecorded(snapshot, member))
                         .thenComparing(Member::id, Comparator.reverseOrder()));
+    }
+
+    // A member that returns after its shard was given up tells of the lost owner, at an epoch that may be the higher.
+    // Promoting it would drop every write since.
+    private static boolean hasServedSinceALoss(Server.Up server) {
+        return server.self().ownsSlots()
+                && server.vitals().startedEmpty()
+                && server.vitals().keys() > 0;
     }
 
     private static boolean isFedBy(Member replica, Member source) {

@@ -7,6 +7,7 @@ import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Revisions;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Tenure;
 import dev.baton.controller.plan.Action.AddMember;
 import dev.baton.controller.plan.Action.Prove;
 import dev.baton.controller.plan.Action.Restart;
@@ -25,7 +26,8 @@ import java.util.function.Predicate;
  *       redirects clients until they have left ({@link Drain}), and then goes like any replica.
  * </ol>
  *
- * {@link RollGate} can hold all of this between any two steps. A surge first adds a member. The shard's last outdated member is then retired ({@link Resize}) and not restarted.
+ * {@link RollGate} can hold all of this between any two steps. A surge first adds a member to the shard, which hands
+ * back at the end if it has become the primary, and is then retired ({@link Resize}).
  *
  * <p>Nothing is remembered between passes: this proposes the next pod in each shard, and {@link SafetyRule} says which
  * of them may go now. So a second edit, a revert and a new operator all carry on from whatever they find.
@@ -42,7 +44,7 @@ final class Roll implements Step {
         if (Canary.hasProvenTarget(snapshot)) {
             moves.add(new Prove(revisions.target(), revisions.nextProof()));
         }
-        if (snapshot.members().anyMatch(snapshot::isOutdated)) {
+        if (snapshot.members().anyMatch(snapshot::awaitsRoll)) {
             RollGate.hold(snapshot).ifPresent(moves::add);
             moves.addAll(due(snapshot));
         }
@@ -89,7 +91,7 @@ final class Roll implements Step {
                     && shard.members().size() <= snapshot.desired().membersPerShard();
             return surgeFirst
                     ? new AddMember(
-                            Resize.freePlaces(snapshot, shard).findFirst().orElseThrow(), target)
+                            Resize.freePlaces(snapshot, shard).findFirst().orElseThrow(), target, Tenure.FOR_THE_ROLL)
                     : new Restart(member, target, whyOutdated(snapshot, member));
         });
     }
@@ -103,7 +105,7 @@ final class Roll implements Step {
             return List.of();
         }
         return snapshot.shards().stream()
-                .filter(shard -> any(shard, member -> snapshot.isOutdated(member) || member.isRestarting()))
+                .filter(shard -> any(shard, snapshot::isInRoll))
                 .sorted(comparing((Shard shard) -> !any(shard, member -> isStuck(snapshot, member)))
                         .thenComparing(
                                 shard -> !any(shard, member -> member.arrival().isPresent()))
@@ -112,7 +114,7 @@ final class Roll implements Step {
                 .toList();
     }
 
-    static String whyOutdated(Snapshot snapshot, Member member) {
+    private static String whyOutdated(Snapshot snapshot, Member member) {
         List<String> changes = snapshot.revisions()
                 .find(member.pod().orElseThrow().revision())
                 .map(snapshot.desired().revision()::changesFrom)

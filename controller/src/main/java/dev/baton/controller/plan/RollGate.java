@@ -30,7 +30,7 @@ public final class RollGate {
 
     /** Whether there are pods to roll, and nothing but other clusters could be in the way. */
     public static boolean wantsTurn(Snapshot snapshot) {
-        return snapshot.members().anyMatch(member -> snapshot.isOutdated(member) || member.isRestarting())
+        return snapshot.members().anyMatch(snapshot::isInRoll)
                 && snapshot.specError().isEmpty()
                 && hold(snapshot.with(Snapshot.Turn.GRANTED)).isEmpty();
     }

@@ -10,8 +10,8 @@ import dev.baton.controller.model.MemberVolume;
 import dev.baton.controller.model.Revisions;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.plan.Action.ClearApprovals;
 import dev.baton.controller.plan.Action.ClearArrival;
+import dev.baton.controller.plan.Action.ClearRequest;
 import dev.baton.controller.plan.Action.DeleteRevision;
 import dev.baton.controller.plan.Action.DeleteService;
 import dev.baton.controller.plan.Action.DeleteVolume;
@@ -47,8 +47,11 @@ final class Tidy implements Step {
                 .sorted()
                 .forEach(id -> moves.add(new DeleteRevision(id)));
 
-        if (!snapshot.approvals().isEmpty() && !Approval.isInUse(snapshot) && !FailoverRequest.isInUse(snapshot)) {
-            moves.add(new ClearApprovals());
+        if (Approval.isSpent(snapshot)) {
+            moves.add(new ClearRequest(Approval.ANNOTATION));
+        }
+        if (FailoverRequest.isSpent(snapshot)) {
+            moves.add(new ClearRequest(FailoverRequest.ANNOTATION));
         }
         return moves;
     }

@@ -41,6 +41,8 @@ public enum Note {
     TRIED_RULES("tried-rules"),
     /** On a member's Service: the revision that it is to come up on, then the uid of any pod that it replaces. */
     ARRIVAL("arrival"),
+    /** On a member's Service: that a surge added it. */
+    TEMPORARY("temporary"),
     /** On a member's Service and volume: when it was removed. */
     RETIRED("retired"),
     /** On a revision: its place in the order in which revisions were proven. */

@@ -60,6 +60,8 @@ public final class ServerSettings {
             defaults.put("save", "");
             // Or a container that restarts would load the snapshot of its last full sync, however old.
             defaults.put("rdb-del-sync-files", "yes");
+            // A blank replica has nothing to protect by saving the snapshot first, which takes up to a second longer.
+            defaults.put("repl-diskless-load", "on-empty-db");
         }
         revision.memoryLimit()
                 .ifPresent(limit -> defaults.put("maxmemory", String.valueOf(Settings.NONE.maxmemory(revision))));

@@ -110,7 +110,7 @@ final class Conditions {
                 || report.plan().actions().stream().anyMatch(Migrate.class::isInstance)) {
             return Reason.RESHARDING.text();
         }
-        if (snapshot.everyMember().anyMatch(member -> snapshot.isOutdated(member) || member.isRestarting())) {
+        if (snapshot.everyMember().anyMatch(snapshot::isInRoll)) {
             return "Rolling";
         }
         boolean formed = snapshot.members().anyMatch(member -> member.arrival().isEmpty());

@@ -24,7 +24,6 @@ import dev.baton.controller.plan.Action.RestoreService;
 import dev.baton.controller.plan.Reason;
 import dev.baton.controller.plan.Wait;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -55,7 +54,8 @@ public final class Metrics {
 
     void record(ValkeyCluster resource, ValkeyClusterStatus status, Optional<Report> report) {
         ClusterId cluster = ClusterId.of(resource);
-        Series series = clusters.computeIfAbsent(cluster.toString(), key -> new Series(tags(cluster), status));
+        Series series =
+                clusters.computeIfAbsent(cluster.toString(), key -> new Series(tags(cluster), resource.getStatus()));
         series.status = status;
         ValkeyClusterStatus.Roll roll = resource.getStatus().roll();
         if (roll != null && status.roll() == null) {
@@ -104,6 +104,7 @@ public final class Metrics {
         private final Timer handOvers;
         private final Counter failedHandOvers;
         private final Counter refusals;
+        private final Counter losses;
         private volatile ValkeyClusterStatus status;
         private volatile long deferred;
         private Set<Wait> refused = Set.of();
@@ -155,13 +156,11 @@ public final class Metrics {
                             ? 0
                             : Instant.parse(status.dataLosses().getLast().time())
                                     .getEpochSecond());
-            FunctionCounter.builder(
-                            "baton.data.loss.events",
-                            this,
-                            series -> series.status.dataLosses().size())
+            losses = Counter.builder("baton.data.loss.events")
                     .description("Times that a shard lost every copy")
                     .tags(tags)
                     .register(registry);
+            losses.increment(first.dataLosses().size());
         }
 
         private void gauge(String name, String description, Supplier<Number> value) {
@@ -208,6 +207,9 @@ public final class Metrics {
             for (Action action : report.outcome().done()) {
                 repair(action, report.snapshot())
                         .ifPresent(kind -> repairs(kind).increment());
+                if (action instanceof Action.RecordLoss) {
+                    losses.increment();
+                }
                 if (action instanceof NoteRedirects(Member former, HandOverRecord record)
                         && former.handOver().flatMap(HandOverRecord::redirects).isEmpty()) {
                     handOvers.record(

@@ -5,10 +5,8 @@ import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.Reason;
-import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Optional;
 
 /** Keeps the times of a roll in status, where the next operator finds them, and says when it is overdue. */
@@ -19,9 +17,7 @@ final class RollProgress {
     static Optional<ValkeyClusterStatus.Roll> of(ValkeyCluster resource, Report report) {
         Snapshot snapshot = report.snapshot();
         ValkeyClusterStatus.Roll last = resource.getStatus().roll();
-        int outdated = (int) snapshot.members()
-                .filter(member -> snapshot.isOutdated(member) || member.isRestarting())
-                .count();
+        int outdated = (int) snapshot.members().filter(snapshot::isInRoll).count();
         if (outdated == 0 && (last == null || report.plan().isSettled())) {
             return Optional.empty();
         }
@@ -46,9 +42,9 @@ final class RollProgress {
     }
 
     private static boolean wasHeld(ValkeyClusterStatus status) {
-        String reason =
-                status.condition(ConditionType.READY).map(Condition::getReason).orElse("");
-        return Arrays.stream(Reason.values())
-                .anyMatch(it -> it.holdsRoll() && it.text().equals(reason));
+        return status.condition(ConditionType.READY)
+                .flatMap(Reason::of)
+                .filter(Reason::holdsRoll)
+                .isPresent();
     }
 }

@@ -15,6 +15,7 @@ import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.SyncBaseline;
+import dev.baton.controller.model.Tenure;
 import dev.baton.controller.model.Transfers;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,6 +42,7 @@ final class MemberSketch {
     Optional<Arrival> arrival = Optional.empty();
     Optional<HandOverRecord> handOver = Optional.empty();
     Replication.Link link = Replication.Link.UP;
+    Tenure tenure = Tenure.PERMANENT;
     String history = "history";
     long keys = 100;
     boolean hasPod = true;
@@ -154,7 +156,7 @@ final class MemberSketch {
         return new Member(
                 id,
                 Optional.of(new MemberAddress(
-                        address(), listed, arrival, retired ? Optional.of(longAgo) : Optional.empty())),
+                        address(), listed, tenure, arrival, retired ? Optional.of(longAgo) : Optional.empty())),
                 persistent
                         ? Optional.of(new MemberVolume(
                                 true,

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.acl.UserLine;
 import dev.baton.api.Rollout;
+import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.Arrival;
 import dev.baton.controller.model.HandOverRecord;
@@ -12,6 +13,7 @@ import dev.baton.controller.model.Security;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Transfers;
 import dev.baton.controller.plan.Action.CreatePod;
@@ -130,13 +132,34 @@ class PlannerTest {
                             it.target = Sketch.NEW;
                         },
                         "AddMember 0-2"),
+                row("the member that it found is restarted, and keeps its address", Sketch::surged, "Restart 0-0"),
                 row(
-                        "the last outdated member is retired",
+                        "then the temporary one hands back",
                         it -> {
-                            it.strategy = Rollout.Strategy.SURGE;
-                            it.handedOver(Duration.ofSeconds(5));
-                            it.member(0, 2).follow(it.member(0, 1));
-                            it.member(0, 2).revision = Sketch.NEW;
+                            it.surged();
+                            it.member(0, 0).revision = Sketch.NEW;
+                        },
+                        "HandOver 0-1"),
+                row("but not while the roll is paused", it -> {
+                    it.surged();
+                    it.member(0, 0).revision = Sketch.NEW;
+                    it.paused = true;
+                }),
+                row(
+                        "and is retired",
+                        it -> {
+                            it.surged();
+                            it.member(0, 0).revision = Sketch.NEW;
+                            it.member(0, 0).slots = Slots.ALL;
+                            it.member(0, 0).follows = Optional.empty();
+                            it.member(0, 1).follow(it.member(0, 0));
+                        },
+                        "Retire 0-1"),
+                row(
+                        "a member on a node that is being emptied goes instead",
+                        it -> {
+                            it.surged();
+                            it.member(0, 0).nodeLeaving = true;
                         },
                         "Retire 0-0"),
                 row(
@@ -202,6 +225,17 @@ class PlannerTest {
                             it.member(0, 1).blank();
                         },
                         "RecordLoss 0-0"),
+                row(
+                        "once, whichever member starts first",
+                        it -> {
+                            Slots slots = it.member(0, 0).slots;
+                            it.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("former run")));
+                            it.member(0, 0).blank();
+                            it.member(0, 1).blank();
+                            it.losses.add(new ValkeyClusterStatus.DataLoss(
+                                    "", 0, slots.toString(), slots.size(), "run-c-valkey-0-1"));
+                        },
+                        "AssignSlots 0-1"),
                 row("but not while a stray replica holds the keys", it -> {
                     it.lastSeen.put(0, new Shard.LastSeen(it.member(0, 0).slots, Optional.of("former run")));
                     it.member(0, 0).blank();
@@ -415,15 +449,35 @@ class PlannerTest {
         Sketch sketch = new Sketch();
         sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
         sketch.member(0, 1).link = Replication.Link.DOWN;
-        String request = plan(sketch.build()).waits().stream()
-                .filter(wait -> wait.reason() == Reason.APPROVAL_NEEDED)
-                .findFirst()
-                .orElseThrow()
-                .message();
 
-        sketch.approvals.add(request.substring(request.lastIndexOf('=') + 1));
+        sketch.approvals.add(offeredToken(sketch));
 
         assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 FORCE");
+    }
+
+    @Test
+    void aReplicaThatReturnsAfterItsShardWasGivenUpIsNotPromoted() {
+        Sketch sketch = new Sketch();
+        Slots slots = sketch.member(0, 0).slots;
+        sketch.replaced(sketch.member(0, 0));
+        sketch.member(0, 0).slots = slots;
+        sketch.member(0, 0).keys = 5;
+        sketch.member(0, 1).link = Replication.Link.DOWN;
+
+        assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("AssignSlots 0-0");
+    }
+
+    @Test
+    void aSpentRequestIsRemovedAndAnApprovalInUseStays() {
+        Sketch sketch = new Sketch();
+        sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
+        sketch.member(0, 1).link = Replication.Link.DOWN;
+        sketch.approvals.add(offeredToken(sketch));
+        sketch.failovers.add(FailoverRequest.token("c-valkey-1-1", "former run"));
+
+        assertThat(plan(sketch.build()).actions())
+                .filteredOn(Action.ClearRequest.class::isInstance)
+                .containsExactly(new Action.ClearRequest(FailoverRequest.ANNOTATION));
     }
 
     @Test
@@ -433,6 +487,15 @@ class PlannerTest {
 
         assertThat(plan.actions()).isEmpty();
         assertThat(plan.waits()).extracting(Wait::reason).contains(Reason.POD_STUCK);
+    }
+
+    private static String offeredToken(Sketch sketch) {
+        String request = plan(sketch.build()).waits().stream()
+                .filter(wait -> wait.reason() == Reason.APPROVAL_NEEDED)
+                .findFirst()
+                .orElseThrow()
+                .message();
+        return request.substring(request.lastIndexOf('=') + 1);
     }
 
     private static Plan plan(Snapshot snapshot) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.baton.api.Persistence;
 import dev.baton.api.Rollout;
 import dev.baton.api.Scheduling;
+import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.Desired;
@@ -13,6 +14,7 @@ import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.Ownership;
 import dev.baton.controller.model.PodOptions;
+import dev.baton.controller.model.Requests;
 import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Revisions;
 import dev.baton.controller.model.Security;
@@ -21,12 +23,14 @@ import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Tenure;
 import dev.baton.controller.plan.Action.AddMember;
 import dev.baton.controller.plan.Action.Forget;
 import dev.baton.controller.plan.Action.OnMember;
 import dev.baton.controller.plan.Action.Promote;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -59,7 +63,9 @@ final class Sketch {
     private final Map<MemberId, MemberSketch> members = new TreeMap<>();
     private final Map<String, ClusterNode> formerNodes = new HashMap<>();
     final Map<Integer, Shard.LastSeen> lastSeen = new HashMap<>();
+    final List<ValkeyClusterStatus.DataLoss> losses = new ArrayList<>();
     final Set<String> approvals = new HashSet<>();
+    final Set<String> failovers = new HashSet<>();
     Revision target = OLD;
     Revision proven = OLD;
     int shards;
@@ -164,6 +170,19 @@ final class Sketch {
                         .withRedirects(0, NOW.minus(quiet)));
     }
 
+    /** A shard with no replica has surged: its first member now follows the temporary one. */
+    void surged() {
+        shards = 1;
+        replicas = 0;
+        members.clear();
+        target = NEW;
+        proven = NEW;
+        member(0, 1).tenure = Tenure.FOR_THE_ROLL;
+        member(0, 1).revision = NEW;
+        member(0, 1).slots = Slots.ALL;
+        member(0, 0).follow(member(0, 1));
+    }
+
     Snapshot build() {
         return build(Ownership.shards(shards, members(), lastSeen));
     }
@@ -192,8 +211,8 @@ final class Sketch {
                 ACL,
                 List.of(),
                 observed,
-                List.of(),
-                approvals,
+                losses,
+                new Requests(approvals, failovers),
                 security,
                 turn);
     }

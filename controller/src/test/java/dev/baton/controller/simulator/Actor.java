@@ -9,14 +9,15 @@ import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Tenure;
 import dev.baton.controller.plan.Action;
 import dev.baton.controller.plan.Action.AddMember;
 import dev.baton.controller.plan.Action.Apply;
 import dev.baton.controller.plan.Action.ApplyReclaimPolicy;
 import dev.baton.controller.plan.Action.ApplySettings;
 import dev.baton.controller.plan.Action.AssignSlots;
-import dev.baton.controller.plan.Action.ClearApprovals;
 import dev.baton.controller.plan.Action.ClearArrival;
+import dev.baton.controller.plan.Action.ClearRequest;
 import dev.baton.controller.plan.Action.CloseSlot;
 import dev.baton.controller.plan.Action.CreatePod;
 import dev.baton.controller.plan.Action.CreateVolume;
@@ -126,7 +127,8 @@ final class Actor {
                 kube.proofs.remove(delete.revision());
                 kube.settings.remove(delete.revision());
             }
-            case ClearApprovals clear -> kube.approvals.removeAll(snapshot.approvals());
+            case ClearRequest clear ->
+                kube.approvals.removeAll(snapshot.requests().takeovers());
             case Lead lead -> pod(lead.member()).leads = true;
             case NoteSyncs note -> pod(note.member()).syncBaseline = Optional.of(note.baseline());
             case Migrate migrate -> migrate(server(migrate.member()), server(migrate.target()), migrate.slots());
@@ -167,6 +169,7 @@ final class Actor {
     private void addMember(AddMember add) {
         Service service = kube.services.computeIfAbsent(add.id(), id -> new Service(world.name("10.96.0.")));
         service.retiredAt = Optional.empty();
+        service.tenure = add.tenure();
         service.arrival = Optional.of(new Arrival(add.revision(), Optional.empty()));
     }
 
@@ -232,6 +235,7 @@ final class Actor {
         }
         service(member).retiredAt = Optional.of(snapshot.now());
         service(member).arrival = Optional.empty();
+        service(member).tenure = Tenure.PERMANENT;
     }
 
     private void replicate(Valkey valkey, String primaryId) {

@@ -13,6 +13,7 @@ import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.MemberVolume;
 import dev.baton.controller.model.Ownership;
 import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.Requests;
 import dev.baton.controller.model.Revisions;
 import dev.baton.controller.model.Security;
 import dev.baton.controller.model.Server;
@@ -69,7 +70,7 @@ final class Observer {
                 new TreeMap<>(kube.proofs),
                 new TreeMap<>(kube.settings));
         List<Drift> drift = drift(revisions.target());
-        Set<String> approvals = Set.copyOf(kube.approvals);
+        Requests requests = new Requests(Set.copyOf(kube.approvals), Set.of());
         Map<Integer, Shard.LastSeen> lastSeen = Map.copyOf(kube.lastSeen);
         List<ValkeyClusterStatus.DataLoss> losses = List.copyOf(kube.losses);
         Map<MemberId, Pod> pods = new TreeMap<>(kube.pods);
@@ -86,7 +87,7 @@ final class Observer {
                 drift,
                 Ownership.shards(desired.shards(), members, lastSeen),
                 losses,
-                approvals,
+                requests,
                 security,
                 Snapshot.Turn.GRANTED);
     }
@@ -152,7 +153,7 @@ final class Observer {
                     id,
                     Optional.ofNullable(kube.services.get(id))
                             .map(it -> new MemberAddress(
-                                    it.ip, pod != null && it.endpoint == pod, it.arrival, it.retiredAt)),
+                                    it.ip, pod != null && it.endpoint == pod, it.tenure, it.arrival, it.retiredAt)),
                     Optional.ofNullable(kube.volumes.get(id))
                             .map(it -> new MemberVolume(
                                     it.bound, it.retiredAt, it.owned, it.terminating, it.requested, it.capacity)),

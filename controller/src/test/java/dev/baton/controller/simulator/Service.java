@@ -1,6 +1,7 @@
 package dev.baton.controller.simulator;
 
 import dev.baton.controller.model.Arrival;
+import dev.baton.controller.model.Tenure;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ final class Service {
     @Nullable
     Pod endpoint;
 
+    Tenure tenure = Tenure.PERMANENT;
     Optional<Arrival> arrival = Optional.empty();
     Optional<Instant> retiredAt = Optional.empty();
 
