@@ -57,7 +57,7 @@ look() {
 
 clock
 if [ -f "$STATE/ready" ]; then end=$((now + TO_RECONNECT)); else end=$((now + UNTIL_NEXT_PROBE)); fi
-while look && [ -n "$unready" ]; do
+while look; [ -n "$unready" ]; do
   clock
   if [ "$now" -ge "$end" ]; then
     rm -f "$STATE/ready"

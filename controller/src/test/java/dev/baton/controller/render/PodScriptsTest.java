@@ -172,6 +172,14 @@ class PodScriptsTest {
     }
 
     @Test
+    void anAclThatCannotBeLoadedDoesNotMakeAServerReady() {
+        primary = cluster.blank(IN_MEMORY, secret);
+        primary.deliver("acl/users.acl", "user broken +no-such-command\n");
+
+        assertUnready(primary, "not yet part of a shard");
+    }
+
+    @Test
     void aPrimaryThatIsLoadingIsNotReady() {
         primary = cluster.primary(
                 Specs.withConfig(Map.of(
