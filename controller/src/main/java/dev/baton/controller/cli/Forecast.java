@@ -246,6 +246,7 @@ final class Forecast {
                 Optional.empty(),
                 Optional.empty(),
                 false,
+                Optional.of(Instant.EPOCH),
                 desired.podLabels(),
                 AppliedSettings.NONE.taken(name, desired.settings()),
                 Optional.empty());

@@ -44,6 +44,7 @@ public record MemberPod(
      * @param aclVersion the last ACL that the kubelet was prompted to deliver
      * @param releasedRun the start time of the run that the start script may stop holding back
      * @param leads its new shard is to form around it
+     * @param listedAt when its Service was first seen to list it
      * @param labels its labels that came from the spec
      */
     public record Notes(
@@ -51,6 +52,7 @@ public record MemberPod(
             Optional<HandOverRecord> handOver,
             Optional<Instant> releasedRun,
             boolean leads,
+            Optional<Instant> listedAt,
             Map<String, String> labels,
             AppliedSettings settings,
             Optional<SyncBaseline> syncBaseline) {}

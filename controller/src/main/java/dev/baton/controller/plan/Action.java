@@ -11,6 +11,7 @@ import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.SyncBaseline;
 import dev.baton.controller.model.Tenure;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -299,6 +300,13 @@ public sealed interface Action extends Move {
         @Override
         public String describe() {
             return "counting the full syncs of " + member;
+        }
+    }
+
+    record NoteListed(Member member, Instant at) implements OnMember, Chore {
+        @Override
+        public String describe() {
+            return "noting that its Service lists " + member;
         }
     }
 

@@ -15,7 +15,7 @@ import java.util.Optional;
 final class Drain {
 
     private static final Duration QUIET = Duration.ofSeconds(2);
-    private static final Duration BETWEEN_NOTES = Duration.ofMillis(500);
+    private static final Duration BETWEEN_NOTES = Duration.ofMillis(200);
 
     private Drain() {}
 

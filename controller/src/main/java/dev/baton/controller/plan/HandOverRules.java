@@ -39,12 +39,11 @@ final class HandOverRules {
     static Optional<Wait> successorIsReachable(Action action, Snapshot snapshot, List<Action> planned) {
         if (action instanceof HandOver handOver) {
             Member replica = handOver.replica();
-            if (!replica.isListed()) {
-                return Optional.of(defer(handOver, "its Service does not list it yet"));
-            }
-            if (!replica.podIs(MemberPod::ready)) {
-                return Optional.of(defer(handOver, "its pod is not ready yet"));
-            }
+            return Routes.whyUnreachable(snapshot, replica)
+                    .or(() -> replica.podIs(MemberPod::ready)
+                            ? Optional.empty()
+                            : Optional.of("its pod is not ready yet"))
+                    .map(why -> defer(handOver, why));
         }
         return Optional.empty();
     }

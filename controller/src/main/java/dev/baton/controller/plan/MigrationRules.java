@@ -75,8 +75,7 @@ final class MigrationRules {
                 .flatMap(member -> shard
                         .whyNotSynced(member)
                         .or(() -> snapshot.hasAcl(member) ? Optional.empty() : Optional.of("loading the ACL"))
-                        .or(() ->
-                                member.isListed() ? Optional.empty() : Optional.of("its Service does not list it yet"))
+                        .or(() -> Routes.whyUnreachable(snapshot, member))
                         .map(why -> member + ": " + why)
                         .stream())
                 .findFirst();

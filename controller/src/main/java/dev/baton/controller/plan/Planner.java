@@ -27,6 +27,7 @@ public final class Planner {
             new Tidy(), // Before the roll, or it would clear the note that a restart has just written.
             new Roll(),
             new SyncWatch(),
+            new Routes(),
             new AwaitHealth());
 
     private final Set<SafetyRule> rules;

@@ -31,6 +31,8 @@ public enum Note {
     RELEASED_RUN("released-run"),
     /** On a pod: that its server, though blank, is to take replicas, since its new shard forms around it. */
     LEADS("leads"),
+    /** On a pod: when its Service was first seen to list it. */
+    LISTED_AT("listed-at"),
     /** On a pod: which of its labels came from the spec. */
     LABELS("labels"),
     /** On a pod: the live settings that its server has been given. */

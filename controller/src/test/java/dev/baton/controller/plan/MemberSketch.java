@@ -54,6 +54,7 @@ final class MemberSketch {
     boolean startedEmpty;
     boolean justStarted;
     boolean stillHeard;
+    Optional<Instant> listedAt = Optional.of(Instant.EPOCH);
     boolean volumeOwned;
     String node = "";
     String zone = "";
@@ -152,7 +153,8 @@ final class MemberSketch {
                 trouble,
                 new Location(node, zone, nodeLeaving),
                 ready ? Optional.of(longAgo) : Optional.empty(),
-                new MemberPod.Notes(Sketch.ACL, handOver, Optional.empty(), false, Map.of(), settings, syncBaseline));
+                new MemberPod.Notes(
+                        Sketch.ACL, handOver, Optional.empty(), false, listedAt, Map.of(), settings, syncBaseline));
         return new Member(
                 id,
                 Optional.of(new MemberAddress(

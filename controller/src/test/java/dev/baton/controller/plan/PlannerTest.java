@@ -192,6 +192,14 @@ class PlannerTest {
     static List<Row> repair() {
         return List.of(
                 row("a blank server joins its shard", it -> it.member(1, 1).blank(), "Replicate 1-1"),
+                row(
+                        "a new pod's listing is noted",
+                        it -> it.member(1, 1).listedAt = Optional.empty(),
+                        "NoteListed 1-1"),
+                row("and it takes over no sooner than the nodes can route to it", it -> {
+                    it.member(1, 0).terminating = true;
+                    it.member(1, 1).listedAt = Optional.of(Sketch.NOW.minusSeconds(1));
+                }),
                 row("a terminating primary hands over", it -> it.member(1, 0).terminating = true, "HandOver 1-0"),
                 row("so does one on a cordoned node", it -> it.member(1, 0).nodeLeaving = true, "HandOver 1-0"),
                 row(

@@ -33,6 +33,7 @@ import dev.baton.controller.plan.Action.HandOver;
 import dev.baton.controller.plan.Action.Lead;
 import dev.baton.controller.plan.Action.Meet;
 import dev.baton.controller.plan.Action.Migrate;
+import dev.baton.controller.plan.Action.NoteListed;
 import dev.baton.controller.plan.Action.NoteRedirects;
 import dev.baton.controller.plan.Action.NoteSettings;
 import dev.baton.controller.plan.Action.NoteSyncs;
@@ -129,6 +130,7 @@ final class Actor {
             }
             case ClearRequest clear ->
                 kube.approvals.removeAll(snapshot.requests().takeovers());
+            case NoteListed note -> pod(note.member()).listedAt = Optional.of(note.at());
             case Lead lead -> pod(lead.member()).leads = true;
             case NoteSyncs note -> pod(note.member()).syncBaseline = Optional.of(note.baseline());
             case Migrate migrate -> migrate(server(migrate.member()), server(migrate.target()), migrate.slots());

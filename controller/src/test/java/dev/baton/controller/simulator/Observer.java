@@ -181,6 +181,7 @@ final class Observer {
                         pod.handOver,
                         pod.releasedRun,
                         pod.leads,
+                        pod.listedAt,
                         pod.labels,
                         pod.applied,
                         pod.syncBaseline));

@@ -48,6 +48,7 @@ final class Pod {
     AppliedSettings applied = AppliedSettings.NONE;
     long readySince;
     boolean leads;
+    Optional<Instant> listedAt = Optional.empty();
     Optional<SyncBaseline> syncBaseline = Optional.empty();
     String aclNote;
     Optional<HandOverRecord> handOver = Optional.empty();
