@@ -20,6 +20,14 @@ enter_cgroups() {
   done <"$STATE/cgroups"
 }
 
+# Clients have machines of their own. Here their wait for a processor would count as a server's stall.
+favour() {
+  local parent
+  while read -r parent; do
+    [[ ! -f $parent/$NAME-$1/cpu.shares ]] || echo 16384 >"$parent/$NAME-$1/cpu.shares"
+  done <"$STATE/cgroups"
+}
+
 # Runs inside a node, which then sees its own cgroups as the roots.
 mount_cgroups() {
   local controllers

@@ -51,6 +51,7 @@ node_label() {
 
 node_launch() {
   enter_cgroups "$1"
+  [[ $1 != "$HARNESS_NODE" ]] || favour "$1"
   exec nsenter --net="/run/netns/$NAME-$1" \
     unshare --mount --uts --ipc --cgroup --pid --kill-child --mount-proc "$SELF" _node_init "$1"
 }

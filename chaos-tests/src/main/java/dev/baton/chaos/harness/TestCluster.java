@@ -63,8 +63,9 @@ public record TestCluster(Testbed testbed, String namespace, String name) implem
         return resource().require().getStatus();
     }
 
-    public boolean isReady() {
-        ValkeyCluster cluster = resource().require();
+    public boolean isReady() { return isReady(resource().require()); }
+
+public static boolean isReady(ValkeyCluster cluster) {
         return cluster.getStatus().observedGeneration() == cluster.getMetadata().getGeneration()
                 && cluster.getStatus()
                         .condition(ConditionType.READY)

@@ -1,5 +1,6 @@
 package dev.baton.chaos.scenarios;
 
+import java.util.concurrent.TimeUnit;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,7 +42,7 @@ class Benchmark {
     }
 
     @BeforeEach
-    void awaitAnIdleMachine() {
+    void awaitAnIdleMachine() { stage.needsSandbox();
         awaitNoMembers();
     }
 
@@ -71,8 +72,7 @@ class Benchmark {
         for (int run = 0; run < RUNS; run++) {
             try (TestCluster cluster = stage.unborn("c")) {
                 figures.time("3 shards: creation to Ready", () -> {
-                    cluster.create("{shards: 3, replicas: 1}");
-                    cluster.awaitReady();
+                    cluster.create("{shards: 3, replicas: 1}"); watchUntilReady(cluster);
                 });
             }
             awaitNoMembers();
@@ -139,7 +139,6 @@ class Benchmark {
 
     @Test
     void statefulSet() throws IOException {
-        stage.needsSandbox();
         TestCluster cluster = stage.unborn("c");
         Shell shell = new Shell(Path.of("."));
         Consumer<String> kubectl =
@@ -189,14 +188,21 @@ class Benchmark {
     private static void rollOnce(String name, Run run, int number) {
         run.cluster().awaitReady();
         run.workload().lap();
-        figures.time(name + ": edit to Ready", () -> {
-            run.cluster().edit("{restartedAt: 'run " + number + "'}");
-            run.cluster().awaitReady();
-        });
+        ProcessorTime before = ProcessorTime.read();
+figures.time(name + ": edit to Ready", () -> {
+    run.cluster().edit("{restartedAt: 'run " + number + "'}");
+    watchUntilReady(run.cluster());
+});
+figures.add(name + ": this machine's processors are busy (%)", ProcessorTime.read().busyPercentSince(before));
         figures.add(name + ": longest stall (ms)", (double) run.workload().lap());
     }
 
-    private static double apiWrites(KubernetesClient client) {
+    // A watch, as kubectl rollout status uses for the baseline. Polling would add its interval.
+private static void watchUntilReady(TestCluster cluster) {
+    cluster.resource().waitUntilCondition(it -> TestCluster.isReady(it), 10, TimeUnit.MINUTES);
+}
+
+private static double apiWrites(KubernetesClient client) {
         return API_WRITES
                 .matcher(client.raw("/metrics"))
                 .results()
