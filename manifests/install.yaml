@@ -203,11 +203,13 @@ spec:
             capabilities: {drop: [ALL]}
 ---
 # Source: baton/templates/standalone.yaml
-# Deleting the CRD would delete every cluster. This comes after it in the file, so it still stands when
-# `kubectl delete -f` gets there. It has no label, so uninstalling by label leaves it.
+# Deleting the CRD would delete every cluster, and deleting the namespace any that are in it. This policy refuses both.
+# Its finalizer keeps it in force when `kubectl delete -f` names it too. docs/install.md says how to lift it.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
-metadata: {name: baton}
+metadata:
+  name: baton
+  finalizers: [valkey.baton.dev/keep-clusters]
 spec:
   matchConstraints:
     resourceRules:
@@ -216,14 +218,24 @@ spec:
         operations: [DELETE]
         resources: [customresourcedefinitions]
         resourceNames: [valkeyclusters.valkey.baton.dev]
+      - apiGroups: [""]
+        apiVersions: ["*"]
+        operations: [DELETE]
+        resources: [namespaces]
+        resourceNames: [baton-system]
   validations:
     - expression: "false"
-      message: this would delete every ValkeyCluster; if you mean that, delete this policy first
+      message: >-
+        this could delete ValkeyClusters, so uninstalling Baton leaves it. If you mean to, first run: kubectl patch
+        validatingadmissionpolicy/baton validatingadmissionpolicybinding/baton
+        --type merge -p '{"metadata":{"finalizers":null}}' and delete those two
 ---
 # Source: baton/templates/standalone.yaml
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
-metadata: {name: baton}
+metadata:
+  name: baton
+  finalizers: [valkey.baton.dev/keep-clusters]
 spec:
   policyName: baton
   validationActions: [Deny]

@@ -63,9 +63,11 @@ public record TestCluster(Testbed testbed, String namespace, String name) implem
         return resource().require().getStatus();
     }
 
-    public boolean isReady() { return isReady(resource().require()); }
+    public boolean isReady() {
+        return isReady(resource().require());
+    }
 
-public static boolean isReady(ValkeyCluster cluster) {
+    public static boolean isReady(ValkeyCluster cluster) {
         return cluster.getStatus().observedGeneration() == cluster.getMetadata().getGeneration()
                 && cluster.getStatus()
                         .condition(ConditionType.READY)

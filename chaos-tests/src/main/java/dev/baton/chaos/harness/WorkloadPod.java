@@ -18,10 +18,16 @@ public final class WorkloadPod {
     /** Who writes. */
     public enum Clients {
         LEDGER_ONLY,
-        /** The ledger, with no pause between writes. */
+        /** The ledger without the ACL witness, whose polling would slow down what a benchmark measures. */
+        UNWITNESSED,
+        /** The same, with no pause between writes. */
         FLAT_OUT,
         /** Also Lettuce and Jedis on their default settings, each busy and idle. */
-        WITH_DEFAULT_CLIENTS
+        WITH_DEFAULT_CLIENTS;
+
+        public boolean witnessesAcl() {
+            return this != UNWITNESSED && this != FLAT_OUT;
+        }
     }
 
     private static final Duration TIME_LIMIT = Duration.ofMinutes(10);
@@ -107,6 +113,7 @@ public final class WorkloadPod {
                         - {name: DEFAULT_CLIENTS, value: "%3$s"}
                         - {name: TIME_LIMIT, value: "%4$s"}
                         - {name: WRITE_INTERVAL, value: "%7$s"}
+                        - {name: ACL_WITNESS, value: "%8$s"}
                       readinessProbe: {tcpSocket: {port: %5$d}, periodSeconds: 1}
                       resources: {requests: {cpu: 200m, memory: 256Mi}, limits: {memory: 512Mi}}
                       volumeMounts: [{name: tmp, mountPath: /tmp}]
@@ -121,7 +128,8 @@ public final class WorkloadPod {
                         TIME_LIMIT,
                         Workload.PORT,
                         TIME_LIMIT.plusMinutes(5).toSeconds(),
-                        Duration.ofMillis(clients == Clients.FLAT_OUT ? 0 : 15));
+                        Duration.ofMillis(clients == Clients.FLAT_OUT ? 0 : 15),
+                        clients.witnessesAcl());
     }
 
     private boolean isReady() {

@@ -21,8 +21,8 @@ public final class RecommendedLettuce {
                 .topologyRefreshOptions(ClusterTopologyRefreshOptions.builder()
                         // By default a redirect refreshes the map at most once in 30 s.
                         .adaptiveRefreshTriggersTimeout(Duration.ofMillis(200))
-// The seed leads to a ready pod. Asking every member would wait for those that are restarting.
-.dynamicRefreshSources(false)
+                        // The seed leads to a ready pod. Asking every member would wait for those that are restarting.
+                        .dynamicRefreshSources(false)
                         .enablePeriodicRefresh(Duration.ofSeconds(10))
                         .build())
                 // A redirect may name a member that joined after the last refresh.

@@ -39,7 +39,9 @@ public final class Workload {
         applicationPace = new Pace(limit);
         witness = new AclWitness(target, limit);
         // First, so that the ledger's short timeouts do not also have to cover loading the client library.
-        witness.start();
+        if (Boolean.parseBoolean(setting("ACL_WITNESS"))) {
+            witness.start();
+        }
         ledger = new Ledger(new LettuceStore(target), Duration.parse(setting("WRITE_INTERVAL")), limit);
     }
 

@@ -1,6 +1,5 @@
 package dev.baton.chaos.scenarios;
 
-import java.util.concurrent.TimeUnit;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -42,7 +42,8 @@ class Benchmark {
     }
 
     @BeforeEach
-    void awaitAnIdleMachine() { stage.needsSandbox();
+    void awaitAnIdleMachine() {
+        stage.needsSandbox();
         awaitNoMembers();
     }
 
@@ -72,7 +73,8 @@ class Benchmark {
         for (int run = 0; run < RUNS; run++) {
             try (TestCluster cluster = stage.unborn("c")) {
                 figures.time("3 shards: creation to Ready", () -> {
-                    cluster.create("{shards: 3, replicas: 1}"); watchUntilReady(cluster);
+                    cluster.create("{shards: 3, replicas: 1}");
+                    watchUntilReady(cluster);
                 });
             }
             awaitNoMembers();
@@ -82,7 +84,7 @@ class Benchmark {
     @Test
     void floorsAndThreeShards() {
         TestCluster cluster = stage.fresh("{shards: 3, replicas: 1}");
-        Run run = stage.underWrites(cluster);
+        Run run = stage.underWrites(cluster, WorkloadPod.Clients.UNWITNESSED);
         run.awaitWrites(1500);
         for (int i = 0; i < RUNS; i++) {
             Member replica = cluster.replica(i % 3);
@@ -105,7 +107,7 @@ class Benchmark {
 
     @Test
     void nineShards() {
-        Run run = stage.underWrites(stage.fresh("{shards: 9, replicas: 1}"));
+        Run run = stage.underWrites(stage.fresh("{shards: 9, replicas: 1}"), WorkloadPod.Clients.UNWITNESSED);
         run.awaitWrites(1500);
         roll("9 shards", run);
     }
@@ -161,7 +163,7 @@ class Benchmark {
                 .collect(joining(" "));
         kubectl.accept(
                 "exec plain-0 -- valkey-cli --cluster create " + addresses + " --cluster-replicas 1 --cluster-yes");
-        WorkloadPod workload = WorkloadPod.start(cluster, WorkloadPod.Clients.LEDGER_ONLY);
+        WorkloadPod workload = WorkloadPod.start(cluster, WorkloadPod.Clients.UNWITNESSED);
         for (int i = 0; i < RUNS; i++) {
             workload.awaitWrites(1000);
             workload.lap();
@@ -189,20 +191,22 @@ class Benchmark {
         run.cluster().awaitReady();
         run.workload().lap();
         ProcessorTime before = ProcessorTime.read();
-figures.time(name + ": edit to Ready", () -> {
-    run.cluster().edit("{restartedAt: 'run " + number + "'}");
-    watchUntilReady(run.cluster());
-});
-figures.add(name + ": this machine's processors are busy (%)", ProcessorTime.read().busyPercentSince(before));
+        figures.time(name + ": edit to Ready", () -> {
+            run.cluster().edit("{restartedAt: 'run " + number + "'}");
+            watchUntilReady(run.cluster());
+        });
+        figures.add(
+                name + ": this machine's processors are busy (%)",
+                ProcessorTime.read().busyPercentSince(before));
         figures.add(name + ": longest stall (ms)", (double) run.workload().lap());
     }
 
     // A watch, as kubectl rollout status uses for the baseline. Polling would add its interval.
-private static void watchUntilReady(TestCluster cluster) {
-    cluster.resource().waitUntilCondition(it -> TestCluster.isReady(it), 10, TimeUnit.MINUTES);
-}
+    private static void watchUntilReady(TestCluster cluster) {
+        cluster.resource().waitUntilCondition(it -> TestCluster.isReady(it), 10, TimeUnit.MINUTES);
+    }
 
-private static double apiWrites(KubernetesClient client) {
+    private static double apiWrites(KubernetesClient client) {
         return API_WRITES
                 .matcher(client.raw("/metrics"))
                 .results()

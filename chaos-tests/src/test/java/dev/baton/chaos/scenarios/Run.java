@@ -39,6 +39,7 @@ final class Run implements AutoCloseable {
     private final TestCluster cluster;
     private final WorkloadPod workload;
     private final Recorder recorder;
+    private final Clients clients;
     private List<String> plantedRefusals = List.of();
     private boolean signInsMayFail;
     private Instant disturbed = Instant.now();
@@ -50,6 +51,7 @@ final class Run implements AutoCloseable {
     Run(String scenario, TestCluster cluster, Clients clients) {
         this.scenario = scenario;
         this.cluster = cluster;
+        this.clients = clients;
         workload = WorkloadPod.start(cluster, clients);
         recorder = new Recorder(cluster, line -> LOG.debug("{}: {}", scenario, line));
     }
@@ -178,6 +180,10 @@ final class Run implements AutoCloseable {
     /** The figures for the table, if the writes were brought to an end. */
     Optional<Scoreboard.Row> figures() {
         return Optional.ofNullable(outcome).map(it -> new Scoreboard.Row(it.ledger(), Optional.ofNullable(timeToHeal)));
+    }
+
+    boolean witnessesAcl() {
+        return clients.witnessesAcl();
     }
 
     void assertAclHeld() {

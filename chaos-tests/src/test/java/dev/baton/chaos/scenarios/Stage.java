@@ -115,7 +115,7 @@ final class Stage implements BeforeEachCallback, AfterTestExecutionCallback, Aft
     @Override
     public void afterTestExecution(ExtensionContext context) {
         if (context.getExecutionException().isEmpty()) {
-            runs.forEach(Run::assertAclHeld);
+            runs.stream().filter(Run::witnessesAcl).forEach(Run::assertAclHeld);
         }
     }
 

@@ -34,6 +34,7 @@ import dev.baton.controller.plan.Action.FinishSlot;
 import dev.baton.controller.plan.Action.Forget;
 import dev.baton.controller.plan.Action.GrowVolume;
 import dev.baton.controller.plan.Action.HandOver;
+import dev.baton.controller.plan.Action.Keep;
 import dev.baton.controller.plan.Action.Lead;
 import dev.baton.controller.plan.Action.Meet;
 import dev.baton.controller.plan.Action.Migrate;
@@ -166,6 +167,7 @@ public final class Actor {
                         new ConfigMap(), cluster.revisionConfigMap(revision), Note.PROOF.key(), String.valueOf(proof));
             case ClearArrival(Member member) ->
                 api.annotate(new Service(), member.id().name(), Note.ARRIVAL.key(), null);
+            case Keep(Member member) -> api.annotate(new Service(), member.id().name(), Note.TEMPORARY.key(), null);
             case DeleteVolume(Member member) ->
                 api.delete(PersistentVolumeClaim.class, member.id().name());
             case DeleteService(Member member) ->

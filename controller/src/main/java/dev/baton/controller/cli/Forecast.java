@@ -175,6 +175,7 @@ final class Forecast {
                 kind = Kind.MOVE_SLOTS;
             }
             case Prove(String revision, long proof) -> proofs.put(revision, proof);
+            case Action.Keep(Member member) -> tenures.remove(member.id());
             case DeleteRevision(String revision) -> stored.remove(revision);
             default -> throw new IllegalStateException("a healthy cluster should not need this: " + action.describe());
         }

@@ -85,8 +85,11 @@ public record Snapshot(
 
     /** Whether the roll has yet to restart a member or, if a surge added it, to remove it. */
     public boolean awaitsRoll(Member member) {
-        return isOutdated(member)
-                || (member.isTemporary() && shardOf(member).members().size() > desired.membersPerShard());
+        return isOutdated(member) || (member.isTemporary() && hasMemberToSpare(shardOf(member)));
+    }
+
+    public boolean hasMemberToSpare(Shard shard) {
+        return shard.members().size() > desired.membersPerShard();
     }
 
     /** As {@link #awaitsRoll}, or it has been restarted and does not serve yet. */

@@ -324,6 +324,14 @@ public sealed interface Action extends Move {
         }
     }
 
+    /** A member that a surge added has turned out to be needed. */
+    record Keep(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "keeping " + member + " for good";
+        }
+    }
+
     record DeleteVolume(Member member) implements OnMember {
         @Override
         public String describe() {

@@ -80,6 +80,9 @@ final class Resize implements Step {
         }
         return members.stream()
                 .max(comparing((Member member) -> member.podIs(MemberPod::nodeLeaving))
+                        // As when its volume is where the new revision may not run.
+                        .thenComparing(member ->
+                                member.trouble().isPresent() && shard.primary().isPresent())
                         .thenComparing(Member::isTemporary)
                         .thenComparing(snapshot::isOutdated)
                         .thenComparing(

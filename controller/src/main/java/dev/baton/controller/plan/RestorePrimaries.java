@@ -27,8 +27,11 @@ import java.util.Optional;
  */
 final class RestorePrimaries implements Step {
 
-    private static final Comparator<Server.Up> BY_COPY = comparing(RestorePrimaries::hasServedSinceALoss)
-            .thenComparing(Server.Up::hasLiveCopy)
+    private static final Comparator<Server.Up> BY_COPY = comparing(Server.Up::hasLiveCopy)
+            // It began with nothing and has taken writes. Keys on another member's disk are from before that.
+            .thenComparing(up -> up.self().ownsSlots()
+                    && up.vitals().startedEmpty()
+                    && up.vitals().keys() > 0)
             .thenComparing(up -> up.vitals().keys() > 0)
             .thenComparingLong(up -> up.hasLiveCopy() || up.vitals().keys() > 0
                     ? up.replication().offset()
@@ -116,7 +119,8 @@ final class RestorePrimaries implements Step {
         return shard.all().stream()
                 .filter(member -> member.isUp() && !snapshot.followsAnotherShard(member))
                 .filter(member -> shard.all().stream().noneMatch(other -> isFedBy(member, other)))
-                .max(comparing((Member member) -> member.up().orElseThrow(), BY_COPY)
+                .max(comparing((Member member) -> hasServedSinceALoss(snapshot, member))
+                        .thenComparing(member -> member.up().orElseThrow(), BY_COPY)
                         .thenComparing(member -> !member.isRetired() && !member.podIs(MemberPod::terminating))
                         .thenComparing(member -> member.serverIs(not(Server.Up::isReplica)))
                         // Or a member that starts a moment later would have the same loss recorded again.
@@ -126,10 +130,12 @@ final class RestorePrimaries implements Step {
 
     // A member that returns after its shard was given up tells of the lost owner, at an epoch that may be the higher.
     // Promoting it would drop every write since.
-    private static boolean hasServedSinceALoss(Server.Up server) {
-        return server.self().ownsSlots()
-                && server.vitals().startedEmpty()
-                && server.vitals().keys() > 0;
+    private static boolean hasServedSinceALoss(Snapshot snapshot, Member member) {
+        Optional<String> lastPrimary = snapshot.shardOf(member).lastSeen().runId();
+        return isRecorded(snapshot, member)
+                && member.serverIs(up -> up.self().ownsSlots()
+                        && up.vitals().keys() > 0
+                        && lastPrimary.equals(Optional.of(up.vitals().runId())));
     }
 
     private static boolean isFedBy(Member replica, Member source) {

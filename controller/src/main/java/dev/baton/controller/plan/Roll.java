@@ -86,9 +86,8 @@ final class Roll implements Step {
                         .thenComparing(member -> member.arrival().isEmpty())
                         .thenComparing(shard::serves));
         return next.map(member -> {
-            boolean surgeFirst = snapshot.desired().surges()
-                    && shard.serves(member)
-                    && shard.members().size() <= snapshot.desired().membersPerShard();
+            boolean surgeFirst =
+                    snapshot.desired().surges() && shard.serves(member) && !snapshot.hasMemberToSpare(shard);
             return surgeFirst
                     ? new AddMember(
                             Resize.freePlaces(snapshot, shard).findFirst().orElseThrow(), target, Tenure.FOR_THE_ROLL)

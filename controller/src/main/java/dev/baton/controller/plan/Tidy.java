@@ -38,6 +38,10 @@ final class Tidy implements Step {
                 .filter(member -> member.isRetired() && member.pod().isEmpty())
                 .forEach(member -> removeRemains(snapshot, member, moves));
 
+        snapshot.members()
+                .filter(member -> member.isTemporary() && !snapshot.hasMemberToSpare(snapshot.shardOf(member)))
+                .forEach(member -> moves.add(new Action.Keep(member)));
+
         Revisions revisions = snapshot.revisions();
         Set<String> inUse = new HashSet<>(Set.of(revisions.target()));
         revisions.lastProven().ifPresent(inUse::add);

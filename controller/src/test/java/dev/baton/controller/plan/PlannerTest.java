@@ -15,6 +15,7 @@ import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Tenure;
 import dev.baton.controller.model.Transfers;
 import dev.baton.controller.plan.Action.CreatePod;
 import dev.baton.controller.plan.Action.HandOver;
@@ -156,7 +157,17 @@ class PlannerTest {
                         },
                         "Retire 0-1"),
                 row(
-                        "a member on a node that is being emptied goes instead",
+                        "a member that cannot start again goes instead",
+                        it -> {
+                            it.surged();
+                            it.persistent = true;
+                            it.member(0, 0).restartedOnto(Sketch.NEW);
+                            it.member(0, 0).stuck("volume node affinity conflict");
+                        },
+                        "Retire 0-0"),
+                row("and the temporary one then stays", it -> it.member(0, 1).tenure = Tenure.FOR_THE_ROLL, "Keep 0-1"),
+                row(
+                        "so does one on a node that is being emptied",
                         it -> {
                             it.surged();
                             it.member(0, 0).nodeLeaving = true;
@@ -464,14 +475,17 @@ class PlannerTest {
     }
 
     @Test
-    void aReplicaThatReturnsAfterItsShardWasGivenUpIsNotPromoted() {
+    void aStaleClaimBeatsALiveCopyOnlyIfItsShardWasGivenUp() {
         Sketch sketch = new Sketch();
         Slots slots = sketch.member(0, 0).slots;
         sketch.replaced(sketch.member(0, 0));
         sketch.member(0, 0).slots = slots;
         sketch.member(0, 0).keys = 5;
         sketch.member(0, 1).link = Replication.Link.DOWN;
+        sketch.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("run-c-valkey-0-0")));
+        assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 FORCE");
 
+        sketch.losses.add(new ValkeyClusterStatus.DataLoss("", 0, slots.toString(), slots.size(), "run-c-valkey-0-0"));
         assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("AssignSlots 0-0");
     }
 

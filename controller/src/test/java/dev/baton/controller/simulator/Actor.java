@@ -131,6 +131,7 @@ final class Actor {
             case ClearRequest clear ->
                 kube.approvals.removeAll(snapshot.requests().takeovers());
             case NoteListed note -> pod(note.member()).listedAt = Optional.of(note.at());
+            case Action.Keep keep -> service(keep.member()).tenure = Tenure.PERMANENT;
             case Lead lead -> pod(lead.member()).leads = true;
             case NoteSyncs note -> pod(note.member()).syncBaseline = Optional.of(note.baseline());
             case Migrate migrate -> migrate(server(migrate.member()), server(migrate.target()), migrate.slots());
