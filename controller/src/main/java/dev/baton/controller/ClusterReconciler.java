@@ -56,7 +56,7 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
         this.turns = turns;
         this.metrics = metrics;
         this.mayAct = mayAct;
-        observer = new Observer(client, new Connections(), watches::location, InstantSource.system());
+        observer = new Observer(client, watches.recent(), new Connections(), watches::location, InstantSource.system());
         publisher = new Publisher(client, metrics, InstantSource.system());
     }
 
@@ -98,6 +98,9 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
             }
             case Observation.Seen seen -> {
                 Plan plan = planner.plan(seen.snapshot().with(turns.request(seen.snapshot(), resource.getStatus())));
+                if (!plan.actions().isEmpty() || plan.isSettled()) {
+                    watches.recent().discard(seen.snapshot().cluster());
+                }
                 Outcome outcome = new Actor(client, seen).carryOut(plan.actions(), mayAct);
                 Report report = new Report(seen.snapshot(), plan, outcome);
                 if (mayAct.getAsBoolean()) {

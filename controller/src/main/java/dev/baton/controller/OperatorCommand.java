@@ -89,6 +89,7 @@ final class OperatorCommand implements Callable<Integer> {
                         new Metrics(registry, InstantSource.system()),
                         mayAct),
                 controller -> {
+                    controller.withOnUpdateFilter(Watches::isEdit);
                     if (!namespaces.isEmpty()) {
                         controller.settingNamespaces(namespaces);
                     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.controller.model.Location;
 import dev.baton.controller.observe.Nodes;
+import dev.baton.controller.observe.RecentLists;
 import dev.baton.controller.render.Labels;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -21,6 +22,7 @@ import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -45,6 +47,7 @@ final class Watches {
     }
 
     private final Scope scope;
+    private final RecentLists recent = new RecentLists(InstantSource.system());
     private volatile @Nullable InformerEventSource<Node, ValkeyCluster> nodes;
 
     Watches(Scope scope) {
@@ -71,6 +74,24 @@ final class Watches {
         return sources;
     }
 
+    /** The lists that these watches keep from going stale. */
+    RecentLists recent() {
+        return recent;
+    }
+
+    /** Every pass that has news writes status, which must not cause another. */
+    static boolean isEdit(ValkeyCluster now, ValkeyCluster before) {
+        return !hasSameSpec(now, before)
+                || !now.getMetadata()
+                        .getAnnotations()
+                        .equals(before.getMetadata().getAnnotations());
+    }
+
+    private static boolean hasSameSpec(HasMetadata now, HasMetadata before) {
+        return now.getMetadata().getUid().equals(before.getMetadata().getUid())
+                && now.getMetadata().getGeneration().equals(before.getMetadata().getGeneration());
+    }
+
     Location location(String node) {
         return Optional.ofNullable(nodes)
                 .flatMap(cache -> cache.get(new ResourceID(node)))
@@ -78,20 +99,28 @@ final class Watches {
                 .orElse(new Location(node, "", false));
     }
 
-    private static <T extends HasMetadata> EventSource<T, ValkeyCluster> labelled(
+    private <T extends HasMetadata> EventSource<T, ValkeyCluster> labelled(
             Class<T> kind, EventSourceContext<ValkeyCluster> context) {
         return new InformerEventSource<>(
                 InformerEventSourceConfiguration.from(kind, ValkeyCluster.class)
                         .withNamespacesInheritedFromController()
                         .withLabelSelector(Labels.CLUSTER)
-                        .withSecondaryToPrimaryMapper(Watches::clusterOf)
+                        // A budget's status follows its pods, and nothing reads it.
+                        .withOnUpdateFilter(
+                                (now, before) -> !(now instanceof PodDisruptionBudget && hasSameSpec(now, before)))
+                        .withSecondaryToPrimaryMapper(this::noteChange)
                         .build(),
                 context);
     }
 
-    private static Set<ResourceID> clusterOf(HasMetadata object) {
+    /** Returns the cluster to wake. */
+    private Set<ResourceID> noteChange(HasMetadata object) {
         ObjectMeta metadata = object.getMetadata();
         String cluster = metadata.getLabels().get(Labels.CLUSTER);
-        return cluster == null ? Set.of() : Set.of(new ResourceID(cluster, metadata.getNamespace()));
+        if (cluster == null) {
+            return Set.of();
+        }
+        recent.changed(metadata.getNamespace(), cluster, object.getClass());
+        return Set.of(new ResourceID(cluster, metadata.getNamespace()));
     }
 }

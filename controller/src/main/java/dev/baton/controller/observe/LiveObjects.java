@@ -18,8 +18,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /**
- * A cluster's Kubernetes objects, read from the API server and not from a cache: a pass must see what the pass before
- * it did. An object that has the cluster's label but another owner is left out.
+ * A cluster's Kubernetes objects, read from the API server and not from a watch's cache: a pass must see what the pass
+ * before it did. An object that has the cluster's label but another owner is left out.
  */
 record LiveObjects(
         List<Pod> pods,
@@ -30,23 +30,24 @@ record LiveObjects(
         List<ConfigMap> configMaps,
         List<PodDisruptionBudget> budgets) {
 
-    static LiveObjects read(KubernetesClient client, ClusterId cluster) {
+    static LiveObjects read(KubernetesClient client, RecentLists recent, ClusterId cluster) {
+        // Whether a pod may go depends on the others, so pods are listed anew on every pass.
+        var pods = Concurrently.start(() -> list(client, cluster, Pod.class));
+        var services = list(client, recent, cluster, Service.class);
+        var endpoints = list(client, recent, cluster, EndpointSlice.class);
+        var volumes = list(client, recent, cluster, PersistentVolumeClaim.class);
+        var secrets = list(client, recent, cluster, Secret.class);
+        var configMaps = list(client, recent, cluster, ConfigMap.class);
+        var budgets = list(client, recent, cluster, PodDisruptionBudget.class);
         Predicate<HasMetadata> owned = object -> Metadata.isOwned(cluster, object);
-        var pods = list(client, cluster, Pod.class, owned);
-        var services = list(client, cluster, Service.class, owned);
-        var endpoints = list(client, cluster, EndpointSlice.class, object -> true);
-        var volumes = list(client, cluster, PersistentVolumeClaim.class, owned.or(LiveObjects::isRetained));
-        var secrets = list(client, cluster, Secret.class, owned);
-        var configMaps = list(client, cluster, ConfigMap.class, owned);
-        var budgets = list(client, cluster, PodDisruptionBudget.class, owned);
         return new LiveObjects(
-                pods.join(),
-                services.join(),
+                only(pods, owned),
+                only(services, owned),
                 endpoints.join(),
-                volumes.join(),
-                secrets.join(),
-                configMaps.join(),
-                budgets.join());
+                only(volumes, owned.or(LiveObjects::isRetained)),
+                only(secrets, owned),
+                only(configMaps, owned),
+                only(budgets, owned));
     }
 
     private static boolean isRetained(HasMetadata volume) {
@@ -54,16 +55,21 @@ record LiveObjects(
     }
 
     private static <T extends HasMetadata> CompletableFuture<List<T>> list(
-            KubernetesClient client, ClusterId cluster, Class<T> kind, Predicate<HasMetadata> ours) {
-        return Concurrently.start(() -> client
-                .resources(kind)
+            KubernetesClient client, RecentLists recent, ClusterId cluster, Class<T> kind) {
+        return recent.get(cluster, kind, () -> list(client, cluster, kind));
+    }
+
+    private static <T extends HasMetadata> List<T> list(KubernetesClient client, ClusterId cluster, Class<T> kind) {
+        return client.resources(kind)
                 .inNamespace(cluster.namespace())
                 .withLabels(Labels.selecting(cluster))
                 .list()
-                .getItems()
-                .stream()
-                .filter(ours)
-                .toList());
+                .getItems();
+    }
+
+    private static <T extends HasMetadata> List<T> only(
+            CompletableFuture<List<T>> listed, Predicate<HasMetadata> ours) {
+        return listed.join().stream().filter(ours).toList();
     }
 
     static <T extends HasMetadata> Optional<T> named(List<T> objects, String name) {

@@ -45,6 +45,7 @@ import java.util.function.Supplier;
 /** Reads Kubernetes, then the servers that it shows, and returns one snapshot. */
 public final class Observer {
     private final KubernetesClient client;
+    private final RecentLists recent;
     private final Connections connections;
     private final Function<String, Location> locations;
     private final InstantSource clock;
@@ -54,10 +55,12 @@ public final class Observer {
 
     public Observer(
             KubernetesClient client,
+            RecentLists recent,
             Connections connections,
             Function<String, Location> locations,
             InstantSource clock) {
         this.client = client;
+        this.recent = recent;
         this.connections = connections;
         this.locations = locations;
         this.clock = clock;
@@ -65,7 +68,7 @@ public final class Observer {
 
     public Observation observe(ValkeyCluster resource) {
         ClusterId cluster = ClusterId.of(resource);
-        LiveObjects live = LiveObjects.read(client, cluster);
+        LiveObjects live = LiveObjects.read(client, recent, cluster);
         String error;
         try {
             if (resource.specError().isEmpty()) {
@@ -83,6 +86,7 @@ public final class Observer {
     /** Lets go of the servers of a cluster that is gone. */
     public void forget(ClusterId cluster) {
         connections.to(cluster.toString(), List.of());
+        recent.discard(cluster);
     }
 
     private Observation observe(ValkeyCluster resource, LiveObjects live, Accepted accepted) {

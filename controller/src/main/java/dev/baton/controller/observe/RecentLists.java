@@ -1,0 +1,61 @@
+package dev.baton.controller.observe;
+
+import dev.baton.controller.model.ClusterId;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/**
+ * Spares the API server while a cluster waits, and is looked at several times a second. A list is used again until a
+ * watch reports a change to its kind, or Baton acts. Unlike a watch's cache, it can never lack Baton's own writes.
+ */
+public final class RecentLists {
+    // In case a watch has broken unnoticed.
+    private static final Duration LIFE = Duration.ofSeconds(2);
+
+    private record Entry(Instant askedAt, CompletableFuture<? extends List<? extends HasMetadata>> items) {}
+
+    private final InstantSource clock;
+    private final Map<String, Map<Class<?>, Entry>> byCluster = new ConcurrentHashMap<>();
+
+    public RecentLists(InstantSource clock) {
+        this.clock = clock;
+    }
+
+    // It is stored before the answer comes, so a change that overtakes the answer still discards it.
+    <T extends HasMetadata> CompletableFuture<List<T>> get(ClusterId cluster, Class<T> kind, Supplier<List<T>> list) {
+        Instant now = clock.instant();
+        Entry entry = byCluster
+                .computeIfAbsent(key(cluster.namespace(), cluster.name()), first -> new ConcurrentHashMap<>())
+                .compute(
+                        kind,
+                        (same, last) -> last != null
+                                        && !last.items().isCompletedExceptionally()
+                                        && Duration.between(last.askedAt(), now)
+                                                        .abs()
+                                                        .compareTo(LIFE)
+                                                < 0
+                                ? last
+                                : new Entry(now, Concurrently.start(list)));
+        return entry.items().thenApply(items -> items.stream().map(kind::cast).toList());
+    }
+
+    public void changed(String namespace, String cluster, Class<? extends HasMetadata> kind) {
+        Optional.ofNullable(byCluster.get(key(namespace, cluster))).ifPresent(lists -> lists.remove(kind));
+    }
+
+    public void discard(ClusterId cluster) {
+        byCluster.remove(key(cluster.namespace(), cluster.name()));
+    }
+
+    private static String key(String namespace, String cluster) {
+        return namespace + "/" + cluster;
+    }
+}
