@@ -86,7 +86,8 @@ need_prometheus() {
 
 # Always this version: the generated install file depends on it, and only Helm 4 waits for custom resources.
 need_helm() {
-  from_conda helm Helm kubernetes-helm=4.2.0
+  have helm && [[ $(helm version --short) == v4.2.* ]] && return 0
+  from_conda helm "Helm 4.2" kubernetes-helm=4.2.0
   PATH=$CACHE/helm/bin:$PATH
 }
 

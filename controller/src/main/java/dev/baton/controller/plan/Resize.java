@@ -13,6 +13,7 @@ import dev.baton.controller.model.Tenure;
 import dev.baton.controller.plan.Action.AddMember;
 import dev.baton.controller.plan.Action.DeletePod;
 import dev.baton.controller.plan.Action.Retire;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
 
 /** Keeps each shard at its size: adds members that it lacks, and retires those that it has to spare. */
 final class Resize implements Step {
+    private static final Duration TIME_FOR_A_NEW_NODE = Duration.ofMinutes(5);
 
     @Override
     public List<Move> propose(Snapshot snapshot) {
@@ -80,15 +82,19 @@ final class Resize implements Step {
         }
         return members.stream()
                 .max(comparing((Member member) -> member.podIs(MemberPod::nodeLeaving))
-                        // As when its volume is where the new revision may not run.
-                        .thenComparing(member ->
-                                member.trouble().isPresent() && shard.primary().isPresent())
+                        .thenComparing(member -> cannotReturn(snapshot, member)
+                                && shard.primary().isPresent())
                         .thenComparing(Member::isTemporary)
                         .thenComparing(snapshot::isOutdated)
                         .thenComparing(
                                 member -> shard.leader().filter(member::is).isEmpty())
                         .thenComparing(member -> !shard.serves(member))
                         .thenComparing(Member::id));
+    }
+
+    // As when its volume is where the new revision may not run.
+    private static boolean cannotReturn(Snapshot snapshot, Member member) {
+        return member.trouble().isPresent() && member.isUnreadyFor(TIME_FOR_A_NEW_NODE, snapshot.now());
     }
 
     /** Indexes with no pod and no volume, lowest first. A retired member's address is used again; its volume never. */

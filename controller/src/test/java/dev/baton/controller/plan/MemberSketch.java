@@ -43,6 +43,7 @@ final class MemberSketch {
     Optional<HandOverRecord> handOver = Optional.empty();
     Replication.Link link = Replication.Link.UP;
     Tenure tenure = Tenure.PERMANENT;
+    Duration unreadyFor = Duration.ofMinutes(1);
     String history = "history";
     long keys = 100;
     boolean hasPod = true;
@@ -148,7 +149,7 @@ final class MemberSketch {
                 Optional.of(podIp()),
                 stage,
                 stage == MemberPod.Stage.RUNNING && !justStarted ? longAgo : Sketch.NOW,
-                ready ? Optional.empty() : Optional.of(longAgo),
+                ready ? Optional.empty() : Optional.of(Sketch.NOW.minus(unreadyFor)),
                 terminating ? Optional.of(Sketch.NOW.plusSeconds(60)) : Optional.empty(),
                 trouble,
                 new Location(node, zone, nodeLeaving),

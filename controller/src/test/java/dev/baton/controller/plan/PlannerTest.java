@@ -156,18 +156,23 @@ class PlannerTest {
                             it.member(0, 1).follow(it.member(0, 0));
                         },
                         "Retire 0-1"),
+                row("a member that cannot start again is waited for", it -> {
+                    it.surged();
+                    it.member(0, 0).restartedOnto(Sketch.NEW);
+                    it.member(0, 0).stuck("no node fits");
+                }),
                 row(
-                        "a member that cannot start again goes instead",
+                        "and goes instead after some minutes",
                         it -> {
                             it.surged();
-                            it.persistent = true;
                             it.member(0, 0).restartedOnto(Sketch.NEW);
-                            it.member(0, 0).stuck("volume node affinity conflict");
+                            it.member(0, 0).stuck("no node fits");
+                            it.member(0, 0).unreadyFor = Duration.ofMinutes(5);
                         },
                         "Retire 0-0"),
                 row("and the temporary one then stays", it -> it.member(0, 1).tenure = Tenure.FOR_THE_ROLL, "Keep 0-1"),
                 row(
-                        "so does one on a node that is being emptied",
+                        "a member on a node that is being emptied goes at once",
                         it -> {
                             it.surged();
                             it.member(0, 0).nodeLeaving = true;
@@ -482,7 +487,7 @@ class PlannerTest {
         sketch.member(0, 0).slots = slots;
         sketch.member(0, 0).keys = 5;
         sketch.member(0, 1).link = Replication.Link.DOWN;
-        sketch.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("run-c-valkey-0-0")));
+
         assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 FORCE");
 
         sketch.losses.add(new ValkeyClusterStatus.DataLoss("", 0, slots.toString(), slots.size(), "run-c-valkey-0-0"));
