@@ -29,7 +29,7 @@ crd:
   # Helm upgrades the CRD, and leaves it at uninstall. Installing it needs rights over the whole cluster.
   install: true
 
-# Renders the file for kubectl: it adds the namespace, and a policy that keeps `kubectl delete -f` off the CRD.
+# Renders the file for kubectl: it adds the namespace, and a policy that keeps `kubectl delete -f` off that and the CRD.
 standalone: false
 
 monitoring:

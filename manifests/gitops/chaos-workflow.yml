@@ -17,6 +17,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-java@v5
         with: {distribution: temurin, java-version: 25}
+      - uses: mamba-org/setup-micromamba@v2
       - run: printenv CONFIG >"$KUBECONFIG"
         env:
           CONFIG: ${{ secrets.TEST_KUBECONFIG }}
