@@ -81,9 +81,8 @@ final class Resize implements Step {
             return Optional.empty();
         }
         return members.stream()
-                .max(comparing((Member member) -> member.podIs(MemberPod::nodeLeaving))
-                        .thenComparing(member -> cannotReturn(snapshot, member)
-                                && shard.primary().isPresent())
+                .max(comparing((Member member) -> givesWayToTheTemporary(snapshot, shard, member))
+                        .thenComparing(member -> member.podIs(MemberPod::nodeLeaving))
                         .thenComparing(Member::isTemporary)
                         .thenComparing(snapshot::isOutdated)
                         .thenComparing(
@@ -92,9 +91,12 @@ final class Resize implements Step {
                         .thenComparing(Member::id));
     }
 
-    // As when its volume is where the new revision may not run.
-    private static boolean cannotReturn(Snapshot snapshot, Member member) {
-        return member.trouble().isPresent() && member.isUnreadyFor(TIME_FOR_A_NEW_NODE, snapshot.now());
+    // It cannot start again, as when its volume is where the new revision may not run.
+    private static boolean givesWayToTheTemporary(Snapshot snapshot, Shard shard, Member member) {
+        return member.trouble().isPresent()
+                && member.isUnreadyFor(TIME_FOR_A_NEW_NODE, snapshot.now())
+                && shard.primary().isPresent()
+                && shard.members().stream().anyMatch(Member::isTemporary);
     }
 
     /** Indexes with no pod and no volume, lowest first. A retired member's address is used again; its volume never. */

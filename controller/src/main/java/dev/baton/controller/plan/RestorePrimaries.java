@@ -131,11 +131,16 @@ final class RestorePrimaries implements Step {
     // A member that returns after its shard was given up tells of the lost owner, at an epoch that may be the higher.
     // Promoting it would drop every write since.
     private static boolean hasServedSinceALoss(Snapshot snapshot, Member member) {
-        // If the owner is this server's own replica, it is this server that has missed an election.
-        Optional<String> owner = snapshot.shardOf(member).owner().map(ClusterNode::id);
+        Shard shard = snapshot.shardOf(member);
+        Optional<String> owner = shard.owner().map(ClusterNode::id);
         return isRecorded(snapshot, member)
                 && member.serverIs(up -> up.self().ownsSlots()
                         && up.vitals().keys() > 0
+                        // If another was seen as primary since, or the owner is its own replica, it has missed an
+                        // election.
+                        && shard.lastSeen()
+                                .runId()
+                                .equals(Optional.of(up.vitals().runId()))
                         && owner.flatMap(up::peer)
                                 .filter(node -> node.isReplicaOf(up.id()))
                                 .isEmpty());

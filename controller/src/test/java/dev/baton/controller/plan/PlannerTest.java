@@ -170,6 +170,16 @@ class PlannerTest {
                             it.member(0, 0).unreadyFor = Duration.ofMinutes(5);
                         },
                         "Retire 0-0"),
+                row(
+                        "also if the temporary one's node is being emptied",
+                        it -> {
+                            it.surged();
+                            it.member(0, 0).restartedOnto(Sketch.NEW);
+                            it.member(0, 0).stuck("no node fits");
+                            it.member(0, 0).unreadyFor = Duration.ofMinutes(5);
+                            it.member(0, 1).nodeLeaving = true;
+                        },
+                        "Retire 0-0"),
                 row("and the temporary one then stays", it -> it.member(0, 1).tenure = Tenure.FOR_THE_ROLL, "Keep 0-1"),
                 row(
                         "a member on a node that is being emptied goes at once",
@@ -491,7 +501,11 @@ class PlannerTest {
         assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 FORCE");
 
         sketch.losses.add(new ValkeyClusterStatus.DataLoss("", 0, slots.toString(), slots.size(), "run-c-valkey-0-0"));
+        sketch.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("run-c-valkey-0-0")));
         assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("AssignSlots 0-0");
+
+        sketch.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("a later primary's run")));
+        assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 FORCE");
     }
 
     @Test
