@@ -41,5 +41,7 @@ next_ip() {
   [[ ${2:-} =~ ^([0-9]+\.){3}[0-9]+$ ]] || die "usage: sandbox next-ip NODE IP"
   local pool=$STATE/$1/lib/cni/networks/pods
   await 30 "$2 to be free" test ! -e "$pool/$2"
+  # Or the node would send to the former pod's MAC address for up to a minute.
+  ip -n "$NAME-$1" neighbour flush to "$2"
   printf '%s' "${2%.*}.$((${2##*.} - 1))" >"$pool/last_reserved_ip.0"
 }
