@@ -10,6 +10,7 @@
 # In hundredths of a second. A server that was ready gets time to reconnect, as it must after a hand-over.
 UNTIL_NEXT_PROBE=${BATON_PROBE_WAIT:-500}
 TO_RECONNECT=${BATON_PROBE_WAIT:-200}
+TO_LEARN_THE_MAP=300
 
 # The kubelet bounds a probe. BusyBox's timeout would leave a zombie each time, as the server reaps no orphans.
 bounded=
@@ -40,6 +41,26 @@ trust_new_authorities() {
   { echo && cat "$BATON/acl/ca.crt"; } >>"$STATE/ca.crt" && echo "$version" >"$STATE/trusted"
 }
 
+# Whether this server lists every slot, at its owner's Service. It learns a peer's pod IP first.
+knows_the_map() {
+  known=0
+  while read -r _ address _ _ _ _ _ _ slots; do
+    for range in $slots; do
+      case $address/$range in
+        *client-ipv[46]=*/[0-9]*) known=$((known + ${range#*-} - ${range%-*} + 1)) ;;
+      esac
+    done
+  done <"$DATA/nodes.conf"
+  [ $known = 16384 ]
+}
+
+# Clients take their map from any ready pod. The wait is short, so that a fault in another shard holds no pod back.
+is_learning_the_map() {
+  [ -s "$STATE/joined-at" ] || echo "$now" >"$STATE/joined-at"
+  read -r joined_at <"$STATE/joined-at"
+  [ ! -f "$STATE/ready" ] && [ $((now - joined_at)) -lt $TO_LEARN_THE_MAP ] && ! knows_the_map
+}
+
 look() {
   unready="the server does not answer"
   [ -f "$STATE/loaded" ] && trust_new_authorities && info=$(ask_self info replication errorstats persistence) || return 0
@@ -52,6 +73,7 @@ look() {
     */*role:master*) unready="not yet part of a shard" ;;
     *) unready="not in sync with a primary" ;;
   esac
+  if [ -z "$unready" ] && is_learning_the_map; then unready="still learning where the slots are"; fi
   load_acl
 }
 

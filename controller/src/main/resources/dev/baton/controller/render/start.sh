@@ -176,7 +176,7 @@ fi
 
 set -e
 mkdir -p "$STATE"
-rm -f "$STATE/redirects" "$STATE/ready"
+rm -f "$STATE/redirects" "$STATE/joined-at" "$STATE/ready"
 od -An -N24 -tx1 /dev/urandom | tr -d ' \n' >"$STATE/password"
 echo >>"$STATE/password"
 if [ "$my_role" = blank ]; then access=closed; else access=open; fi
