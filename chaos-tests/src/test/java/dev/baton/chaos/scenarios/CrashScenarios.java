@@ -63,6 +63,8 @@ class CrashScenarios {
             primary.signal(KILL);
         });
         Instant crashed = Instant.now();
+        Waiting.upTo(Duration.ofSeconds(30), "the frozen replica to be unready")
+                .until(() -> !replica.resource().isReady());
         assertThat(cluster.awaitStalled("ApprovalNeeded")).contains(replica.pod());
         run.holdFor(
                 Duration.ofMinutes(1),

@@ -63,7 +63,9 @@ is_learning_the_map() {
 
 look() {
   unready="the server does not answer"
-  [ -f "$STATE/loaded" ] && trust_new_authorities && info=$(ask_self info replication errorstats persistence) || return 0
+  [ -f "$STATE/loaded" ] && trust_new_authorities || return 0
+  # containerd ends a probe only once no process holds its output, and this one outlives it if the server is frozen.
+  info=$(exec 2>/dev/null && ask_self info replication errorstats persistence) || return 0
   read_role
   note_redirects "$info"
   note_persistence "$info"
