@@ -26,7 +26,7 @@ public enum Command {
     CLUSTER_REPLICATE(1, "cluster|replicate", "Makes a server a replica of its shard's primary", OPERATOR),
     CLUSTER_FORGET(1, "cluster|forget", "Drops the id of a server that is gone for good", OPERATOR),
     CLUSTER_ADDSLOTSRANGE(1, "cluster|addslotsrange", "Gives a shard its slots", OPERATOR),
-    CLUSTER_BUMPEPOCH(1, "cluster|bumpepoch", "Lets a new owner's claim beat that of a lost one", OPERATOR),
+    CLUSTER_BUMPEPOCH(1, "cluster|bumpepoch", "Lets an owner's claim beat a lost owner's, or a stale one", OPERATOR),
     CLUSTER_FAILOVER(1, "cluster|failover", "Hands a shard over to a replica", OPERATOR, POD),
     ACL_USERS(1, "acl|users", "Reads back which ACL a server has loaded", OPERATOR),
     ACL_LOG(1, "acl|log", "Finds commands that a server refused to a system user", OPERATOR),

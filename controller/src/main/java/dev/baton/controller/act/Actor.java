@@ -45,6 +45,7 @@ import dev.baton.controller.plan.Action.NoteSyncs;
 import dev.baton.controller.plan.Action.OnMember;
 import dev.baton.controller.plan.Action.Promote;
 import dev.baton.controller.plan.Action.Prove;
+import dev.baton.controller.plan.Action.RaiseEpoch;
 import dev.baton.controller.plan.Action.RecordLoss;
 import dev.baton.controller.plan.Action.Relabel;
 import dev.baton.controller.plan.Action.Release;
@@ -153,6 +154,7 @@ public final class Actor {
             case Meet(Member member, Member other) -> servers.meet(member, other);
             case Replicate(Member member, Member primary) -> servers.replicate(member, primary);
             case Forget(Member member, ClusterNode node) -> servers.forget(member, node);
+            case RaiseEpoch(Member member) -> servers.raiseEpoch(member);
             case AssignSlots assign -> servers.assignSlots(assign);
             case HandOver handOver -> servers.handOver(handOver);
             case Promote promote -> servers.promote(promote);

@@ -54,9 +54,13 @@ record ServerActions(Api api, Observation.Seen seen) {
         }
     }
 
+    void raiseEpoch(Member member) throws ValkeyException {
+        send(member, Request.of(Command.CLUSTER_BUMPEPOCH));
+    }
+
     void assignSlots(AssignSlots assign) throws ValkeyException {
         if (assign.lostOwner().isPresent()) {
-            send(assign.member(), Request.of(Command.CLUSTER_BUMPEPOCH));
+            raiseEpoch(assign.member());
             forget(assign.member(), assign.lostOwner().get());
         }
 

@@ -207,6 +207,14 @@ public sealed interface Action extends Move {
         }
     }
 
+    /** {@code CLUSTER BUMPEPOCH} on a primary, which changes no role and no slot. */
+    record RaiseEpoch(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "raising the epoch of " + member + ", because a server takes its replica for a primary";
+        }
+    }
+
     /** Gives slots to a member. With a {@code lostOwner}, its claim replaces that node's. */
     record AssignSlots(Member member, Slots slots, Optional<ClusterNode> lostOwner) implements OnMember {
         @Override

@@ -18,6 +18,7 @@ public final class Planner {
             new Provision(),
             new RestorePrimaries(),
             new Join(),
+            new StaleRoles(), // Before any hand-over or migration, whose epoch must be the later one.
             new Configure(),
             new Secure(),
             new HandOvers(),

@@ -46,6 +46,7 @@ final class MemberSketch {
     Duration unreadyFor = Duration.ofMinutes(1);
     String history = "history";
     long keys = 100;
+    long seenAsPrimaryAtEpoch;
     boolean hasPod = true;
     boolean listed = true;
     boolean acceptsReplicas = true;
@@ -134,6 +135,16 @@ final class MemberSketch {
 
     ClusterNode asOthersSeeIt() {
         ClusterNode node = node();
+        if (seenAsPrimaryAtEpoch > 0) {
+            return new ClusterNode(
+                    nodeId,
+                    podIp(),
+                    ClusterNode.Role.PRIMARY,
+                    Optional.empty(),
+                    seenAsPrimaryAtEpoch,
+                    Slots.NONE,
+                    node.contact());
+        }
         return roleKnown
                 ? node
                 : new ClusterNode(nodeId, podIp(), node.role(), Optional.empty(), 0, Slots.NONE, node.contact());

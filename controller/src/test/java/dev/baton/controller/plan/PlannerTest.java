@@ -182,6 +182,15 @@ class PlannerTest {
                         "Retire 0-0"),
                 row("and the temporary one then stays", it -> it.member(0, 1).tenure = Tenure.FOR_THE_ROLL, "Keep 0-1"),
                 row(
+                        "a replica that is taken for a later primary has its primary's epoch raised",
+                        it -> it.member(0, 1).seenAsPrimaryAtEpoch = 9,
+                        "RaiseEpoch 0-0"),
+                row("but not if gossip can mend that", it -> it.member(0, 1).seenAsPrimaryAtEpoch = 1),
+                row("nor while any member is silent", it -> {
+                    it.member(0, 1).seenAsPrimaryAtEpoch = 9;
+                    it.member(1, 1).silent(Server.Silence.NO_ANSWER);
+                }),
+                row(
                         "a member on a node that is being emptied goes at once",
                         it -> {
                             it.surged();

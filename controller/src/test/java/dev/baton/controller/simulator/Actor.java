@@ -39,6 +39,7 @@ import dev.baton.controller.plan.Action.NoteSettings;
 import dev.baton.controller.plan.Action.NoteSyncs;
 import dev.baton.controller.plan.Action.Promote;
 import dev.baton.controller.plan.Action.Prove;
+import dev.baton.controller.plan.Action.RaiseEpoch;
 import dev.baton.controller.plan.Action.RecordLoss;
 import dev.baton.controller.plan.Action.Relabel;
 import dev.baton.controller.plan.Action.Release;
@@ -106,6 +107,7 @@ final class Actor {
             case Meet meet -> world.bus.meet(server(meet.member()), server(meet.other()));
             case Replicate replicate -> replicate(server(replicate.member()), nodeId(replicate.primary()));
             case Forget forget -> forget(server(forget.member()), forget.node().id());
+            case RaiseEpoch raise -> server(raise.member()).conf.bumpEpoch();
             case AssignSlots assign -> assignSlots(server(assign.member()), assign);
             case RecordLoss loss -> recordLoss(loss);
             case HandOver handOver -> handOver(handOver);
