@@ -87,6 +87,17 @@ final class AwaitHealth implements Step {
                     "pod " + member + " does not answer, and may hold the only copy. Bring it back or, to give up what"
                             + " it has not saved, delete the pod"));
         }
+        // With no server up, no repair is proposed for a rule to hold back, so nothing else would say what is at stake.
+        Shard home = snapshot.shardOf(member);
+        if (member.trouble().isPresent()
+                && member.volume().isPresent()
+                && member.mayHideData()
+                && !member.podIs(MemberPod::terminating)
+                && !snapshot.isOutdated(member)
+                && !home.lastSeen().slots().isEmpty()
+                && home.all().stream().noneMatch(Member::isUp)) {
+            return Optional.of(RepairRules.awaitVolume(shard, member));
+        }
         // An outdated pod's trouble is not the spec's: the roll is about to replace it.
         return member.pod()
                 .filter(pod -> !pod.terminating() && !(pod.ready() && member.isUp()))

@@ -226,7 +226,7 @@ final class RepairRules {
                         + ", so Baton leaves it as it is. Copy what you need from it, then delete its pod and any volume");
     }
 
-    private static Wait awaitVolume(int shard, Member member) {
+    static Wait awaitVolume(int shard, Member member) {
         return member.trouble()
                 .map(trouble -> Wait.inShard(
                         shard,

@@ -488,6 +488,20 @@ class PlannerTest {
     }
 
     @Test
+    void aShardWhoseVolumesAllStayClosedSaysThatTheyMayHoldData() {
+        Sketch sketch = new Sketch();
+        sketch.persistent = true;
+        sketch.lastSeen.put(0, new Shard.LastSeen(sketch.member(0, 0).slots, Optional.of("former run")));
+        sketch.member(0, 0).stuck("no node fits");
+        sketch.member(0, 1).stuck("no node fits");
+
+        assertThat(plan(sketch.build()).waits())
+                .extracting(Wait::reason)
+                .contains(Reason.VOLUME_MAY_HOLD_DATA)
+                .doesNotContain(Reason.POD_STUCK);
+    }
+
+    @Test
     void theTokenThatStatusOffersApprovesATakeover() {
         Sketch sketch = new Sketch();
         sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
