@@ -156,27 +156,24 @@ class PlannerTest {
                             it.member(0, 1).follow(it.member(0, 0));
                         },
                         "Retire 0-1"),
-                row("a member that cannot start again is waited for", it -> {
-                    it.surged();
-                    it.member(0, 0).restartedOnto(Sketch.NEW);
-                    it.member(0, 0).stuck("no node fits");
-                }),
+                row(
+                        "a member that cannot start again is waited for",
+                        it -> it.surgedAndStuckFor(Duration.ofMinutes(1))),
                 row(
                         "and goes instead after some minutes",
+                        it -> it.surgedAndStuckFor(Duration.ofMinutes(5)),
+                        "Retire 0-0"),
+                row(
+                        "also if it has a volume",
                         it -> {
-                            it.surged();
-                            it.member(0, 0).restartedOnto(Sketch.NEW);
-                            it.member(0, 0).stuck("no node fits");
-                            it.member(0, 0).unreadyFor = Duration.ofMinutes(5);
+                            it.surgedAndStuckFor(Duration.ofMinutes(5));
+                            it.persistent = true;
                         },
                         "Retire 0-0"),
                 row(
                         "also if the temporary one's node is being emptied",
                         it -> {
-                            it.surged();
-                            it.member(0, 0).restartedOnto(Sketch.NEW);
-                            it.member(0, 0).stuck("no node fits");
-                            it.member(0, 0).unreadyFor = Duration.ofMinutes(5);
+                            it.surgedAndStuckFor(Duration.ofMinutes(5));
                             it.member(0, 1).nodeLeaving = true;
                         },
                         "Retire 0-0"),

@@ -183,6 +183,14 @@ final class Sketch {
         member(0, 0).follow(member(0, 1));
     }
 
+    /** As {@link #surged}, and the first member cannot start on the new revision. */
+    void surgedAndStuckFor(Duration time) {
+        surged();
+        member(0, 0).restartedOnto(NEW);
+        member(0, 0).stuck("no node fits");
+        member(0, 0).unreadyFor = time;
+    }
+
     Snapshot build() {
         return build(Ownership.shards(shards, members(), lastSeen));
     }
