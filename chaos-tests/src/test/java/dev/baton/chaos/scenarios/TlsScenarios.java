@@ -56,9 +56,11 @@ class TlsScenarios {
         assertThat(cluster.members()).extracting(Member::uid).isEqualTo(uids);
         assertScraped(cluster);
 
+        List<Member> primaries = List.of(cluster.primary(0), cluster.primary(1));
         cluster.edit("{replicas: 0, restartedAt: now}");
         cluster.awaitReady();
-        assertThat(cluster.members()).hasSize(2).extracting(Member::uid).doesNotContainAnyElementsOf(uids);
+        assertThat(cluster.members()).as("the members that clients call").isEqualTo(primaries);
+        assertThat(cluster.members()).extracting(Member::uid).doesNotContainAnyElementsOf(uids);
         assertRefused(() -> cluster.edit("{networking: null}"), "TLS cannot be turned on or off");
         run.assertNothingLost();
         run.assertDefaultClientsSawNoError();

@@ -65,10 +65,11 @@ final class HandOvers implements Step {
             return requested.filter(not(primary::is)).or(() -> replicas.stream().findFirst());
         }
         boolean outdated = snapshot.isOutdated(primary);
-        boolean spare = Resize.spare(snapshot, shard).filter(primary::is).isPresent();
+        // A spare replica is retired first. After a hand-over the former primary would be the spare one.
+        boolean isNext = Resize.spare(snapshot, shard).map(primary::is).orElse(outdated);
         if (inTurn
                 && snapshot.awaitsRoll(primary)
-                && (outdated || spare)
+                && isNext
                 && replicas.stream().noneMatch(snapshot::isOutdated)) {
             // In a roll nothing is urgent, so the primary waits for the whole shard.
             return replicas.stream()

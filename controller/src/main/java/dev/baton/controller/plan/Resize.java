@@ -68,12 +68,15 @@ final class Resize implements Step {
                 : lacking;
     }
 
-    /** The member that a shard which is over its size can best do without. */
+    /**
+     * The member that a shard which is over its size can best do without. A client can fail a call on an address that
+     * leaves, so the primary that clients knew before a roll is restarted, never replaced. A shard that is to shrink
+     * therefore does so first, and a surge never borrows one of its own members.
+     */
     static Optional<Member> spare(Snapshot snapshot, Shard shard) {
         List<Member> members = shard.members();
-        // The members that a surge found are restarted, not replaced: a client can fail a call on an address that
-        // leaves.
         boolean surging = snapshot.desired().surges()
+                && members.stream().anyMatch(Member::isTemporary)
                 && members.stream()
                         .filter(snapshot::isOutdated)
                         .anyMatch(member -> !member.isTemporary() && !member.podIs(MemberPod::nodeLeaving));
@@ -84,9 +87,9 @@ final class Resize implements Step {
                 .max(comparing((Member member) -> givesWayToTheTemporary(snapshot, shard, member))
                         .thenComparing(member -> member.podIs(MemberPod::nodeLeaving))
                         .thenComparing(Member::isTemporary)
-                        .thenComparing(snapshot::isOutdated)
                         .thenComparing(
                                 member -> shard.leader().filter(member::is).isEmpty())
+                        .thenComparing(snapshot::isOutdated)
                         .thenComparing(member -> !shard.serves(member))
                         .thenComparing(Member::id));
     }

@@ -179,15 +179,6 @@ class PlannerTest {
                         "Retire 0-0"),
                 row("and the temporary one then stays", it -> it.member(0, 1).tenure = Tenure.FOR_THE_ROLL, "Keep 0-1"),
                 row(
-                        "a replica that is taken for a later primary has its primary's epoch raised",
-                        it -> it.member(0, 1).seenAsPrimaryAtEpoch = 9,
-                        "RaiseEpoch 0-0"),
-                row("but not if gossip can mend that", it -> it.member(0, 1).seenAsPrimaryAtEpoch = 1),
-                row("nor while any member is silent", it -> {
-                    it.member(0, 1).seenAsPrimaryAtEpoch = 9;
-                    it.member(1, 1).silent(Server.Silence.NO_ANSWER);
-                }),
-                row(
                         "a member on a node that is being emptied goes at once",
                         it -> {
                             it.surged();
@@ -211,6 +202,24 @@ class PlannerTest {
                         },
                         "AddMember 0-2"),
                 row(
+                        "a shard shrinks before it surges",
+                        it -> {
+                            it.target = Sketch.NEW;
+                            it.replicas = 0;
+                        },
+                        "Retire 0-1",
+                        "Retire 1-1",
+                        "Retire 2-1"),
+                row(
+                        "and keeps its primary, even beside a replica that is up to date",
+                        it -> {
+                            it.rolledReplicasOf(0, 1, 2);
+                            it.replicas = 0;
+                        },
+                        "Retire 0-1",
+                        "Retire 1-1",
+                        "Retire 2-1"),
+                row(
                         "a shard grows before it rolls",
                         it -> {
                             it.rolledReplicasOf();
@@ -231,6 +240,15 @@ class PlannerTest {
                 row("and it takes over no sooner than the nodes can route to it", it -> {
                     it.member(1, 0).terminating = true;
                     it.member(1, 1).listedAt = Optional.of(Sketch.NOW.minusSeconds(1));
+                }),
+                row(
+                        "a replica that is taken for a later primary has its primary's epoch raised",
+                        it -> it.member(0, 1).seenAsPrimaryAtEpoch = 9,
+                        "RaiseEpoch 0-0"),
+                row("but not if gossip can mend that", it -> it.member(0, 1).seenAsPrimaryAtEpoch = 1),
+                row("nor while any member is silent", it -> {
+                    it.member(0, 1).seenAsPrimaryAtEpoch = 9;
+                    it.member(1, 1).silent(Server.Silence.NO_ANSWER);
                 }),
                 row("a terminating primary hands over", it -> it.member(1, 0).terminating = true, "HandOver 1-0"),
                 row("so does one on a cordoned node", it -> it.member(1, 0).nodeLeaving = true, "HandOver 1-0"),
