@@ -76,35 +76,39 @@ final class AwaitHealth implements Step {
                             + " is past its grace period, and Baton never force-deletes a pod. Bring its node back,"
                             + " or delete the Node once you know that it is off"));
         }
-        // With no other server there is no takeover to approve, and Baton keeps a pod that may hold the last copy.
-        if (member.isSilent(Server.Silence.NO_ANSWER)
-                && member.isUnreadyFor(OVERDUE, snapshot.now())
-                && !member.podIs(MemberPod::terminating)
-                && snapshot.shardOf(member).all().stream().noneMatch(Member::isUp)) {
+        return onlyCopyOutOfReach(snapshot, member).or(() -> cannotStart(snapshot, member));
+    }
+
+    // With no server of the shard up, no repair is proposed for a rule to hold back, so no rule says what is at stake.
+    private static Optional<Wait> onlyCopyOutOfReach(Snapshot snapshot, Member member) {
+        Shard shard = snapshot.shardOf(member);
+        if (!member.mayHideData()
+                || member.podIs(MemberPod::terminating)
+                || shard.all().stream().anyMatch(Member::isUp)) {
+            return Optional.empty();
+        }
+        if (member.isSilent(Server.Silence.NO_ANSWER) && member.isUnreadyFor(OVERDUE, snapshot.now())) {
             return Optional.of(Wait.inShard(
-                    shard,
+                    shard.index(),
                     Reason.POD_STUCK,
                     "pod " + member + " does not answer, and may hold the only copy. Bring it back or, to give up what"
                             + " it has not saved, delete the pod"));
         }
-        // With no server up, no repair is proposed for a rule to hold back, so nothing else would say what is at stake.
-        Shard home = snapshot.shardOf(member);
-        if (member.trouble().isPresent()
-                && member.volume().isPresent()
-                && member.mayHideData()
-                && !member.podIs(MemberPod::terminating)
+        boolean volumeStaysClosed = member.volume().isPresent()
+                && member.trouble().isPresent()
                 && !snapshot.isOutdated(member)
-                && !home.lastSeen().slots().isEmpty()
-                && home.all().stream().noneMatch(Member::isUp)) {
-            return Optional.of(RepairRules.awaitVolume(shard, member));
-        }
+                && !shard.lastSeen().slots().isEmpty();
+        return volumeStaysClosed ? Optional.of(RepairRules.awaitVolume(shard.index(), member)) : Optional.empty();
+    }
+
+    private static Optional<Wait> cannotStart(Snapshot snapshot, Member member) {
         // An outdated pod's trouble is not the spec's: the roll is about to replace it.
         return member.pod()
                 .filter(pod -> !pod.terminating() && !(pod.ready() && member.isUp()))
                 .flatMap(MemberPod::trouble)
                 .filter(trouble -> !snapshot.isOutdated(member) || Canary.isNeeded(snapshot))
                 .map(trouble -> Wait.inShard(
-                        shard,
+                        member.id().shard(),
                         Reason.POD_STUCK,
                         "pod " + member + " cannot start (" + trouble + "). Remove the cause, or revert the spec"));
     }
