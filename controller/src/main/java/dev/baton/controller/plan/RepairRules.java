@@ -2,6 +2,7 @@ package dev.baton.controller.plan;
 
 import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Replication;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Shard;
@@ -11,6 +12,7 @@ import dev.baton.controller.plan.Action.AssignSlots;
 import dev.baton.controller.plan.Action.Forget;
 import dev.baton.controller.plan.Action.OnMember;
 import dev.baton.controller.plan.Action.Promote;
+import dev.baton.controller.plan.Action.RaiseEpoch;
 import dev.baton.controller.plan.Action.RecordLoss;
 import dev.baton.controller.plan.Action.Release;
 import dev.baton.controller.plan.Action.Replicate;
@@ -105,7 +107,10 @@ final class RepairRules {
                 .filter(Member::mayHideData)
                 .filter(member -> member.isDown() || !Approval.isGiven(snapshot, snapshot.shardOf(member)))
                 .findFirst()
-                .map(hidden -> awaitVolume(heir.id().shard(), hidden));
+                .map(hidden -> hidden.isSilent(Server.Silence.NO_ANSWER)
+                                && hidden.trouble().isEmpty()
+                        ? awaitSilent(snapshot, snapshot.shardOf(hidden), hidden)
+                        : awaitVolume(heir.id().shard(), hidden));
     }
 
     static Optional<Wait> replicasBeforeRestartedPrimary(Action action, Snapshot snapshot, List<Action> planned) {
@@ -158,6 +163,32 @@ final class RepairRules {
             return Optional.of(awaitRescue(member, "holds keys that primary " + primary + " may lack"));
         }
         return Optional.empty();
+    }
+
+    // No vote backs the new epoch, so it must not race with an election or a migration, seen or unseen.
+    static Optional<Wait> epochRisesOnlyAtRest(Action action, Snapshot snapshot, List<Action> planned) {
+        if (!(action instanceof RaiseEpoch(Member primary))) {
+            return Optional.empty();
+        }
+        boolean atRest = snapshot.everySlotHasOnePrimary()
+                && snapshot.everyMember().allMatch(member -> isAtRest(snapshot, member));
+        return atRest
+                ? Optional.empty()
+                : Optional.of(
+                        Wait.inShard(
+                                primary.id().shard(),
+                                Reason.HELD_BY_RULE,
+                                "a server takes a replica for a primary. Baton mends that once all answer, and no role or slot moves"));
+    }
+
+    private static boolean isAtRest(Snapshot snapshot, Member member) {
+        if (member.pod().isEmpty()) {
+            return member.isRetired();
+        }
+        return !member.podIs(MemberPod::terminating)
+                && !HandOverRules.isUnderWay(snapshot, member)
+                && member.serverIs(
+                        up -> !up.transfers().isRunning() && !up.transfers().hasMarks());
     }
 
     static Optional<Wait> forgetOnlyTheDead(Action action, Snapshot snapshot, List<Action> planned) {
@@ -218,7 +249,7 @@ final class RepairRules {
                 : Wait.inShard(shard.index(), Reason.HELD_BY_RULE, doubt);
     }
 
-    private static Wait awaitRescue(Member member, String why) {
+    static Wait awaitRescue(Member member, String why) {
         return Wait.inShard(
                 member.id().shard(),
                 Reason.TOPOLOGY_UNCLEAR,

@@ -82,12 +82,8 @@ final class RestorePrimaries implements Step {
     private static void findPrimary(Snapshot snapshot, Shard shard, Slots due, List<Move> moves) {
         Slots slots = shard.slots().plus(due);
         Optional<Member> heir = heir(snapshot, shard);
-        // A vacant shard has nothing to lose, but it needs a server that is not a replica to take slots.
-        if (shard.vacant()
-                && !snapshot.isSpare(shard)
-                && shard.members().stream().allMatch(member -> member.serverIs(Server.Up::isReplica))) {
-            heir.filter(not(Member::isRetired))
-                    .ifPresent(member -> moves.add(new Promote(member, Promote.Mode.TAKEOVER)));
+        if (shard.vacant() && !snapshot.isSpare(shard)) {
+            findLeader(snapshot, shard, heir).ifPresent(moves::add);
         }
         if (heir.isEmpty() || slots.isEmpty()) {
             return;
@@ -106,6 +102,22 @@ final class RestorePrimaries implements Step {
         } else if (knowsEveryPrimary(snapshot, server)) {
             moves.add(new AssignSlots(heir.get(), slots, shard.owner()));
         }
+    }
+
+    // A vacant shard has nothing to lose, but it needs a server that is not a replica to take slots.
+    private static Optional<Move> findLeader(Snapshot snapshot, Shard shard, Optional<Member> heir) {
+        List<Member> members = shard.members();
+        if (!members.stream().allMatch(member -> member.serverIs(Server.Up::isReplica))) {
+            return Optional.empty();
+        }
+        // Promoting such a member would give it the other shard's slots.
+        if (snapshot.everySlotHasOnePrimary() && members.stream().allMatch(snapshot::followsAnotherShard)) {
+            return members.stream()
+                    .findFirst()
+                    .map(member ->
+                            RepairRules.awaitRescue(member, "follows another shard's primary and cannot take slots"));
+        }
+        return heir.filter(not(Member::isRetired)).map(member -> new Promote(member, Promote.Mode.TAKEOVER));
     }
 
     // Otherwise the epoch that it picks could be lower than the lost owner's.

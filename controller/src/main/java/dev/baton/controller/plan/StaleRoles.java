@@ -1,7 +1,5 @@
 package dev.baton.controller.plan;
 
-import static java.util.function.Predicate.not;
-
 import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.Gossip;
 import dev.baton.controller.model.Member;
@@ -24,27 +22,15 @@ final class StaleRoles implements Step {
 
     @Override
     public List<Move> propose(Snapshot snapshot) {
-        if (!isSteady(snapshot)) {
-            return List.of();
-        }
         List<Gossip> views = Gossip.among(snapshot.members().toList());
         return snapshot.shards().stream()
                 .flatMap(shard -> shard.primary().stream())
                 .filter(primary -> snapshot.shardOf(primary).membersBeside(primary).stream()
+                        .filter(Member::isUp)
                         .anyMatch(replica -> isMistaken(snapshot, views, replica, primary)))
                 .limit(1)
                 .<Move>map(RaiseEpoch::new)
                 .toList();
-    }
-
-    // No vote backs the new epoch, so it must not race with an election or a migration.
-    private static boolean isSteady(Snapshot snapshot) {
-        return snapshot.everySlotHasOnePrimary()
-                && snapshot.members()
-                        .allMatch(member -> member.podIs(not(MemberPod::terminating))
-                                && member.serverIs(up -> !up.transfers().isRunning()
-                                        && !up.transfers().hasMarks())
-                                && HandOverRules.attemptOfThisTerm(member).isEmpty());
     }
 
     private static boolean isMistaken(Snapshot snapshot, List<Gossip> views, Member replica, Member primary) {

@@ -25,11 +25,23 @@ final class TakeDownRules {
     private TakeDownRules() {}
 
     static Optional<Wait> primaryHandsOverFirst(Action action, Snapshot snapshot, List<Action> planned) {
-        if (action instanceof TakeDown takeDown
-                && takeDown.member().serverIs(up -> up.self().ownsSlots())) {
-            return hold(action, "primary " + takeDown.member() + " stays until it has handed over");
+        if (!(action instanceof TakeDown takeDown)) {
+            return Optional.empty();
+        }
+        Member member = takeDown.member();
+        if (member.serverIs(up -> up.self().ownsSlots())) {
+            return hold(action, "primary " + member + " stays until it has handed over");
+        }
+        // Only its own word shows that it is no primary: its peers may not have heard yet.
+        if (member.isSilent(Server.Silence.NO_ANSWER) && mayServe(snapshot, member)) {
+            return hold(action, member + " does not answer, and stays until it is known to be no primary");
         }
         return Optional.empty();
+    }
+
+    // One lost reply does not show that a member has stopped serving.
+    private static boolean mayServe(Snapshot snapshot, Member member) {
+        return member.isSilent() && !member.isUnreadyFor(START, snapshot.now());
     }
 
     static Optional<Wait> keepTheLastCopy(Action action, Snapshot snapshot, List<Action> planned) {
@@ -88,8 +100,7 @@ final class TakeDownRules {
                 .isPresent()) {
             return hold(action, member + " waits for the hand-over");
         }
-        // One lost reply does not show that a member has stopped serving.
-        boolean mayServe = member.isSilent() && !member.isUnreadyFor(START, snapshot.now());
+        boolean mayServe = mayServe(snapshot, member);
         if (!mayServe && !member.serverIs(Server.Up::hasLiveCopy)) {
             return Optional.empty();
         }

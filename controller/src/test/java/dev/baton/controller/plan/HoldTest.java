@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.api.Rollout;
 import dev.baton.controller.model.Replication;
 import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.SyncBaseline;
 import dev.baton.controller.model.Transfers;
@@ -97,6 +98,11 @@ class HoldTest {
                     it.member(0, 0).migrated(Transfers.State.RUNNING, 1, Duration.ZERO);
                     it.member(3, 0).silent(Server.Silence.NO_ANSWER);
                 }),
+                new Row("every member of a new shard follows another's primary", Reason.TOPOLOGY_UNCLEAR, it -> {
+                    it.scaledOut();
+                    it.member(3, 0).follow(it.member(0, 0));
+                    it.member(3, 1).follow(it.member(0, 0));
+                }),
                 new Row(
                         "a slot is half-migrated to a stranger",
                         Reason.TOPOLOGY_UNCLEAR,
@@ -123,6 +129,14 @@ class HoldTest {
                             .slots
                             .plus(it.member(1, 0).slots.ranges().getFirst().head(10));
                     it.member(0, 1).link = Replication.Link.DOWN;
+                }),
+                new Row("a lost shard's slots may have moved to a server that hangs", Reason.APPROVAL_NEEDED, it -> {
+                    it.scaledOut();
+                    it.lastSeen.put(1, new Shard.LastSeen(it.member(1, 0).slots, Optional.of("former run")));
+                    it.member(1, 0).blank();
+                    it.member(1, 1).blank();
+                    it.member(3, 0).silent(Server.Silence.NO_ANSWER);
+                    it.member(3, 0).unreadyFor = Duration.ofSeconds(20);
                 }),
                 new Row("a member that seems down is still heard", Reason.HELD_BY_RULE, it -> {
                     it.member(0, 0).starting();

@@ -94,6 +94,13 @@ class PlannerTest {
                     it.handedOver(Duration.ZERO);
                     it.member(0, 0).silent(Server.Silence.NO_ANSWER);
                 }),
+                row("a member that has just gone silent may have taken over, and stays", it -> {
+                    it.rolledReplicasOf(1, 2);
+                    it.member(1, 0).revision = Sketch.NEW;
+                    it.member(2, 0).revision = Sketch.NEW;
+                    it.member(0, 1).silent(Server.Silence.NO_ANSWER);
+                    it.member(0, 1).unreadyFor = Duration.ofSeconds(1);
+                }),
                 row(
                         "a revert replaces the stuck canary",
                         it -> {
@@ -246,10 +253,14 @@ class PlannerTest {
                         it -> it.member(0, 1).seenAsPrimaryAtEpoch = 9,
                         "RaiseEpoch 0-0"),
                 row("but not if gossip can mend that", it -> it.member(0, 1).seenAsPrimaryAtEpoch = 1),
-                row("nor while any member is silent", it -> {
-                    it.member(0, 1).seenAsPrimaryAtEpoch = 9;
-                    it.member(1, 1).silent(Server.Silence.NO_ANSWER);
-                }),
+                row(
+                        "a hand-over that has failed does not prevent that",
+                        it -> {
+                            it.member(0, 1).seenAsPrimaryAtEpoch = 9;
+                            it.member(0, 0).handOver = Optional.of(new HandOverRecord(
+                                    1, Sketch.NOW.minusSeconds(3), 2, Optional.empty(), Optional.empty()));
+                        },
+                        "RaiseEpoch 0-0"),
                 row("a terminating primary hands over", it -> it.member(1, 0).terminating = true, "HandOver 1-0"),
                 row("so does one on a cordoned node", it -> it.member(1, 0).nodeLeaving = true, "HandOver 1-0"),
                 row(

@@ -113,6 +113,11 @@ class SafetyRuleTest {
                     it.member(0, 0).history = "since the restart";
                     it.member(0, 1).follow(it.member(1, 0));
                 });
+            case EPOCH_RISES_ONLY_AT_REST ->
+                new Row("RaiseEpoch 0-0", "mends that once all answer", it -> {
+                    it.member(0, 1).seenAsPrimaryAtEpoch = 9;
+                    it.member(1, 1).silent(Server.Silence.NO_ANSWER);
+                });
             case FORGET_ONLY_THE_DEAD ->
                 new Row("Forget node-0-1", "is kept until it is known to be gone", it -> {
                     it.member(0, 1).starting();

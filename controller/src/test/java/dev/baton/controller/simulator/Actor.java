@@ -107,7 +107,11 @@ final class Actor {
             case Meet meet -> world.bus.meet(server(meet.member()), server(meet.other()));
             case Replicate replicate -> replicate(server(replicate.member()), nodeId(replicate.primary()));
             case Forget forget -> forget(server(forget.member()), forget.node().id());
-            case RaiseEpoch raise -> server(raise.member()).conf.bumpEpoch();
+            case RaiseEpoch raise -> {
+                Valkey primary = server(raise.member());
+                referee.beforeRaisingEpoch(primary);
+                primary.conf.bumpEpoch();
+            }
             case AssignSlots assign -> assignSlots(server(assign.member()), assign);
             case RecordLoss loss -> recordLoss(loss);
             case HandOver handOver -> handOver(handOver);

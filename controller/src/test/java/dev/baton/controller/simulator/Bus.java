@@ -2,6 +2,7 @@ package dev.baton.controller.simulator;
 
 import dev.baton.controller.model.Slots;
 import java.util.List;
+import java.util.Objects;
 
 /** The cluster bus: pings, gossip, and the rule that a slot goes to the claim with the higher epoch. */
 final class Bus {
@@ -64,6 +65,23 @@ final class Bus {
         others.forEach(other -> meet(owner, other));
     }
 
+    /** One peer gets a replica's last message as a blank primary only now, at an epoch that a collision gave it. */
+    void deliverLate(Valkey replica) {
+        List<Valkey> peers = world.running.stream()
+                .filter(peer -> peer.answers() && peer.conf.peers.containsKey(replica.self.id))
+                .toList();
+        world.anyOf(peers).ifPresent(peer -> {
+            NodeEntry entry = peer.conf.peers.get(replica.self.id);
+            entry.replica = false;
+            entry.follows = null;
+            entry.epoch = ++replica.conf.currentEpoch;
+            replica.conf.peers.values().stream()
+                    .map(it -> world.answeringAt(it.podIp))
+                    .filter(Objects::nonNull)
+                    .forEach(other -> hear(other, replica));
+        });
+    }
+
     void broadcast(Valkey sender) {
         for (NodeEntry entry : sender.conf.peers.values()) {
             Valkey peer = world.answeringAt(entry.podIp);
@@ -124,7 +142,9 @@ final class Bus {
         entry.clientIp = said.clientIp;
         valkey.conf.currentEpoch = Math.max(valkey.conf.currentEpoch, sender.conf.currentEpoch);
         if (said.replica) {
-            hearReplica(valkey, entry, said);
+            if (!seemsStale(entry, sender)) {
+                hearReplica(valkey, entry, said);
+            }
             return;
         }
         if (entry.replica || entry.epoch != said.epoch || !entry.slots.equals(said.slots)) {
@@ -137,6 +157,13 @@ final class Bus {
                 && valkey.self.id.compareTo(said.id) < 0) {
             valkey.conf.bumpEpoch();
         }
+    }
+
+    // A replica speaks at its primary's epoch. Valkey ignores it if it knew the sender as a later primary of that
+    // shard.
+    private static boolean seemsStale(NodeEntry known, Valkey sender) {
+        NodeEntry primary = sender.conf.primary();
+        return !known.replica && primary != null && known.family.equals(primary.family) && known.epoch > primary.epoch;
     }
 
     private void hearReplica(Valkey valkey, NodeEntry entry, NodeEntry said) {

@@ -60,6 +60,10 @@ final class Faults {
             case SLOT_HALF_MIGRATED -> toNextShard(pod.id.shard(), world.marks::abandonMove);
             case MIGRATION_CANCELLED -> world.migrations.cancelAll();
             case WRONG_PRIMARY -> misdirect(pod);
+            case MESSAGES_REORDERED ->
+                Optional.ofNullable(pod.valkey)
+                        .filter(it -> it.answers() && it.self.replica)
+                        .ifPresent(world.bus::deliverLate);
             case OPERATOR_DOWN -> operator.downUntil = world.now + duration();
         }
     }

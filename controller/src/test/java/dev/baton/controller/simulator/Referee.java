@@ -263,6 +263,21 @@ final class Referee {
         return unlessSurprised(Kind.PAUSED_WRITES_FOR_NOTHING, replica + " could not take over from " + primary);
     }
 
+    void beforeRaisingEpoch(Valkey valkey) {
+        checkSlotsAreFree(valkey, valkey.self.slots);
+        forbid(
+                world.clients
+                        .primaryOf(valkey.shard())
+                        .filter(not(valkey::equals))
+                        .isPresent(),
+                Kind.MADE_SECOND_OWNER,
+                valkey + " outbids its successor");
+        forbid(
+                world.migrations.involve(valkey.shard()),
+                Kind.DISTURBED_A_MIGRATION,
+                valkey + " may outbid the shard that its slots are moving to");
+    }
+
     void beforePromoting(Valkey heir) {
         checkSlotsAreFree(heir, heir.conf.primary().slots);
         checkHeir(heir);

@@ -59,6 +59,7 @@ class SimulatorTest {
             case NEVER_OVERWRITE_THE_BEST_COPY -> new Fault[] {Fault.WRONG_PRIMARY, Fault.PRIMARIES_KILLED};
             case KEEP_THE_LAST_COPY -> new Fault[] {Fault.PRIMARIES_KILLED, Fault.PROCESS_FROZEN};
             case REPLICAS_BEFORE_RESTARTED_PRIMARY -> new Fault[] {Fault.PROCESS_KILLED, Fault.PROCESS_FROZEN};
+            case EPOCH_RISES_ONLY_AT_REST -> new Fault[] {Fault.MESSAGES_REORDERED, Fault.SLOTS_MOVED};
             default -> new Fault[0];
         };
     }
@@ -68,7 +69,7 @@ class SimulatorTest {
             case PRIMARY_HANDS_OVER_FIRST -> Kind.DELETED_PRIMARY;
             case KEEP_THE_LAST_COPY, NEVER_OVERWRITE_THE_BEST_COPY -> Kind.DESTROYED_LAST_COPY;
             case SLOTS_MOVE_BETWEEN_WHOLE_SHARDS -> Kind.MOVED_KEYS_TO_FEWER_COPIES;
-            case NO_ROLL_WHILE_SLOTS_MOVE -> Kind.DISTURBED_A_MIGRATION;
+            case NO_ROLL_WHILE_SLOTS_MOVE, EPOCH_RISES_ONLY_AT_REST -> Kind.DISTURBED_A_MIGRATION;
             case ONE_MEMBER_AT_A_TIME -> Kind.TOOK_DOWN_TOO_MANY;
             case CANARY_FIRST, ONE_PLACEMENT_AT_A_TIME -> Kind.SPREAD_BAD_REVISION;
             case CLIENTS_LEAVE_FIRST, SUCCESSOR_IS_REACHABLE -> Kind.CUT_OFF_CLIENTS;

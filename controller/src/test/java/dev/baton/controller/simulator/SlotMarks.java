@@ -48,8 +48,9 @@ final class SlotMarks {
         marks.removeIf(mark -> mark.shard() == shard && mark.slot() == slot);
     }
 
+    /** A mark goes with the last server of its shard. */
     boolean isEmpty() {
-        return marks.isEmpty();
+        return marks.stream().noneMatch(mark -> world.running.stream().anyMatch(it -> it.shard() == mark.shard()));
     }
 
     Transfers seenBy(Valkey primary, List<Transfers.Job> jobs) {
