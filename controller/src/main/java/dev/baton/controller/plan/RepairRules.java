@@ -2,7 +2,6 @@ package dev.baton.controller.plan;
 
 import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Replication;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Shard;
@@ -12,7 +11,6 @@ import dev.baton.controller.plan.Action.AssignSlots;
 import dev.baton.controller.plan.Action.Forget;
 import dev.baton.controller.plan.Action.OnMember;
 import dev.baton.controller.plan.Action.Promote;
-import dev.baton.controller.plan.Action.RaiseEpoch;
 import dev.baton.controller.plan.Action.RecordLoss;
 import dev.baton.controller.plan.Action.Release;
 import dev.baton.controller.plan.Action.Replicate;
@@ -42,7 +40,7 @@ final class RepairRules {
             // A start script that still holds its server back cannot reach the replica, so Baton promotes it.
             boolean yields = liveCopy && HeldStarts.isHeld(snapshot, other);
             if (other.isSilent() && !yields && !Approval.isGiven(snapshot, shard)) {
-                return Optional.of(awaitSilent(snapshot, shard, other));
+                return Optional.of(awaitSilent(snapshot, other));
             }
             // A pod's status can lag behind a server that has started, and even taken over.
             if (other.isDown() && other.pod().isPresent() && snapshot.isHeard(other)) {
@@ -109,7 +107,11 @@ final class RepairRules {
                 .findFirst()
                 .map(hidden -> hidden.isSilent(Server.Silence.NO_ANSWER)
                                 && hidden.trouble().isEmpty()
-                        ? awaitSilent(snapshot, snapshot.shardOf(hidden), hidden)
+                        ? awaitSilent(
+                                snapshot,
+                                hidden,
+                                "the slots of shard " + heir.id().shard() + " are not served, and " + hidden
+                                        + " does not answer but may hold them")
                         : awaitVolume(heir.id().shard(), hidden));
     }
 
@@ -130,7 +132,7 @@ final class RepairRules {
             if (other.isSilent()
                     && !other.isSilent(Server.Silence.NOT_LISTENING)
                     && !Approval.isGiven(snapshot, shard)) {
-                return Optional.of(awaitSilent(snapshot, shard, other));
+                return Optional.of(awaitSilent(snapshot, other));
             }
             if (other.isDown() && other.mayHideData() && !other.isRetired() && !knownOwner) {
                 return Optional.of(awaitVolume(shard.index(), other));
@@ -163,32 +165,6 @@ final class RepairRules {
             return Optional.of(awaitRescue(member, "holds keys that primary " + primary + " may lack"));
         }
         return Optional.empty();
-    }
-
-    // No vote backs the new epoch, so it must not race with an election or a migration, seen or unseen.
-    static Optional<Wait> epochRisesOnlyAtRest(Action action, Snapshot snapshot, List<Action> planned) {
-        if (!(action instanceof RaiseEpoch(Member primary))) {
-            return Optional.empty();
-        }
-        boolean atRest = snapshot.everySlotHasOnePrimary()
-                && snapshot.everyMember().allMatch(member -> isAtRest(snapshot, member));
-        return atRest
-                ? Optional.empty()
-                : Optional.of(
-                        Wait.inShard(
-                                primary.id().shard(),
-                                Reason.HELD_BY_RULE,
-                                "a server takes a replica for a primary. Baton mends that once all answer, and no role or slot moves"));
-    }
-
-    private static boolean isAtRest(Snapshot snapshot, Member member) {
-        if (member.pod().isEmpty()) {
-            return member.isRetired();
-        }
-        return !member.podIs(MemberPod::terminating)
-                && !HandOverRules.isUnderWay(snapshot, member)
-                && member.serverIs(
-                        up -> !up.transfers().isRunning() && !up.transfers().hasMarks());
     }
 
     static Optional<Wait> forgetOnlyTheDead(Action action, Snapshot snapshot, List<Action> planned) {
@@ -236,8 +212,12 @@ final class RepairRules {
                 && shard.ownersMember().filter(member::is).isEmpty();
     }
 
-    private static Wait awaitSilent(Snapshot snapshot, Shard shard, Member silent) {
-        String doubt = "it has no primary, and " + silent + " does not answer but may still run";
+    private static Wait awaitSilent(Snapshot snapshot, Member silent) {
+        return awaitSilent(snapshot, silent, "it has no primary, and " + silent + " does not answer but may still run");
+    }
+
+    private static Wait awaitSilent(Snapshot snapshot, Member silent, String doubt) {
+        Shard shard = snapshot.shardOf(silent);
         boolean lasting = silent.isSilent(Server.Silence.NO_ANSWER)
                 && (silent.isUnreadyFor(ELECTION, snapshot.now())
                         || (snapshot.voters().count() < snapshot.quorum()
@@ -259,11 +239,13 @@ final class RepairRules {
 
     static Wait awaitVolume(int shard, Member member) {
         return member.trouble()
-                .map(trouble -> Wait.inShard(
-                        shard,
-                        Reason.VOLUME_MAY_HOLD_DATA,
-                        "the volume of " + member + " may hold the only copy, but its pod cannot start (" + trouble
-                                + "). Remove the cause or, to give that copy up, delete the volume claim and the pod"))
+                .map(
+                        trouble -> Wait.inShard(
+                                shard,
+                                Reason.VOLUME_MAY_HOLD_DATA,
+                                "the volume of " + member + " may hold the only copy, but its pod cannot start ("
+                                        + trouble
+                                        + "). Remove the cause or revert the spec. To give that copy up, delete the volume claim and the pod"))
                 .orElseGet(() ->
                         Wait.inShard(shard, Reason.HELD_BY_RULE, "waiting for " + member + ", which may hold data"));
     }

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 /** Keeps each shard at its size: adds members that it lacks, and retires those that it has to spare. */
 final class Resize implements Step {
     private static final Duration TIME_FOR_A_NEW_NODE = Duration.ofMinutes(5);
+    private static final Duration TIME_TO_GET_READY = Duration.ofSeconds(30);
 
     @Override
     public List<Move> propose(Snapshot snapshot) {
@@ -87,11 +88,16 @@ final class Resize implements Step {
                 .max(comparing((Member member) -> givesWayToTheTemporary(snapshot, shard, member))
                         .thenComparing(member -> member.podIs(MemberPod::nodeLeaving))
                         .thenComparing(Member::isTemporary)
-                        .thenComparing(
-                                member -> shard.leader().filter(member::is).isEmpty())
+                        .thenComparing(member -> !isWorthKeeping(snapshot, shard, member))
                         .thenComparing(snapshot::isOutdated)
                         .thenComparing(member -> !shard.serves(member))
                         .thenComparing(Member::id));
+    }
+
+    // No replica is retired while the leader's pod is unready, so one that stays unready must be the one to go.
+    private static boolean isWorthKeeping(Snapshot snapshot, Shard shard, Member member) {
+        return shard.leader().filter(member::is).isPresent()
+                && !(snapshot.isOutdated(member) && member.isUnreadyFor(TIME_TO_GET_READY, snapshot.now()));
     }
 
     // It cannot start again, as when its volume is where the new revision may not run.

@@ -44,8 +44,8 @@ public enum SafetyRule {
     REPLICAS_BEFORE_RESTARTED_PRIMARY(RepairRules::replicasBeforeRestartedPrimary),
     /** A server is not made to sync, which empties it, while it may hold the best copy of anything. */
     NEVER_OVERWRITE_THE_BEST_COPY(RepairRules::neverOverwriteTheBestCopy),
-    /** A primary's epoch is raised only while no election or migration could be overruled by it. */
-    EPOCH_RISES_ONLY_AT_REST(RepairRules::epochRisesOnlyAtRest),
+    /** A primary's epoch is raised only while every server answers and hears it, and no role or slot is moving. */
+    EPOCH_RISES_ONLY_AT_REST(EpochRules::risesOnlyAtRest),
     /** An id is forgotten only when it can never come back, and nothing depends on it. */
     FORGET_ONLY_THE_DEAD(RepairRules::forgetOnlyTheDead);
 

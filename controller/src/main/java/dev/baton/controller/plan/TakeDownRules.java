@@ -32,11 +32,18 @@ final class TakeDownRules {
         if (member.serverIs(up -> up.self().ownsSlots())) {
             return hold(action, "primary " + member + " stays until it has handed over");
         }
-        // Only its own word shows that it is no primary: its peers may not have heard yet.
-        if (member.isSilent(Server.Silence.NO_ANSWER) && mayServe(snapshot, member)) {
-            return hold(action, member + " does not answer, and stays until it is known to be no primary");
+        if (member.isSilent(Server.Silence.NO_ANSWER)
+                && mayServe(snapshot, member)
+                && !isVouchedFor(snapshot, member)) {
+            return hold(action, member + " has gone silent, and may have taken over just before");
         }
         return Optional.empty();
+    }
+
+    // A pod that only Baton cannot reach stays ready for ever, so its peers must be able to say that it owns nothing.
+    private static boolean isVouchedFor(Snapshot snapshot, Member member) {
+        return snapshot.isHeard(member)
+                && snapshot.shardOf(member).claims().stream().noneMatch(claim -> member.hasAddress(claim.address()));
     }
 
     // One lost reply does not show that a member has stopped serving.

@@ -56,6 +56,8 @@ final class MemberSketch {
     boolean startedEmpty;
     boolean justStarted;
     boolean stillHeard;
+    boolean sidecarUnready;
+    boolean cutOffTheBus;
     Optional<Instant> listedAt = Optional.of(Instant.EPOCH);
     boolean volumeOwned;
     String node = "";
@@ -130,7 +132,9 @@ final class MemberSketch {
                 follows,
                 id.shard() + 1,
                 slots,
-                absence.isEmpty() || stillHeard ? ClusterNode.Contact.CONNECTED : ClusterNode.Contact.DISCONNECTED);
+                (absence.isEmpty() && !cutOffTheBus) || stillHeard
+                        ? ClusterNode.Contact.CONNECTED
+                        : ClusterNode.Contact.DISCONNECTED);
     }
 
     ClusterNode asOthersSeeIt() {
@@ -152,7 +156,9 @@ final class MemberSketch {
 
     Member build(Map<String, ClusterNode> peers, boolean persistent) {
         Instant longAgo = Sketch.NOW.minusSeconds(60);
-        boolean ready = absence.isEmpty() && (!slots.isEmpty() || (follows.isPresent() && link == Replication.Link.UP));
+        boolean ready = !sidecarUnready
+                && absence.isEmpty()
+                && (!slots.isEmpty() || (follows.isPresent() && link == Replication.Link.UP));
         MemberPod pod = new MemberPod(
                 "uid-" + id,
                 revision.id(),

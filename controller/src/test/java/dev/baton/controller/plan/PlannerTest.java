@@ -102,6 +102,17 @@ class PlannerTest {
                     it.member(0, 1).unreadyFor = Duration.ofSeconds(1);
                 }),
                 row(
+                        "unless its peers hear it, and it claims nothing",
+                        it -> {
+                            it.rolledReplicasOf(1, 2);
+                            it.member(1, 0).revision = Sketch.NEW;
+                            it.member(2, 0).revision = Sketch.NEW;
+                            it.member(0, 1).silent(Server.Silence.NO_ANSWER);
+                            it.member(0, 1).unreadyFor = Duration.ofSeconds(1);
+                            it.member(0, 1).stillHeard = true;
+                        },
+                        "Restart 0-1"),
+                row(
                         "a revert replaces the stuck canary",
                         it -> {
                             it.member(0, 1).restartedOnto(Sketch.BROKEN);
@@ -227,6 +238,17 @@ class PlannerTest {
                         "Retire 1-1",
                         "Retire 2-1"),
                 row(
+                        "unless that primary's outdated pod stays unready",
+                        it -> {
+                            it.rolledReplicasOf(0, 1, 2);
+                            it.replicas = 0;
+                            it.member(0, 0).sidecarUnready = true;
+                            it.member(0, 0).unreadyFor = Duration.ofSeconds(30);
+                        },
+                        "HandOver 0-0",
+                        "Retire 1-1",
+                        "Retire 2-1"),
+                row(
                         "a shard grows before it rolls",
                         it -> {
                             it.rolledReplicasOf();
@@ -253,6 +275,17 @@ class PlannerTest {
                         it -> it.member(0, 1).seenAsPrimaryAtEpoch = 9,
                         "RaiseEpoch 0-0"),
                 row("but not if gossip can mend that", it -> it.member(0, 1).seenAsPrimaryAtEpoch = 1),
+                row("nor while that primary's peers have lost touch with it", it -> {
+                    it.member(0, 1).seenAsPrimaryAtEpoch = 9;
+                    it.member(0, 0).cutOffTheBus = true;
+                }),
+                row(
+                        "a hand-over waits for the next pass",
+                        it -> {
+                            it.member(0, 1).seenAsPrimaryAtEpoch = 9;
+                            it.member(1, 0).nodeLeaving = true;
+                        },
+                        "RaiseEpoch 0-0"),
                 row(
                         "a hand-over that has failed does not prevent that",
                         it -> {

@@ -114,7 +114,7 @@ class SafetyRuleTest {
                     it.member(0, 1).follow(it.member(1, 0));
                 });
             case EPOCH_RISES_ONLY_AT_REST ->
-                new Row("RaiseEpoch 0-0", "mends that once all answer", it -> {
+                new Row("RaiseEpoch 0-0", "mended once all is at rest", it -> {
                     it.member(0, 1).seenAsPrimaryAtEpoch = 9;
                     it.member(1, 1).silent(Server.Silence.NO_ANSWER);
                 });
