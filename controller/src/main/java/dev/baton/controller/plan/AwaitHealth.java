@@ -79,12 +79,13 @@ final class AwaitHealth implements Step {
         return onlyCopyOutOfReach(snapshot, member).or(() -> cannotStart(snapshot, member));
     }
 
-    // With no server of the shard up, no repair is proposed for a rule to hold back, so no rule says what is at stake.
+    // With no server up that could inherit, no repair is proposed for a rule to hold back, so no rule says what is at
+    // stake.
     private static Optional<Wait> onlyCopyOutOfReach(Snapshot snapshot, Member member) {
         Shard shard = snapshot.shardOf(member);
         if (!member.mayHideData()
                 || member.podIs(MemberPod::terminating)
-                || shard.all().stream().anyMatch(Member::isUp)) {
+                || shard.all().stream().anyMatch(other -> other.isUp() && !snapshot.followsAnotherShard(other))) {
             return Optional.empty();
         }
         if (member.isSilent(Server.Silence.NO_ANSWER) && member.isUnreadyFor(OVERDUE, snapshot.now())) {

@@ -137,6 +137,13 @@ final class RestorePrimaries implements Step {
                         .thenComparing(member -> member.serverIs(not(Server.Up::isReplica)))
                         // Or a member that starts a moment later would have the same loss recorded again.
                         .thenComparing(member -> isRecorded(snapshot, member))
+                        // The start script may be promoting one of two equal replicas too. It takes the lowest node id.
+                        .thenComparing(
+                                member -> member.up()
+                                        .filter(Server.Up::isReplica)
+                                        .map(Server.Up::id)
+                                        .orElse(""),
+                                Comparator.reverseOrder())
                         .thenComparing(Member::id, Comparator.reverseOrder()));
     }
 

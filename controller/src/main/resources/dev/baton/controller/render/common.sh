@@ -71,6 +71,10 @@ read_replicas() {
     esac
     replicas="$replicas $id@$address"
   done <"$DATA/nodes.conf"
+  # Of equal replicas the operator promotes the one with the lowest id. A script must not pick another.
+  # shellcheck disable=SC2086 # One line per replica.
+  sorted=$(printf '%s\n' $replicas | LC_ALL=C sort) || return 0
+  replicas=$sorted
 }
 
 # ask_replica ID@ADDRESS: sets $info, and $contact to answers, silent or gone. It is gone if another server has its

@@ -138,6 +138,11 @@ class HoldTest {
                     it.member(3, 0).silent(Server.Silence.NO_ANSWER);
                     it.member(3, 0).unreadyFor = Duration.ofSeconds(20);
                 }),
+                new Row("a primary hangs, and its replica follows another shard's", Reason.POD_STUCK, it -> {
+                    it.member(0, 0).silent(Server.Silence.NO_ANSWER);
+                    it.member(0, 0).unreadyFor = Duration.ofSeconds(30);
+                    it.member(0, 1).follow(it.member(1, 0));
+                }),
                 new Row("a member that seems down is still heard", Reason.HELD_BY_RULE, it -> {
                     it.member(0, 0).starting();
                     it.member(0, 1).link = Replication.Link.DOWN;

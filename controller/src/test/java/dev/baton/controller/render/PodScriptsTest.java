@@ -1,6 +1,8 @@
 package dev.baton.controller.render;
 
 import static dev.baton.controller.fixture.LocalCluster.eventually;
+import static java.util.Comparator.comparingLong;
+import static java.util.Comparator.reverseOrder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -71,6 +73,25 @@ class PodScriptsTest {
                 .as("it starts as a replica, and need not be told")
                 .doesNotContain("Reconfiguring myself", "Reconfiguring node")
                 .contains("Connecting to PRIMARY");
+    }
+
+    @Test
+    void ofEqualReplicasTheOneWithTheLowestIdTakesOver() throws IOException {
+        formShard(IN_MEMORY);
+        LocalPod second = cluster.replicaOf(primary);
+        primary.kill();
+        Path nodes = primary.data().resolve("nodes.conf");
+        Files.write(
+                nodes, Files.readAllLines(nodes).stream().sorted(reverseOrder()).toList());
+        LocalPod heir = Stream.of(replica, second)
+                .min(comparingLong((LocalPod pod) -> -offsetOf(pod)).thenComparing(pod -> pod.call("cluster", "myid")))
+                .orElseThrow();
+
+        primary.start();
+
+        eventually(() -> assertThat(primary.log()).contains(" has taken over"));
+        assertThat(primary.log()).contains("the replica at " + heir.address() + " has taken over");
+        primary.awaitAnswer();
     }
 
     @Test
@@ -344,6 +365,10 @@ class PodScriptsTest {
             assertThat(primary.call("role")).startsWith("slave");
             assertThat(primary.call("dbsize")).isEqualTo("1");
         });
+    }
+
+    private static long offsetOf(LocalPod pod) {
+        return Long.parseLong(pod.call("info", "replication").replaceAll("(?s).*slave_repl_offset:(\\d+).*", "$1"));
     }
 
     private static void awaitLoaded(LocalPod pod) {

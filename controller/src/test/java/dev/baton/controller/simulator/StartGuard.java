@@ -1,11 +1,14 @@
 package dev.baton.controller.simulator;
 
+import java.util.Comparator;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** The start script: a restarted primary does not listen while one of its replicas may hold more than it does. */
 final class StartGuard {
     private static final long BEFORE_TAKEOVER = 1300;
+    private static final Comparator<Valkey> BEST_FIRST =
+            Comparator.comparingLong((Valkey it) -> -it.writes.offset()).thenComparing(it -> it.self.id);
 
     private final World world;
 
@@ -31,7 +34,7 @@ final class StartGuard {
             } else if (replica.self.id.equals(entry.id)
                     && held.self.id.equals(replica.self.follows)
                     && hasData(replica, held)
-                    && (best == null || replica.writes.offset() > best.writes.offset())) {
+                    && (best == null || BEST_FIRST.compare(replica, best) < 0)) {
                 best = replica;
             }
         }
