@@ -95,9 +95,12 @@ final class Resize implements Step {
     }
 
     // No replica is retired while the leader's pod is unready, so one that stays unready must be the one to go.
+    // The exception is a replica that does not serve: it can be retired, and the hand-over would wait for it.
     private static boolean isWorthKeeping(Snapshot snapshot, Shard shard, Member member) {
         return shard.leader().filter(member::is).isPresent()
-                && !(snapshot.isOutdated(member) && member.isUnreadyFor(TIME_TO_GET_READY, snapshot.now()));
+                && !(snapshot.isOutdated(member)
+                        && member.isUnreadyFor(TIME_TO_GET_READY, snapshot.now())
+                        && shard.membersBeside(member).stream().allMatch(shard::serves));
     }
 
     // It cannot start again, as when its volume is where the new revision may not run.

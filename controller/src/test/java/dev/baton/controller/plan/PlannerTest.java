@@ -249,6 +249,18 @@ class PlannerTest {
                         "Retire 1-1",
                         "Retire 2-1"),
                 row(
+                        "but a replica that does not serve goes first, as the hand-over would wait for it",
+                        it -> {
+                            it.rolledReplicasOf(0, 1, 2);
+                            it.replicas = 0;
+                            it.member(0, 0).sidecarUnready = true;
+                            it.member(0, 0).unreadyFor = Duration.ofSeconds(30);
+                            it.member(0, 1).stuck("no node has room");
+                        },
+                        "Retire 0-1",
+                        "Retire 1-1",
+                        "Retire 2-1"),
+                row(
                         "a shard grows before it rolls",
                         it -> {
                             it.rolledReplicasOf();
