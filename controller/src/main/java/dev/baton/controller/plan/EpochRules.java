@@ -16,8 +16,12 @@ final class EpochRules {
     private EpochRules() {}
 
     static Optional<Wait> risesOnlyAtRest(Action action, Snapshot snapshot, List<Action> planned) {
-        if (action instanceof RaiseEpoch(Member primary) && !isAtRest(snapshot, primary)) {
-            return hold(action, "a server takes a replica for a primary, which is mended once all is at rest");
+        if (action instanceof RaiseEpoch(Member primary)) {
+            return whyNotAtRest(snapshot, primary)
+                    .flatMap(why -> hold(
+                            action,
+                            "a server takes a replica for a primary, which is mended once all is at rest (" + why
+                                    + ")"));
         }
         // This snapshot shows the old epoch, so it cannot say whether these are safe.
         if ((action instanceof HandOver || action instanceof Migrate)
@@ -27,15 +31,26 @@ final class EpochRules {
         return Optional.empty();
     }
 
-    private static boolean isAtRest(Snapshot snapshot, Member primary) {
+    private static Optional<String> whyNotAtRest(Snapshot snapshot, Member primary) {
+        return snapshot.everyMember()
+                .filter(member -> !isIdle(snapshot, member))
+                .findFirst()
+                .map(member -> member + " is away, handing over or moving slots")
+                .or(() -> whoDoesNotHear(snapshot, primary).map(member -> member + " does not hear " + primary))
+                .or(() -> snapshot.everySlotHasOnePrimary()
+                        ? Optional.empty()
+                        : Optional.of("some slots have no primary, or two"));
+    }
+
+    // A server that has lost touch with the primary may be about to elect another.
+    private static Optional<Member> whoDoesNotHear(Snapshot snapshot, Member primary) {
         String id = primary.up().orElseThrow().id();
-        // A server that has lost touch with the primary may be about to elect another.
-        boolean heardByAll = snapshot.servers()
-                .flatMap(server -> server.peer(id).stream())
-                .allMatch(seen -> seen.contact() == ClusterNode.Contact.CONNECTED);
-        return heardByAll
-                && snapshot.everySlotHasOnePrimary()
-                && snapshot.everyMember().allMatch(member -> isIdle(snapshot, member));
+        return snapshot.everyMember()
+                .filter(member -> !member.is(primary))
+                .filter(member -> member.serverIs(up -> up.peer(id)
+                        .filter(seen -> seen.contact() != ClusterNode.Contact.CONNECTED)
+                        .isPresent()))
+                .findFirst();
     }
 
     private static boolean isIdle(Snapshot snapshot, Member member) {

@@ -8,6 +8,7 @@ import dev.baton.controller.model.Snapshot;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -27,6 +28,17 @@ class SafetyRuleTest {
         assertThat(Sketch.actions(without)).contains(row.action());
         assertThat(Sketch.actions(with)).doesNotContain(row.action());
         assertThat(with.waits()).anySatisfy(wait -> assertThat(wait.message()).contains(row.message()));
+    }
+
+    @Test
+    void aHeldEpochNamesAServerThatDoesNotHearThePrimary() {
+        Snapshot snapshot = Sketch.of(it -> {
+            it.member(0, 1).seenAsPrimaryAtEpoch = 9;
+            it.member(0, 0).cutOffTheBus = true;
+        });
+
+        assertThat(new Planner().plan(snapshot).waits())
+                .anySatisfy(wait -> assertThat(wait.message()).contains("c-valkey-0-1 does not hear c-valkey-0-0"));
     }
 
     private static Row rowFor(SafetyRule rule) {
@@ -114,7 +126,7 @@ class SafetyRuleTest {
                     it.member(0, 1).follow(it.member(1, 0));
                 });
             case EPOCH_RISES_ONLY_AT_REST ->
-                new Row("RaiseEpoch 0-0", "mended once all is at rest", it -> {
+                new Row("RaiseEpoch 0-0", "mended once all is at rest (c-valkey-1-1 is away", it -> {
                     it.member(0, 1).seenAsPrimaryAtEpoch = 9;
                     it.member(1, 1).silent(Server.Silence.NO_ANSWER);
                 });
