@@ -30,7 +30,7 @@ final class Join implements Step {
                 .toList();
         List<Gossip> views = Gossip.among(staying);
         List<Move> moves = new ArrayList<>();
-        views.forEach(view -> meet(view, staying, moves));
+        introduce(snapshot, staying, views, moves);
         for (Shard shard : snapshot.shards()) {
             if (!snapshot.isSpare(shard)) {
                 shard.leader().ifPresent(leader -> replicate(shard, leader, moves));
@@ -40,6 +40,25 @@ final class Join implements Step {
                 answering.stream().map(member -> member.up().orElseThrow().id()).collect(toSet());
         views.forEach(view -> forget(snapshot, view, alive, moves));
         return moves;
+    }
+
+    private static void introduce(Snapshot snapshot, List<Member> staying, List<Gossip> views, List<Move> moves) {
+        List<Member> newcomers = staying.stream()
+                .filter(member -> Newcomers.mayWait(snapshot, member))
+                .toList();
+        List<Member> meeting = new ArrayList<>(staying);
+        if (!newcomers.isEmpty()) {
+            Newcomers.awaited(snapshot, views).ifPresent(away -> {
+                for (Member newcomer : newcomers) {
+                    meeting.removeIf(newcomer::is);
+                    moves.add(Wait.inShard(
+                            newcomer.id().shard(),
+                            Reason.CONVERGING,
+                            newcomer + " joins once the former server of " + away + " is forgotten or back"));
+                }
+            });
+        }
+        Gossip.among(meeting).forEach(view -> meet(view, meeting, moves));
     }
 
     // Everyone meets everyone. Gossip would take seconds, and never heals a cluster whose addresses all changed.

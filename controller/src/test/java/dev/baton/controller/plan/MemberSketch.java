@@ -58,6 +58,7 @@ final class MemberSketch {
     boolean stillHeard;
     boolean sidecarUnready;
     boolean cutOffTheBus;
+    boolean unmet;
     Optional<Instant> listedAt = Optional.of(Instant.EPOCH);
     boolean volumeOwned;
     String node = "";
@@ -189,7 +190,7 @@ final class MemberSketch {
                 hasPod ? Optional.of(pod) : Optional.empty(),
                 absence.orElseGet(() -> new Server.Up(
                         node(),
-                        peers,
+                        unmet ? Map.of(nodeId, node()) : peers,
                         new Replication(
                                 history, keys, follows.isPresent() ? link : Replication.Link.NONE, follows.isPresent()),
                         new Server.Vitals("run-" + id, keys, 0, startedEmpty, true, false),

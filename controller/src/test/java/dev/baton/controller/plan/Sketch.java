@@ -134,7 +134,9 @@ final class Sketch {
 
     List<Member> members() {
         Map<String, ClusterNode> truth = new HashMap<>(formerNodes);
-        members.values().forEach(member -> truth.put(member.nodeId, member.asOthersSeeIt()));
+        members.values().stream()
+                .filter(member -> !member.unmet)
+                .forEach(member -> truth.put(member.nodeId, member.asOthersSeeIt()));
         return members.values().stream()
                 .map(member -> member.build(truth, persistent))
                 .toList();

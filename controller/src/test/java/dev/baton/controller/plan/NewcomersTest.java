@@ -1,0 +1,112 @@
+package dev.baton.controller.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.controller.model.Arrival;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.plan.Action.Meet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** In each row, the server of 1-1 has just started blank and knows nobody. */
+class NewcomersTest {
+    record Row(String name, Consumer<Sketch> given) {
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void waits(Row row) {
+        Plan plan = plan(row);
+
+        assertThat(plan.actions()).noneMatch(Meet.class::isInstance);
+        assertThat(plan.waits())
+                .anySatisfy(wait -> assertThat(wait.message())
+                        .contains("c-valkey-1-1 joins once the former server of c-valkey-0-1"));
+    }
+
+    static List<Row> waits() {
+        return List.of(
+                new Row("a restarted member's server has ended, and its pod is still there", NewcomersTest::stopping),
+                new Row("its server is about to end", it -> {
+                    restarting(it);
+                    it.member(0, 1).terminating = true;
+                }),
+                new Row("it is back, and its old id is still listed", it -> {
+                    restarting(it);
+                    it.replaced(it.member(0, 1));
+                }),
+                new Row("a retired member's pod is about to be deleted", it -> it.member(0, 1).retired = true),
+                new Row("a retired member is still listed", it -> {
+                    it.member(0, 1).retired = true;
+                    it.member(0, 1).podGone();
+                }));
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void joins(Row row) {
+        assertThat(Sketch.actions(plan(row))).contains("Meet 1-1", "Meet 2-0");
+    }
+
+    static List<Row> joins() {
+        return List.of(
+                new Row("nobody is away", it -> {}),
+                new Row("a restarted member is back under its id", NewcomersTest::restarting),
+                new Row(
+                        "a member is away through a fault",
+                        it -> it.member(0, 1).silent(Server.Silence.NO_ANSWER)),
+                new Row("it has waited long enough", it -> {
+                    stopping(it);
+                    it.member(1, 1).justStarted = false;
+                }),
+                new Row("its primary's node is being emptied", it -> {
+                    stopping(it);
+                    it.member(1, 0).nodeLeaving = true;
+                }),
+                new Row("its own shard has no primary", it -> {
+                    stopping(it);
+                    it.member(1, 0).podGone();
+                }));
+    }
+
+    @Test
+    void theMemberOfANewShardWaitsToo() {
+        Plan plan = plan(new Row("scaled out", it -> {
+            stopping(it);
+            it.shards = 4;
+            it.member(3, 0).blank();
+            it.member(3, 0).unmet = true;
+            it.member(3, 0).justStarted = true;
+        }));
+
+        assertThat(plan.actions()).noneMatch(Meet.class::isInstance);
+        assertThat(plan.waits()).anySatisfy(wait -> assertThat(wait.message()).contains("c-valkey-3-0 joins once"));
+    }
+
+    private static void restarting(Sketch sketch) {
+        sketch.member(0, 1).arrival = Optional.of(new Arrival(Sketch.OLD.id(), Optional.of("former-uid")));
+    }
+
+    private static void stopping(Sketch sketch) {
+        restarting(sketch);
+        sketch.member(0, 1).terminating = true;
+        sketch.member(0, 1).silent(Server.Silence.NOT_LISTENING);
+    }
+
+    private static Plan plan(Row row) {
+        return new Planner().plan(Sketch.of(it -> {
+            it.member(1, 1).blank();
+            it.member(1, 1).unmet = true;
+            it.member(1, 1).justStarted = true;
+            row.given().accept(it);
+        }));
+    }
+}
