@@ -117,7 +117,7 @@ final class AwaitHealth implements Step {
     private static Optional<Wait> needsTime(Snapshot snapshot, Shard shard, Member member) {
         return shard.whyNotServing(member)
                 .or(() -> unless(member.podIs(MemberPod::ready), "its pod is not ready yet"))
-                .or(() -> unless(member.serverIs(up -> up.vitals().takesRequests()), "it answers CLUSTERDOWN"))
+                .or(() -> Routes.whyRefusing(member))
                 .or(() -> unless(snapshot.hasAcl(member), "loading the ACL"))
                 .or(() -> unless(member.isRetired() || member.isListed(), "its Service does not list it yet"))
                 .or(() -> unless(!snapshot.isOutdated(member), "its turn in the roll is still to come"))

@@ -43,6 +43,9 @@ final class HandOverRules {
                     .or(() -> replica.podIs(MemberPod::ready)
                             ? Optional.empty()
                             : Optional.of("its pod is not ready yet"))
+                    // Where the primary refuses clients too, waiting would spare them nothing.
+                    .or(() -> Routes.whyRefusing(replica)
+                            .filter(why -> Routes.whyRefusing(handOver.member()).isEmpty()))
                     .map(why -> defer(handOver, why));
         }
         return Optional.empty();

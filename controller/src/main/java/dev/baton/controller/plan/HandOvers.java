@@ -53,6 +53,7 @@ final class HandOvers implements Step {
                 .sorted(comparing(
                                 (Member replica) -> shard.whyNotSynced(replica).isPresent())
                         .thenComparing(replica -> replica.podIs(MemberPod::nodeLeaving))
+                        .thenComparing(replica -> Routes.whyRefusing(replica).isPresent())
                         .thenComparing(snapshot::isOutdated)
                         .thenComparing(Member::isTemporary)
                         .thenComparingLong(replica -> otherPrimariesIn(snapshot, replica, Location::node))

@@ -76,6 +76,7 @@ final class MigrationRules {
                         .whyNotSynced(member)
                         .or(() -> snapshot.hasAcl(member) ? Optional.empty() : Optional.of("loading the ACL"))
                         .or(() -> Routes.whyUnreachable(snapshot, member))
+                        .or(() -> Routes.whyRefusing(member))
                         .map(why -> member + ": " + why)
                         .stream())
                 .findFirst();

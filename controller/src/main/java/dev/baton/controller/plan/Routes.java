@@ -38,4 +38,11 @@ final class Routes implements Step {
                 .isPresent();
         return routed ? Optional.empty() : Optional.of("the nodes may not route its address yet");
     }
+
+    /** A blank server that was alone for 2 s answers CLUSTERDOWN for up to 5 s more, unless it becomes a replica. */
+    static Optional<String> whyRefusing(Member member) {
+        return member.serverIs(up -> up.vitals().takesRequests())
+                ? Optional.empty()
+                : Optional.of("it answers CLUSTERDOWN");
+    }
 }

@@ -59,6 +59,7 @@ final class MemberSketch {
     boolean sidecarUnready;
     boolean cutOffTheBus;
     boolean unmet;
+    boolean takesRequests = true;
     Optional<Instant> listedAt = Optional.of(Instant.EPOCH);
     boolean volumeOwned;
     String node = "";
@@ -193,7 +194,7 @@ final class MemberSketch {
                         unmet ? Map.of(nodeId, node()) : peers,
                         new Replication(
                                 history, keys, follows.isPresent() ? link : Replication.Link.NONE, follows.isPresent()),
-                        new Server.Vitals("run-" + id, keys, 0, startedEmpty, true, false),
+                        new Server.Vitals("run-" + id, keys, 0, startedEmpty, takesRequests, false),
                         new Server.Access(aclVersion, acceptsReplicas, List.of()),
                         new Server.Usage(majorVersion, usedBytes, usedBytes, maxBytes, false, fullSyncs, 0),
                         transfers)));

@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** For each rule, a situation in which it alone holds an action back, and what status then says. */
 class SafetyRuleTest {
@@ -39,6 +40,42 @@ class SafetyRuleTest {
 
         assertThat(new Planner().plan(snapshot).waits())
                 .anySatisfy(wait -> assertThat(wait.message()).contains("c-valkey-0-1 does not hear c-valkey-0-0"));
+    }
+
+    @Test
+    void slotsDoNotMoveToAServerThatAnswersClusterDown() {
+        Plan plan = new Planner().plan(Sketch.of(it -> {
+            it.scaledOut();
+            it.member(3, 0).takesRequests = false;
+        }));
+
+        assertThat(plan.actions()).noneMatch(Action.Migrate.class::isInstance);
+        assertThat(plan.waits())
+                .anySatisfy(wait -> assertThat(wait.message()).contains("(c-valkey-3-0: it answers CLUSTERDOWN)"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aReplicaThatAnswersClusterDownSucceedsOnlyAPrimaryThatDoesToo(boolean primaryRefuses) {
+        Plan plan = new Planner().plan(Sketch.of(it -> {
+            it.lastPrimaryToRoll();
+            it.member(0, 0).takesRequests = !primaryRefuses;
+            it.member(0, 1).takesRequests = false;
+        }));
+
+        assertThat(Sketch.actions(plan).contains("HandOver 0-0")).isEqualTo(primaryRefuses);
+    }
+
+    @Test
+    void aReplicaThatAnswersClusterDownIsPassedOver() {
+        Sketch sketch = new Sketch(3, 2);
+        sketch.member(0, 0).nodeLeaving = true;
+        sketch.member(0, 1).takesRequests = false;
+
+        assertThat(new Planner().plan(sketch.build()).actions())
+                .filteredOn(Action.HandOver.class::isInstance)
+                .extracting(action -> ((Action.HandOver) action).replica().toString())
+                .containsExactly("c-valkey-0-2");
     }
 
     private static Row rowFor(SafetyRule rule) {
