@@ -19,7 +19,7 @@ public final class RecommendedLettuce {
                 RedisURI.builder(seed).withTimeout(Duration.ofSeconds(2)).build());
         client.setOptions(ClusterClientOptions.builder()
                 .topologyRefreshOptions(ClusterTopologyRefreshOptions.builder()
-                        // By default a redirect refreshes the map at most once in 30 s.
+                        // By default a redirect refreshes the map at most once in 5 s.
                         .adaptiveRefreshTriggersTimeout(Duration.ofMillis(200))
                         // The seed leads to a ready pod. Asking every member would wait for those that are restarting.
                         .dynamicRefreshSources(false)

@@ -10,7 +10,7 @@ import java.util.Optional;
 
 /**
  * A former primary stays for as long as clients still call it, up to {@code drainSeconds}. No fixed time would do:
- * some clients refresh their map at once, others only twice a minute.
+ * some clients refresh their map at once, others only every so often.
  */
 final class Drain {
 
