@@ -56,6 +56,12 @@ class RollScenarios {
         assertThat(cluster.members())
                 .extracting(Member::pod)
                 .containsExactly("c-valkey-0-0", "c-valkey-1-0", "c-valkey-2-0");
+        assertThat(podsBehind(cluster, "c-valkey-2-1")).containsExactly("c-valkey-2-0");
+
+        cluster.edit("{shards: 2}");
+        cluster.awaitReady();
+
+        assertThat(podsBehind(cluster, "c-valkey-2-1")).containsExactlyInAnyOrder("c-valkey-0-0", "c-valkey-1-0");
     }
 
     @Test
@@ -73,5 +79,23 @@ class RollScenarios {
         assertThat(cluster.members())
                 .extracting(member -> member.info("valkey_version"))
                 .containsOnly("9.1.0");
+    }
+
+    private static List<String> podsBehind(TestCluster cluster, String address) {
+        var service = cluster.client()
+                .services()
+                .inNamespace(cluster.namespace())
+                .withName(address)
+                .require();
+        return cluster
+                .client()
+                .pods()
+                .inNamespace(cluster.namespace())
+                .withLabels(service.getSpec().getSelector())
+                .list()
+                .getItems()
+                .stream()
+                .map(pod -> pod.getMetadata().getName())
+                .toList();
     }
 }

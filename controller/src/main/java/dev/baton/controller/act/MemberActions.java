@@ -4,9 +4,11 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.controller.model.Arrival;
 import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberAddress;
 import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Tenure;
 import dev.baton.controller.plan.Action.AddMember;
@@ -22,6 +24,7 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -105,12 +108,31 @@ record MemberActions(Api api, Snapshot snapshot) {
 
     // The volume first: it may outlive the Service, and must never be taken for a member's again.
     void retire(Member member) throws ActionException {
-        String now = snapshot.now().toString();
         if (member.volume().isPresent()) {
-            api.annotate(new PersistentVolumeClaim(), member.id().name(), Note.RETIRED.key(), now);
+            api.annotate(
+                    new PersistentVolumeClaim(),
+                    member.id().name(),
+                    Note.RETIRED.key(),
+                    snapshot.now().toString());
         }
-        Service service = Services.retired(snapshot.cluster(), member.id());
-        service.getMetadata().getAnnotations().put(Note.RETIRED.key(), now);
+        // Those who left earlier go first: once the shard's last member is retired, nothing comes back here.
+        Shard shard = snapshot.shardOf(member);
+        if (snapshot.isSpare(shard)) {
+            for (Member other : shard.all()) {
+                Optional<Instant> retiredAt = other.address().flatMap(MemberAddress::retiredAt);
+                if (retiredAt.isPresent()) {
+                    retireAddress(other, retiredAt.get());
+                }
+            }
+        }
+        retireAddress(member, snapshot.now());
+    }
+
+    private void retireAddress(Member member, Instant at) throws ActionException {
+        Service service = snapshot.leavesALonePrimary(member)
+                ? Services.retiredToItsShard(snapshot.cluster(), member.id())
+                : Services.retired(snapshot.cluster(), member.id());
+        service.getMetadata().getAnnotations().put(Note.RETIRED.key(), at.toString());
         put(member.id(), service);
     }
 

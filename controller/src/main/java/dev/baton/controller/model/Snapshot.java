@@ -122,6 +122,14 @@ public record Snapshot(
         return shard.vacant() && shard.index() >= desired.shards();
     }
 
+    /** Whether, without this member, its shard is one primary and is meant to stay so. */
+    public boolean leavesALonePrimary(Member member) {
+        Shard shard = shardOf(member);
+        return desired.replicas() == 0
+                && !isSpare(shard)
+                && shard.membersBeside(member).size() == 1;
+    }
+
     public boolean canMigrateSlots() {
         return servers().allMatch(server -> server.usage().migratesSlots());
     }

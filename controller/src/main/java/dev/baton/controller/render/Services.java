@@ -32,6 +32,15 @@ public final class Services {
         return service(metadata(cluster, member), Labels.selecting(cluster)).build();
     }
 
+    /**
+     * Where one member is all that is left of a shard, the address leads to it. A client then needs no redirect, and so
+     * no new map, whose adoption would close this connection in the middle of a call.
+     */
+    public static Service retiredToItsShard(ClusterId cluster, MemberId member) {
+        return service(metadata(cluster, member), Labels.selecting(cluster, member.shard()))
+                .build();
+    }
+
     private static ObjectMetaBuilder metadata(ClusterId cluster, MemberId member) {
         return Metadata.owned(cluster, member.name()).addToLabels(Labels.selecting(cluster, member));
     }
