@@ -133,8 +133,13 @@ final class Ledger {
         }
     }
 
+    // Slot 0 is left to the scenarios that give a slot away by hand, which a server refuses while it has keys there.
     private String key(int number) {
-        return prefix + number;
+        String key = prefix + number;
+        while (SlotHash.getSlot(key) == 0) {
+            key += "+";
+        }
+        return key;
     }
 
     private static String value(int number) {
