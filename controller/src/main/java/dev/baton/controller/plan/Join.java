@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.Gossip;
 import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Shard;
@@ -16,6 +17,7 @@ import dev.baton.controller.plan.Action.Meet;
 import dev.baton.controller.plan.Action.Replicate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -29,8 +31,9 @@ final class Join implements Step {
                 .filter(member -> !member.podIs(MemberPod::terminating))
                 .toList();
         List<Gossip> views = Gossip.among(staying);
-        List<Move> moves = new ArrayList<>();
-        introduce(snapshot, staying, views, moves);
+        Map<MemberId, Wait> held = Newcomers.held(snapshot, staying, views);
+        List<Move> moves = new ArrayList<>(held.values());
+        views.forEach(view -> meet(view, staying, held.keySet(), moves));
         for (Shard shard : snapshot.shards()) {
             if (!snapshot.isSpare(shard)) {
                 shard.leader().ifPresent(leader -> replicate(shard, leader, moves));
@@ -42,31 +45,13 @@ final class Join implements Step {
         return moves;
     }
 
-    private static void introduce(Snapshot snapshot, List<Member> staying, List<Gossip> views, List<Move> moves) {
-        List<Member> newcomers = staying.stream()
-                .filter(member -> Newcomers.mayWait(snapshot, member))
-                .toList();
-        List<Member> meeting = new ArrayList<>(staying);
-        if (!newcomers.isEmpty()) {
-            Newcomers.awaited(snapshot, views).ifPresent(away -> {
-                for (Member newcomer : newcomers) {
-                    meeting.removeIf(newcomer::is);
-                    moves.add(Wait.inShard(
-                            newcomer.id().shard(),
-                            Reason.CONVERGING,
-                            newcomer + " joins once the former server of " + away + " is forgotten or back"));
-                }
-            });
-        }
-        Gossip.among(meeting).forEach(view -> meet(view, meeting, moves));
-    }
-
     // Everyone meets everyone. Gossip would take seconds, and never heals a cluster whose addresses all changed.
-    private static void meet(Gossip view, List<Member> staying, List<Move> moves) {
+    private static void meet(Gossip view, List<Member> staying, Set<MemberId> held, List<Move> moves) {
         for (Member other : staying) {
             Optional<ClusterNode> known = view.of(other.up().orElseThrow().id());
-            if (known.filter(Join::isConnected).isEmpty()) {
+            if (known.filter(Join::isConnected).isEmpty() && !held.contains(other.id())) {
                 view.holders().stream()
+                        .filter(member -> !held.contains(member.id()))
                         .filter(member -> !member.is(other) && (known.isEmpty() || mustReconnect(member, other)))
                         .forEach(member -> moves.add(new Meet(member, other)));
             }

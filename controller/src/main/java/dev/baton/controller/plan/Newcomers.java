@@ -2,11 +2,14 @@ package dev.baton.controller.plan;
 
 import dev.baton.controller.model.Gossip;
 import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -23,7 +26,23 @@ final class Newcomers {
 
     private Newcomers() {}
 
-    static boolean mayWait(Snapshot snapshot, Member member) {
+    /** The members that are to meet nobody in this pass, and why. */
+    static Map<MemberId, Wait> held(Snapshot snapshot, List<Member> staying, List<Gossip> views) {
+        List<Member> newcomers =
+                staying.stream().filter(member -> mayWait(snapshot, member)).toList();
+        Optional<Member> away = newcomers.isEmpty() ? Optional.empty() : awaited(snapshot, views);
+        if (away.isEmpty()) {
+            return Map.of();
+        }
+        Map<MemberId, Wait> held = new LinkedHashMap<>();
+        for (Member newcomer : newcomers) {
+            String why = newcomer + " joins once the former server of " + away.get() + " is forgotten or back";
+            held.put(newcomer.id(), Wait.inShard(newcomer.id().shard(), Reason.CONVERGING, why));
+        }
+        return held;
+    }
+
+    private static boolean mayWait(Snapshot snapshot, Member member) {
         return member.serverIs(up -> up.peers().size() == 1 && !up.self().ownsSlots())
                 && member.podIs(pod -> !snapshot.hasPassed(
                         pod.stage() == MemberPod.Stage.RUNNING ? PATIENCE : PATIENCE_FROM_CREATION, pod.since()))
@@ -38,7 +57,7 @@ final class Newcomers {
     }
 
     /** A member that Baton has taken down, and whose server has been neither forgotten nor heard from again. */
-    static Optional<Member> awaited(Snapshot snapshot, List<Gossip> views) {
+    private static Optional<Member> awaited(Snapshot snapshot, List<Gossip> views) {
         return snapshot.everyMember()
                 .filter(member -> member.isRestarting() || member.isRetired())
                 .filter(member -> views.stream()
