@@ -53,9 +53,23 @@ final class Join implements Step {
                 view.holders().stream()
                         .filter(member -> !held.contains(member.id()))
                         .filter(member -> !member.is(other) && (known.isEmpty() || mustReconnect(member, other)))
-                        .forEach(member -> moves.add(new Meet(member, other)));
+                        .forEach(member -> introduce(member, other).ifPresent(moves::add));
             }
         }
+    }
+
+    // A MEET makes its receiver list the sender by pod IP until the next ping, which spoils a newcomer's map for
+    // clients. So a server with slots does not call a stranger that has none: it is called.
+    private static Optional<Meet> introduce(Member member, Member other) {
+        Server.Up caller = member.up().orElseThrow();
+        Server.Up called = other.up().orElseThrow();
+        if (!caller.self().ownsSlots()
+                || called.self().ownsSlots()
+                || caller.peer(called.id()).isPresent()) {
+            return Optional.of(new Meet(member, other));
+        }
+        boolean callsAnyway = called.peer(caller.id()).isEmpty();
+        return callsAnyway ? Optional.empty() : Optional.of(new Meet(other, member));
     }
 
     // A MEET from a known node makes a server drop its own link to it, so two that met each other would never stop. A

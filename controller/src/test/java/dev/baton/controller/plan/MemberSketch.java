@@ -59,6 +59,7 @@ final class MemberSketch {
     boolean sidecarUnready;
     boolean cutOffTheBus;
     boolean unmet;
+    boolean knowsTheOthersAnyway;
     boolean takesRequests = true;
     Optional<Instant> listedAt = Optional.of(Instant.EPOCH);
     boolean volumeOwned;
@@ -191,7 +192,7 @@ final class MemberSketch {
                 hasPod ? Optional.of(pod) : Optional.empty(),
                 absence.orElseGet(() -> new Server.Up(
                         node(),
-                        unmet ? Map.of(nodeId, node()) : peers,
+                        unmet && !knowsTheOthersAnyway ? Map.of(nodeId, node()) : peers,
                         new Replication(
                                 history, keys, follows.isPresent() ? link : Replication.Link.NONE, follows.isPresent()),
                         new Server.Vitals("run-" + id, keys, 0, startedEmpty, takesRequests, false),

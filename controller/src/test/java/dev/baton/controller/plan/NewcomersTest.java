@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** In each row, the server of 1-1 has just started blank and knows nobody. */
 class NewcomersTest {
@@ -53,7 +54,7 @@ class NewcomersTest {
     @ParameterizedTest
     @MethodSource
     void joins(Row row) {
-        assertThat(Sketch.actions(plan(row))).contains("Meet 1-1", "Meet 2-0");
+        assertThat(meetings(plan(row))).contains("c-valkey-1-1 calls c-valkey-2-0", "c-valkey-2-1 calls c-valkey-1-1");
     }
 
     static List<Row> joins() {
@@ -77,6 +78,19 @@ class NewcomersTest {
                 }));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void itCallsEachPrimaryOnceAndIsCalledByNone(boolean hasHeardOfThem) {
+        Plan plan = plan(new Row("nobody is away", it -> it.member(1, 1).knowsTheOthersAnyway = hasHeardOfThem));
+
+        assertThat(meetings(plan))
+                .filteredOn(meeting -> meeting.matches(".*c-valkey-\\d-0.*"))
+                .containsExactlyInAnyOrder(
+                        "c-valkey-1-1 calls c-valkey-0-0",
+                        "c-valkey-1-1 calls c-valkey-1-0",
+                        "c-valkey-1-1 calls c-valkey-2-0");
+    }
+
     @Test
     void theMemberOfANewShardWaitsToo() {
         Plan plan = plan(new Row("scaled out", it -> {
@@ -89,6 +103,14 @@ class NewcomersTest {
 
         assertThat(plan.actions()).noneMatch(Meet.class::isInstance);
         assertThat(plan.waits()).anySatisfy(wait -> assertThat(wait.message()).contains("c-valkey-3-0 joins once"));
+    }
+
+    private static List<String> meetings(Plan plan) {
+        return plan.actions().stream()
+                .filter(Meet.class::isInstance)
+                .map(Meet.class::cast)
+                .map(meet -> meet.member() + " calls " + meet.other())
+                .toList();
     }
 
     private static void restarting(Sketch sketch) {
