@@ -30,7 +30,7 @@ public final class Evidence {
         write("resource.yaml", () -> yaml(cluster.resource().get()));
         write("events.txt", () -> events(cluster.namespace()));
         for (Member member : cluster.members()) {
-            write(member.pod() + ".nodes.txt", () -> member.call("CLUSTER", "NODES"));
+            write(member.pod() + ".nodes.txt", member::nodes);
             write(member.pod() + ".info.txt", () -> member.call("INFO", "everything"));
         }
         save(client.pods().inNamespace(cluster.namespace()).list().getItems());

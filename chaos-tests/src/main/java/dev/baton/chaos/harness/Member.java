@@ -102,11 +102,12 @@ public record Member(TestCluster cluster, String pod) {
         return call("CLUSTER", "MYID");
     }
 
-    /** The ids in this server's CLUSTER NODES. */
+    /** This server's CLUSTER NODES, asked as the pod scripts do: a server that is joining refuses the default user. */
+    public String nodes() {
+        return shell(". /etc/baton/scripts/common.sh; bounded=; ask_self cluster nodes");
+    }
+
     public List<String> knownIds() {
-        return call("CLUSTER", "NODES")
-                .lines()
-                .map(line -> line.substring(0, line.indexOf(' ')))
-                .toList();
+        return nodes().lines().map(line -> line.substring(0, line.indexOf(' '))).toList();
     }
 }

@@ -62,8 +62,7 @@ class TopologyScenarios {
         assertThat(owner.call(
                         "EVAL", "return redis.call('GET', KEYS[1] .. string.char(255, 0, 200))", "1", "{b}binary"))
                 .isEqualTo("3");
-        assertThat(List.of(source, target))
-                .noneMatch(member -> member.call("CLUSTER", "NODES").contains("["));
+        assertThat(List.of(source, target)).noneMatch(member -> member.nodes().contains("["));
     }
 
     @Test

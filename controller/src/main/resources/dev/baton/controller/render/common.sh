@@ -89,8 +89,24 @@ ask_replica() {
   fi
 }
 
-# write_acl open|closed: a closed ACL has no replication user. A blank server stays closed, because it may have
-# inherited the pod IP of a primary, whose replicas would otherwise empty themselves to sync from it.
+# Whether this server lists every slot, at its owner's Service. It learns a peer's pod IP first.
+knows_the_map() {
+  known=0
+  while read -r _ address _ _ _ _ _ _ slots; do
+    for range in $slots; do
+      case $address/$range in
+        *client-ipv[46]=*/[0-9]*) known=$((known + ${range#*-} - ${range%-*} + 1)) ;;
+      esac
+    done
+  done <"$DATA/nodes.conf"
+  [ $known = 16384 ]
+}
+
+# write_acl closed|learning|open: the stages of a server that starts blank.
+# While closed it has no replication user, because it may have inherited the pod IP of a primary, whose replicas would
+# otherwise empty themselves to sync from it.
+# Until open it refuses applications CLUSTER NODES, because Lettuce asks every server and would adopt half a map.
+# CLUSTER SLOTS stays, because one refusal fails the whole of Glide's refresh.
 write_acl() {
   IFS= read -r own_password <"$STATE/password"
   read -r acl_file <"$STATE/acl-file"
@@ -98,9 +114,10 @@ write_acl() {
     case $user in
       _pod) rules="$rules >$own_password" ;;
       _exporter) rules="$rules $(first_exporter_passwords "$rules")" ;;
-      _replication) if [ "$1" = open ]; then user=_replication-$BATON_SHARD; else continue; fi ;;
+      _replication) if [ "$1" = closed ]; then continue; else user=_replication-$BATON_SHARD; fi ;;
       "_migration-$BATON_SHARD") continue ;;
       _migration-*) user=_replication-${user#*-} ;;
+      [!_]*) [ "$1" = open ] || rules="$rules -cluster|nodes" ;;
     esac
     printf '%s %s %s\n' "$keyword" "$user" "$rules"
   done <"$BATON/acl/$acl_file" >"$STATE/users.acl"

@@ -10,7 +10,10 @@
 # In hundredths of a second. A server that was ready gets time to reconnect, as it must after a hand-over.
 UNTIL_NEXT_PROBE=${BATON_PROBE_WAIT:-500}
 TO_RECONNECT=${BATON_PROBE_WAIT:-200}
-TO_LEARN_THE_MAP=300
+# A whole map can fall back to pod IPs for a moment, when a peer that has just been met sends its first ping.
+TO_SETTLE=60
+# This is short, so that a fault in another shard holds no pod back.
+TO_LEARN_THE_MAP=400
 
 # The kubelet bounds a probe. BusyBox's timeout would leave a zombie each time, as the server reaps no orphans.
 bounded=
@@ -18,13 +21,15 @@ bounded=
 load_acl() {
   read -r access loaded <"$STATE/loaded"
   read -r version <"$BATON/acl/users.acl"
-  if [ "$my_role" != blank ] || [ -s "$BATON/pod/leads" ]; then wanted=open; else wanted=$access; fi
+  wanted=$access
+  [ "$access" = open ] || advance
   [ "$wanted $version" != "$access $loaded" ] || return 0
   write_acl "$wanted"
   ask_self acl load >/dev/null &&
     ask_self -x config set primaryauth <"$BATON/acl/replication-password" >/dev/null &&
     load_certificate &&
-    echo "$wanted $version" >"$STATE/loaded"
+    echo "$wanted $version" >"$STATE/loaded" &&
+    access=$wanted
 }
 
 load_certificate() {
@@ -41,24 +46,23 @@ trust_new_authorities() {
   { echo && cat "$BATON/acl/ca.crt"; } >>"$STATE/ca.crt" && echo "$version" >"$STATE/trusted"
 }
 
-# Whether this server lists every slot, at its owner's Service. It learns a peer's pod IP first.
-knows_the_map() {
-  known=0
-  while read -r _ address _ _ _ _ _ _ slots; do
-    for range in $slots; do
-      case $address/$range in
-        *client-ipv[46]=*/[0-9]*) known=$((known + ${range#*-} - ${range%-*} + 1)) ;;
-      esac
-    done
-  done <"$DATA/nodes.conf"
-  [ $known = 16384 ]
+# has_lasted TIME FILE: whether that long has passed since this was first asked of FILE.
+has_lasted() {
+  [ -s "$STATE/$2" ] || echo "$now" >"$STATE/$2"
+  read -r since <"$STATE/$2"
+  [ $((now - since)) -ge "$1" ]
 }
 
-# Clients take their map from any ready pod. The wait is short, so that a fault in another shard holds no pod back.
-is_learning_the_map() {
-  [ -s "$STATE/joined-at" ] || echo "$now" >"$STATE/joined-at"
-  read -r joined_at <"$STATE/joined-at"
-  [ ! -f "$STATE/ready" ] && [ $((now - joined_at)) -lt $TO_LEARN_THE_MAP ] && ! knows_the_map
+# Sets $wanted to the stage that this server has reached. See write_acl.
+advance() {
+  next=learning
+  if ! knows_the_map; then
+    : >"$STATE/whole-at"
+  elif has_lasted $TO_SETTLE whole-at; then
+    next=open
+  fi
+  if [ "$my_role" != blank ] && has_lasted $TO_LEARN_THE_MAP joined-at; then next=open; fi
+  if [ "$my_role" != blank ] || [ -s "$BATON/pod/leads" ]; then wanted=$next; fi
 }
 
 look() {
@@ -75,8 +79,8 @@ look() {
     */*role:master*) unready="not yet part of a shard" ;;
     *) unready="not in sync with a primary" ;;
   esac
-  if [ -z "$unready" ] && is_learning_the_map; then unready="still learning where the slots are"; fi
-  load_acl
+  if load_acl; then why="still learning where the slots are"; else why="its ACL or certificate cannot be loaded"; fi
+  [ -n "$unready" ] || [ "$access" = open ] || unready=$why
 }
 
 clock

@@ -176,10 +176,10 @@ fi
 
 set -e
 mkdir -p "$STATE"
-rm -f "$STATE/redirects" "$STATE/joined-at" "$STATE/ready"
+rm -f "$STATE/redirects" "$STATE/joined-at" "$STATE/whole-at" "$STATE/ready"
 od -An -N24 -tx1 /dev/urandom | tr -d ' \n' >"$STATE/password"
 echo >>"$STATE/password"
-if [ "$my_role" = blank ]; then access=closed; else access=open; fi
+if [ "$my_role" = blank ]; then access=closed; elif knows_the_map; then access=open; else access=learning; fi
 read -r version <"$BATON/acl/users.acl"
 server_version=$(valkey-server --version)
 case $server_version in *v=8.*) echo users-8.acl ;; *) echo users.acl ;; esac >"$STATE/acl-file"

@@ -218,7 +218,7 @@ class ServerAclTest {
         server.set("key", "value");
         eventually(() -> {
             assertThat(server.call("cluster", "nodes")).contains(targetId);
-            assertThat(other.call("cluster", "nodes")).contains("0-16383");
+            assertThat(other.data().resolve("nodes.conf")).content().contains("0-16383");
             assertThat(other.call("cluster", "info")).contains("cluster_state:ok");
         });
         return other;

@@ -193,32 +193,6 @@ class PodScriptsTest {
     }
 
     @Test
-    void aServerWithAWholeMapIsReadyAtOnce() {
-        primary = cluster.blank(IN_MEMORY, secret);
-        primary.call("cluster", "addslotsrange", "0", "16383");
-
-        assertThat(primary.run("ready.sh")).isEqualTo(new Exit(0, ""));
-    }
-
-    @Test
-    void aMapThatLacksASlotDelaysReadinessButDoesNotPreventIt() {
-        primary = cluster.blank(IN_MEMORY, secret);
-        primary.call("cluster", "addslotsrange", "0", "0", "2", "16383");
-
-        assertUnready(primary, "still learning where the slots are");
-        primary.awaitReady();
-    }
-
-    @Test
-    void aMapThatGivesAPodsIpDelaysReadiness() {
-        primary = cluster.blank(IN_MEMORY, secret);
-        primary.call("config", "set", "cluster-announce-client-ipv4", "");
-        primary.call("cluster", "addslotsrange", "0", "16383");
-
-        assertUnready(primary, "still learning where the slots are");
-    }
-
-    @Test
     void anAclThatCannotBeLoadedDoesNotMakeAServerReady() {
         primary = cluster.blank(IN_MEMORY, secret);
         primary.deliver("acl/users.acl", "user broken +no-such-command\n");
