@@ -58,9 +58,10 @@ class HandOverScenarios {
         run.expectRefusalOf("cluster|failover");
 
         rollUntilSyncHolds(cluster, primary, replica, "refused");
-        // The pod loads its ACL once more when its server joins a shard, which would undo this.
+        // The pod loads its ACL for the last time when it shows its slot map, which would undo this.
         Waiting.upTo(Duration.ofSeconds(30), "the replica's ACL")
-                .until(() -> replica.call("ACL", "USERS").contains("_replication-0"));
+                .until(() ->
+                        replica.attempt(cluster.password(), "CLUSTER", "NODES").ok());
         replica.call("ACL", "SETUSER", "_operator", "-cluster|failover");
         letSyncFinish(primary);
 
