@@ -73,7 +73,7 @@ record ServerActions(Api api, Observation.Seen seen) {
     void handOver(HandOver handOver) throws ValkeyException {
         api.noteOnPod(handOver.member(), handOver.attempt());
         try {
-            send(handOver.replica(), Request.of(Command.CLUSTER_FAILOVER));
+            new ManualFailover(side(handOver.member()), side(handOver.replica())).start();
         } catch (ValkeyException e) {
             api.noteOnPod(handOver.member(), handOver.attempt().withError(e.reply()));
             throw e;
@@ -84,6 +84,11 @@ record ServerActions(Api api, Observation.Seen seen) {
         send(
                 promote.member(),
                 Request.of(Command.CLUSTER_FAILOVER, promote.mode().name()));
+    }
+
+    private ManualFailover.Side side(Member member) {
+        return new ManualFailover.Side(
+                seen.connection(member), member.up().orElseThrow().id());
     }
 
     private void send(Member member, Request request) throws ValkeyException {

@@ -13,8 +13,8 @@ import java.util.Optional;
 /** When a primary may hand over. No rule here has a timeout. {@link SafetyRule} names each one. */
 final class HandOverRules {
 
-    // The pods set cluster-manual-failover-timeout to one second, so by now an attempt has ended one way or the other.
-    private static final Duration ATTEMPT = Duration.ofMillis(1500);
+    // The replica tries for two seconds, so by now it has been elected or has given up.
+    private static final Duration ATTEMPT = Duration.ofMillis(2500);
 
     private HandOverRules() {}
 

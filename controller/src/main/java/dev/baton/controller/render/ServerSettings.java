@@ -32,8 +32,6 @@ public final class ServerSettings {
     /** What {@code CONFIG SET} must be given, on a server where these names may have been changed before. */
     public static Map<String, String> toApply(Revision revision, Settings settings, List<String> changedBefore) {
         Map<String, String> atStart = atStart(revision, settings);
-        // The start script sets this one only on versions that have it.
-        atStart.putIfAbsent("cluster-manual-failover-timeout", "1000");
         Map<String, String> values = new TreeMap<>();
         // The start script goes by what is on the disk, and the two sizes follow maxmemory.
         Stream.of(

@@ -24,6 +24,8 @@ final class Directives {
             Pattern.compile(
                     "(replica|slave)of|cluster-enabled|cluster-allow-replica-migration|cluster-(replica|slave)-validity-factor"),
             "Baton decides which server follows which",
+            Pattern.compile("cluster-manual-failover-timeout"),
+            "Baton sets it for each hand-over, so that no write is lost",
             Pattern.compile("dir|dbfilename|append(dir|file)name|cluster-config-file|include"),
             "Baton decides where files are",
             Pattern.compile("daemonize|supervised|pidfile|logfile"),

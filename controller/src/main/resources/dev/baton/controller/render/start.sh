@@ -147,8 +147,6 @@ CONFIG
 }
 
 write_config() {
-  # Valkey 8.0 lacks this setting. It bounds how long a hand-over that fails keeps writes paused.
-  case $server_version in *v=8.0.*) ;; *) echo "cluster-manual-failover-timeout 1000" ;; esac
   case $BATON_ADDRESS in *:*) family=ipv6 ;; *) family=ipv4 ;; esac
   cat <<CONFIG
 include $BATON/config/valkey.conf
@@ -181,8 +179,7 @@ od -An -N24 -tx1 /dev/urandom | tr -d ' \n' >"$STATE/password"
 echo >>"$STATE/password"
 if [ "$my_role" = blank ]; then access=closed; elif knows_the_map; then access=open; else access=learning; fi
 read -r version <"$BATON/acl/users.acl"
-server_version=$(valkey-server --version)
-case $server_version in *v=8.*) echo users-8.acl ;; *) echo users.acl ;; esac >"$STATE/acl-file"
+case $(valkey-server --version) in *v=8.*) echo users-8.acl ;; *) echo users.acl ;; esac >"$STATE/acl-file"
 [ -z "${BATON_TLS_NAME:-}" ] || cat "$BATON/acl/ca.crt" >"$STATE/ca.crt"
 write_acl $access
 echo "$access $version" >"$STATE/loaded"

@@ -37,6 +37,14 @@ find_successor() {
   done
 }
 
+# The successor must give up well before this server resumes writes. ManualFailover.java says why.
+ask_to_take_over() {
+  ask_self config set cluster-manual-failover-timeout 5000
+  ask_peer "$successor" config set cluster-manual-failover-timeout 2000
+  ask_peer "$successor" cluster failover
+  ask_peer "$successor" config set cluster-manual-failover-timeout 5000
+}
+
 # Only the pod's grace period ends the wait for a replica that is connected but still syncing.
 hand_over() {
   clock
@@ -51,7 +59,8 @@ hand_over() {
     esac
     case $own in *paused_reason:failover*) next_attempt=$((now + BETWEEN_ATTEMPTS)) ;; esac
     if [ "$now" -ge "$next_attempt" ] && find_successor && [ -n "$successor" ]; then
-      ask_peer "$successor" cluster failover >/dev/null
+      ask_to_take_over >/dev/null
+      clock
       next_attempt=$((now + BETWEEN_ATTEMPTS))
     fi
     sleep 0.1

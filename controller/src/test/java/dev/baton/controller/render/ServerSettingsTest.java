@@ -45,22 +45,9 @@ class ServerSettingsTest {
         Desired desired = Specs.desired(Specs.of(LIMITED + "config: {timeout: 7}"));
 
         assertThat(ServerSettings.toApply(
-                        desired.revision(),
-                        desired.settings(),
-                        List.of("maxmemory", "save", "cluster-manual-failover-timeout", "hz", "unknown")))
-                .containsAllEntriesOf(Map.of(
-                        "maxmemory",
-                        "600000000",
-                        "save",
-                        "",
-                        "cluster-manual-failover-timeout",
-                        "1000",
-                        "hz",
-                        "10",
-                        "timeout",
-                        "7",
-                        "appendonly",
-                        "no"))
+                        desired.revision(), desired.settings(), List.of("maxmemory", "save", "hz", "unknown")))
+                .containsAllEntriesOf(
+                        Map.of("maxmemory", "600000000", "save", "", "hz", "10", "timeout", "7", "appendonly", "no"))
                 .doesNotContainKey("unknown");
     }
 

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Failovers of every kind: automatic, plain, FORCE and TAKEOVER. */
 final class Elections {
-    private static final long MANUAL_TIMEOUT = 1000;
+    private static final long MANUAL_TIMEOUT = 5000;
+    private static final long REPLICA_TRIES = 2000;
     private static final long VALIDITY = 60_000;
 
     /** A slow replica that is at most this many writes behind catches up while its primary pauses. */
@@ -39,9 +40,9 @@ final class Elections {
         }
         NodeEntry known = primary.conf.peers.get(replica.self.id);
         boolean heeded = known != null && primary.self.id.equals(known.follows) && !primary.self.replica;
-        Attempt attempt = new Attempt(replica, entry.id, primary, world.now + MANUAL_TIMEOUT, onTimeout);
+        Attempt attempt = new Attempt(replica, entry.id, primary, world.now + REPLICA_TRIES, onTimeout);
         if (heeded) {
-            primary.pausedUntil = attempt.endsAt();
+            primary.pausedUntil = world.now + MANUAL_TIMEOUT;
             if (attempts.stream().anyMatch(other -> other.replica().answers()) && world.chance(0.3)) {
                 collided.add(attempt);
             }

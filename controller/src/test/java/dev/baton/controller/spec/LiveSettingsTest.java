@@ -30,8 +30,6 @@ class LiveSettingsTest {
             server.start();
             server.awaitAnswer();
             Map<String, String> settings = settings(server);
-            // The start script sets it.
-            settings.replace("cluster-manual-failover-timeout", "1000", "5000");
 
             Map<String, String> live = new TreeMap<>();
             for (var setting : settings.entrySet()) {

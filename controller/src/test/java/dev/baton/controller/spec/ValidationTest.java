@@ -64,6 +64,7 @@ class ValidationTest {
                 "slaveof",
                 "cluster-enabled",
                 "cluster-slave-validity-factor",
+                "cluster-manual-failover-timeout",
                 "dir",
                 "dbfilename",
                 "appenddirname",

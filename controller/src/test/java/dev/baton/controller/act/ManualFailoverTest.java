@@ -1,0 +1,130 @@
+package dev.baton.controller.act;
+
+import static dev.baton.controller.fixture.LocalCluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.acl.Command;
+import dev.baton.acl.Credentials;
+import dev.baton.controller.fixture.Exit;
+import dev.baton.controller.fixture.LocalCluster;
+import dev.baton.controller.fixture.LocalPod;
+import dev.baton.controller.fixture.Rendered;
+import dev.baton.controller.fixture.Specs;
+import dev.baton.controller.render.PodSecret;
+import dev.baton.controller.valkey.Connection;
+import dev.baton.controller.valkey.Connections;
+import dev.baton.controller.valkey.ValkeyException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** Whoever starts a hand-over, no replica can be elected at a moment when its primary is about to take writes again. */
+@Execution(ExecutionMode.CONCURRENT)
+class ManualFailoverTest {
+    private static final String TIMEOUT = "cluster-manual-failover-timeout";
+    private static final Pattern TIMED_OUT = Pattern.compile("\\d+:[MS] (.*) # Manual failover timed out");
+    private static final DateTimeFormatter LOG_TIME =
+            DateTimeFormatter.ofPattern("dd MMM yyyy HH:mm:ss.SSS", Locale.ENGLISH);
+
+    private final Connections connections = new Connections();
+    private LocalCluster cluster;
+    private LocalPod primary;
+    private LocalPod replica;
+    private LocalPod voter;
+
+    @BeforeEach
+    void formTwoShards(@TempDir Path directory) {
+        cluster = new LocalCluster(directory);
+        PodSecret secret = Rendered.podSecret(Credentials.generate(""));
+        primary = cluster.blank(Specs.of(""), secret);
+        voter = cluster.blank(Specs.of(""), secret);
+        primary.call("cluster", "addslotsrange", "0", "16382");
+        voter.call("cluster", "addslots", "16383");
+        voter.meet(primary);
+        primary.awaitReady();
+        replica = cluster.replicaOf(primary);
+        String id = primary.call("cluster", "myid");
+        eventually(
+                () -> assertThat(voter.data().resolve("nodes.conf")).content().contains(" slave " + id));
+        // As an operator would leave it, if it died during the hand-over before.
+        primary.call("config", "set", TIMEOUT, "2000");
+    }
+
+    @AfterEach
+    void stop() {
+        connections.close();
+        cluster.close();
+    }
+
+    @Test
+    void theOperatorsReplicaGivesUpFirst() throws ValkeyException {
+        voter.signal("STOP");
+
+        failover().start();
+
+        assertThePauseOutlastedTheElection();
+        assertThat(replica.config(TIMEOUT)).isEqualTo("5000");
+    }
+
+    @Test
+    void theStopScriptsReplicaGivesUpFirst() {
+        voter.signal("STOP");
+
+        CompletableFuture<Exit> stopping =
+                CompletableFuture.supplyAsync(() -> primary.run("stop.sh"), task -> new Thread(task).start());
+
+        try {
+            assertThePauseOutlastedTheElection();
+        } finally {
+            // The script would go on trying for as long as its server answers.
+            primary.kill();
+        }
+        assertThat(stopping.join().code()).isZero();
+        assertThat(replica.config(TIMEOUT)).isEqualTo("5000");
+    }
+
+    @Test
+    void aRefusalIsReportedAndLeavesTheDefaultTimeout() {
+        replica.call("acl", "setuser", "_operator", "-cluster|failover");
+
+        assertThatThrownBy(() -> failover().start()).hasMessageContaining("NOPERM");
+        assertThat(replica.config(TIMEOUT)).isEqualTo("5000");
+    }
+
+    private ManualFailover failover() throws ValkeyException {
+        return new ManualFailover(side(primary), side(replica));
+    }
+
+    private ManualFailover.Side side(LocalPod pod) throws ValkeyException {
+        Connection connection = connections
+                .to("c", List.of(primary.endpoint(), replica.endpoint()))
+                .get(pod.endpoint().pod());
+        connection.open();
+        connection.allowEdition(Command.latestEdition());
+        return new ManualFailover.Side(connection, pod.call("cluster", "myid"));
+    }
+
+    // With equal timeouts the two are at most a tenth of a second apart.
+    private void assertThePauseOutlastedTheElection() {
+        assertThat(Duration.between(timedOutAt(replica), timedOutAt(primary))).isGreaterThan(Duration.ofSeconds(1));
+    }
+
+    private static LocalDateTime timedOutAt(LocalPod pod) {
+        eventually(() -> assertThat(pod.log()).containsPattern(TIMED_OUT));
+        Matcher line = TIMED_OUT.matcher(pod.log());
+        return LocalDateTime.parse(line.results().findFirst().orElseThrow().group(1), LOG_TIME);
+    }
+}
