@@ -13,7 +13,7 @@ import java.util.Optional;
 /** When a primary may hand over. No rule here has a timeout. {@link SafetyRule} names each one. */
 final class HandOverRules {
 
-    // The replica tries for two seconds, so by now it has been elected or has given up.
+    // The replica tries for two seconds. Beyond that, an attempt counts for as long as its primary reports the pause.
     private static final Duration ATTEMPT = Duration.ofMillis(2500);
 
     private HandOverRules() {}

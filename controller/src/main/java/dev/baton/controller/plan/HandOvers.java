@@ -24,6 +24,7 @@ final class HandOvers implements Step {
 
     private static final int ATTEMPTS_BEFORE_STALLED = 3;
     private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(30);
+    private static final Duration PAUSE = Duration.ofSeconds(5);
 
     @Override
     public List<Move> propose(Snapshot snapshot) {
@@ -112,7 +113,7 @@ final class HandOvers implements Step {
                             .formatted(primary, replica, error.orElse("it was not elected in time"), replica)));
         }
         if (last.isPresent()
-                && !snapshot.hasPassed(backOff(attempts), last.get().at())) {
+                && !snapshot.hasPassed(backOff(last.get()), last.get().at())) {
             moves.add(Wait.inShard(
                     shard,
                     Reason.CONVERGING,
@@ -127,8 +128,10 @@ final class HandOvers implements Step {
         }
     }
 
-    private static Duration backOff(int attempts) {
-        Duration doubling = Duration.ofSeconds(1L << Math.min(attempts, 10));
-        return doubling.compareTo(LONGEST_BACK_OFF) < 0 ? doubling : LONGEST_BACK_OFF;
+    // It counts from the end of the pause, of which a refused attempt has none.
+    private static Duration backOff(HandOverRecord last) {
+        Duration doubling = Duration.ofSeconds(1L << Math.min(last.attempts(), 10));
+        return (doubling.compareTo(LONGEST_BACK_OFF) < 0 ? doubling : LONGEST_BACK_OFF)
+                .plus(last.error().isEmpty() ? PAUSE : Duration.ZERO);
     }
 }

@@ -39,10 +39,15 @@ find_successor() {
 
 # The successor must give up well before this server resumes writes. ManualFailover.java says why.
 ask_to_take_over() {
-  ask_self config set cluster-manual-failover-timeout 5000
-  ask_peer "$successor" config set cluster-manual-failover-timeout 2000
-  ask_peer "$successor" cluster failover
-  ask_peer "$successor" config set cluster-manual-failover-timeout 5000
+  case $(valkey-server --version) in
+    *v=8.0.*) ask_peer "$successor" cluster failover ;;
+    *)
+      ask_self config set cluster-manual-failover-timeout 5000 &&
+        ask_peer "$successor" config set cluster-manual-failover-timeout 2000 &&
+        ask_peer "$successor" cluster failover
+      ask_peer "$successor" config set cluster-manual-failover-timeout 5000
+      ;;
+  esac
 }
 
 # Only the pod's grace period ends the wait for a replica that is connected but still syncing.

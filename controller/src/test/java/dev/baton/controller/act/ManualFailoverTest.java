@@ -2,6 +2,7 @@ package dev.baton.controller.act;
 
 import static dev.baton.controller.fixture.LocalCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.acl.Command;
@@ -83,8 +84,7 @@ class ManualFailoverTest {
     void theStopScriptsReplicaGivesUpFirst() {
         voter.signal("STOP");
 
-        CompletableFuture<Exit> stopping =
-                CompletableFuture.supplyAsync(() -> primary.run("stop.sh"), task -> new Thread(task).start());
+        CompletableFuture<Exit> stopping = runStopScript();
 
         try {
             assertThePauseOutlastedTheElection();
@@ -97,6 +97,21 @@ class ManualFailoverTest {
     }
 
     @Test
+    void theStopScriptStartsNoFailoverWithoutItsTimeout() {
+        replica.call("acl", "setuser", "_pod", "-config|set");
+
+        CompletableFuture<Exit> stopping = runStopScript();
+        try {
+            // Both settings of one attempt, between which the failover would have come.
+            eventually(() -> assertThat(replica.call("info", "stats")).containsPattern("acl_access_denied_cmd:[2-9]"));
+            assertThat(replica.log()).doesNotContain("Manual failover");
+        } finally {
+            primary.kill();
+        }
+        assertThat(stopping.join().code()).isZero();
+    }
+
+    @Test
     void aRefusalIsReportedAndLeavesTheDefaultTimeout() {
         replica.call("acl", "setuser", "_operator", "-cluster|failover");
 
@@ -104,15 +119,19 @@ class ManualFailoverTest {
         assertThat(replica.config(TIMEOUT)).isEqualTo("5000");
     }
 
-    private ManualFailover failover() throws ValkeyException {
+    private CompletableFuture<Exit> runStopScript() {
+        return CompletableFuture.supplyAsync(() -> primary.run("stop.sh"), task -> new Thread(task).start());
+    }
+
+    private ManualFailover failover() {
         return new ManualFailover(side(primary), side(replica));
     }
 
-    private ManualFailover.Side side(LocalPod pod) throws ValkeyException {
+    private ManualFailover.Side side(LocalPod pod) {
         Connection connection = connections
                 .to("c", List.of(primary.endpoint(), replica.endpoint()))
                 .get(pod.endpoint().pod());
-        connection.open();
+        eventually(() -> assertThatCode(connection::open).doesNotThrowAnyException());
         connection.allowEdition(Command.latestEdition());
         return new ManualFailover.Side(connection, pod.call("cluster", "myid"));
     }

@@ -86,6 +86,19 @@ class PlannerTest {
                     it.member(0, 0).handOver = Optional.of(
                             new HandOverRecord(1, Sketch.NOW.minusSeconds(3), 2, Optional.empty(), Optional.empty()));
                 }),
+                row("nor as soon as its pause has ended", it -> {
+                    it.lastPrimaryToRoll();
+                    it.member(0, 0).handOver = Optional.of(
+                            new HandOverRecord(1, Sketch.NOW.minusSeconds(6), 1, Optional.empty(), Optional.empty()));
+                }),
+                row(
+                        "one that was refused paused nothing, and is repeated sooner",
+                        it -> {
+                            it.lastPrimaryToRoll();
+                            it.member(0, 0).handOver = Optional.of(new HandOverRecord(
+                                    1, Sketch.NOW.minusSeconds(3), 1, Optional.of("ERR"), Optional.empty()));
+                        },
+                        "HandOver 0-0"),
                 row(
                         "a former primary goes once clients have left it",
                         it -> it.handedOver(Duration.ofSeconds(5)),
