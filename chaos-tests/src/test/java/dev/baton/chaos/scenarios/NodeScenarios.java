@@ -65,6 +65,7 @@ class NodeScenarios {
         runs.forEach(Run::awaitHealed);
 
         runs.forEach(Run::assertNothingLost);
+        runs.forEach(Run::assertLedgerSawNoError);
         runs.getFirst().assertDefaultClientsSawNoError();
         runs.forEach(run -> RollChecks.assertEveryPodReplaced(run.cluster(), run.story()));
     }

@@ -62,6 +62,13 @@ class RollScenarios {
         cluster.awaitReady();
 
         assertThat(podsBehind(cluster, "c-valkey-2-1")).containsExactlyInAnyOrder("c-valkey-0-0", "c-valkey-1-0");
+
+        cluster.edit("{shards: 3}");
+        cluster.awaitReady();
+
+        assertThat(cluster.primary(2).pod())
+                .as("a retired address is not used again")
+                .isEqualTo("c-valkey-2-2");
     }
 
     @Test

@@ -160,6 +160,11 @@ final class Run implements AutoCloseable {
                 .allMatch(shard -> ledger.slotsWritten().stream().anyMatch(slot -> owns(shard, slot)));
     }
 
+    void assertLedgerSawNoError() {
+        LedgerReport ledger = finish().ledger();
+        assertThat(ledger.failed() + ledger.unknown()).as("writes that failed").isZero();
+    }
+
     void assertDefaultClientsSawNoError() {
         assertThat(finish().applications()).hasSize(4).allSatisfy(application -> {
             assertThat(application.firstErrors()).as(application.name()).isEmpty();

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.controller.model.Arrival;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberAddress;
-import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Shard;
@@ -39,7 +38,7 @@ record MemberActions(Api api, Snapshot snapshot) {
         if (add.tenure() == Tenure.FOR_THE_ROLL) {
             notes.put(Note.TEMPORARY.key(), "yes");
         }
-        put(add.id(), service);
+        api.create(service);
     }
 
     void restoreService(Member member) throws ActionException {
@@ -133,13 +132,12 @@ record MemberActions(Api api, Snapshot snapshot) {
                 ? Services.retiredToItsShard(snapshot.cluster(), member.id())
                 : Services.retired(snapshot.cluster(), member.id());
         service.getMetadata().getAnnotations().put(Note.RETIRED.key(), at.toString());
-        put(member.id(), service);
+        put(member, service);
     }
 
     /** Creates a member's Service or, if there is one, gives it these notes and this selector, and keeps its address. */
-    private void put(MemberId id, Service service) throws ActionException {
-        if (snapshot.everyMember()
-                .noneMatch(member -> member.id().equals(id) && member.address().isPresent())) {
+    private void put(Member member, Service service) throws ActionException {
+        if (member.address().isEmpty()) {
             api.create(service);
             return;
         }

@@ -1,5 +1,6 @@
 package dev.baton.controller.cli;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -42,10 +43,13 @@ import dev.baton.controller.plan.Wait;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Runs the real planner in a world where every action succeeds at once and nothing else happens, and notes what it does.
@@ -79,17 +83,23 @@ final class Forecast {
     private final Map<String, Revision> stored;
     private final Map<String, Long> proofs;
     private final Map<MemberId, String> pods;
+    private final Set<MemberId> removed;
     private final Map<Integer, Server.Usage> usage;
     private final Map<Integer, MemberId> leaders = new HashMap<>();
     private final Map<MemberId, Tenure> tenures = new HashMap<>();
     private final Map<Integer, Slots> slots = new HashMap<>();
 
-    /** Starts from each member's revision, and from each shard's slots and primary as status has them. */
+    /**
+     * Starts from each member's revision, and from each shard's slots and primary as status has them.
+     *
+     * @param removed former members whose address or volume is still there
+     */
     Forecast(
             ClusterId cluster,
             Instant now,
             Revisions revisions,
             Map<MemberId, String> pods,
+            Set<MemberId> removed,
             List<ValkeyClusterStatus.Shard> shards,
             Map<Integer, Server.Usage> usage) {
         this.cluster = cluster;
@@ -97,6 +107,7 @@ final class Forecast {
         this.stored = new HashMap<>(revisions.stored());
         this.proofs = new HashMap<>(revisions.proofs());
         this.pods = new TreeMap<>(pods);
+        this.removed = new HashSet<>(removed);
         this.usage = new HashMap<>(usage);
         for (ValkeyClusterStatus.Shard shard : shards) {
             slots.put(shard.index(), Slots.parse(shard.slots()));
@@ -159,6 +170,7 @@ final class Forecast {
             }
             case Retire retire -> {
                 pods.remove(retire.member().id());
+                removed.add(retire.member().id());
                 leaders.remove(retire.member().id().shard(), retire.member().id());
                 kind = Kind.REMOVE;
             }
@@ -186,8 +198,11 @@ final class Forecast {
         pods.keySet().forEach(id -> leaders.putIfAbsent(id.shard(), id));
         Map<String, ClusterNode> nodes = new HashMap<>();
         pods.keySet().forEach(id -> nodes.put(id.name(), node(id)));
-        List<Member> members =
-                pods.keySet().stream().map(id -> member(id, nodes, desired)).toList();
+        List<Member> members = Stream.concat(
+                        pods.keySet().stream().map(id -> member(id, nodes, desired)),
+                        removed.stream().map(this::remains))
+                .sorted(comparing(Member::id))
+                .toList();
         Map<String, Settings> settings = stored.keySet().stream().collect(toMap(id -> id, id -> desired.settings()));
         return new Snapshot(
                 now,
@@ -202,6 +217,12 @@ final class Forecast {
                 Requests.NONE,
                 Security.SETTLED,
                 Snapshot.Turn.GRANTED);
+    }
+
+    private Member remains(MemberId id) {
+        MemberAddress address =
+                new MemberAddress(id.name(), false, Tenure.PERMANENT, Optional.empty(), Optional.of(now));
+        return new Member(id, Optional.of(address), Optional.empty(), Optional.empty(), new Server.Down());
     }
 
     private ClusterNode node(MemberId id) {

@@ -1,5 +1,8 @@
 package dev.baton.controller.cli;
 
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.api.ValkeyCluster;
@@ -13,11 +16,15 @@ import dev.baton.controller.model.Server;
 import dev.baton.controller.observe.InfoReply;
 import dev.baton.controller.render.ConfigMaps;
 import dev.baton.controller.render.Labels;
+import dev.baton.controller.render.Note;
 import dev.baton.controller.spec.InvalidSpecException;
 import dev.baton.controller.spec.LiveSettings;
 import dev.baton.controller.spec.Validation;
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
@@ -28,6 +35,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -157,7 +165,28 @@ public final class PlanCommand implements Callable<Integer> {
                 .list()
                 .getItems();
         return new Forecast(
-                cluster, Instant.now(), ConfigMaps.readRevisions(stored, desired.revision()), revisions, shards, usage);
+                cluster,
+                Instant.now(),
+                ConfigMaps.readRevisions(stored, desired.revision()),
+                revisions,
+                removed(client, cluster, revisions.keySet()),
+                shards,
+                usage);
+    }
+
+    private static Set<MemberId> removed(KubernetesClient client, ClusterId cluster, Set<MemberId> withPods) {
+        return Stream.of(Service.class, PersistentVolumeClaim.class)
+                .<HasMetadata>flatMap(kind -> client
+                        .resources(kind)
+                        .inNamespace(cluster.namespace())
+                        .withLabels(Labels.selecting(cluster))
+                        .list()
+                        .getItems()
+                        .stream())
+                .filter(object -> Note.RETIRED.on(object).isPresent())
+                .flatMap(object -> Labels.member(cluster, object).stream())
+                .filter(not(withPods::contains))
+                .collect(toSet());
     }
 
     private static List<String> liveChanges(

@@ -2,10 +2,8 @@ package dev.baton.controller.plan;
 
 import static java.util.Comparator.comparing;
 import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.toSet;
 
 import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
@@ -17,8 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 
 /** Keeps each shard at its size: adds members that it lacks, and retires those that it has to spare. */
 final class Resize implements Step {
@@ -35,8 +31,7 @@ final class Resize implements Step {
                 int lacking = lacking(snapshot, shard);
                 if (lacking > 0) {
                     String revision = Canary.safeRevision(snapshot);
-                    freePlaces(snapshot, shard)
-                            .limit(lacking)
+                    Places.free(snapshot, shard, lacking)
                             .forEach(id -> moves.add(new AddMember(id, revision, Tenure.PERMANENT)));
                 }
                 spare(snapshot, shard)
@@ -109,19 +104,6 @@ final class Resize implements Step {
                 && member.isUnreadyFor(TIME_FOR_A_NEW_NODE, snapshot.now())
                 && shard.primary().isPresent()
                 && shard.members().stream().anyMatch(Member::isTemporary);
-    }
-
-    /** Indexes with no pod and no volume, lowest first. A retired member's address is used again; its volume never. */
-    static Stream<MemberId> freePlaces(Snapshot snapshot, Shard shard) {
-        Set<Integer> taken = shard.all().stream()
-                .filter(member -> !member.isRetired()
-                        || member.pod().isPresent()
-                        || member.volume().isPresent())
-                .map(member -> member.id().index())
-                .collect(toSet());
-        return Stream.iterate(0, index -> index + 1)
-                .filter(not(taken::contains))
-                .map(index -> snapshot.cluster().member(shard.index(), index));
     }
 
     private static String whySpare(Member member) {

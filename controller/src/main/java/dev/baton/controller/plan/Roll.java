@@ -89,8 +89,7 @@ final class Roll implements Step {
             boolean surgeFirst =
                     snapshot.desired().surges() && shard.serves(member) && !snapshot.hasMemberToSpare(shard);
             return surgeFirst
-                    ? new AddMember(
-                            Resize.freePlaces(snapshot, shard).findFirst().orElseThrow(), target, Tenure.FOR_THE_ROLL)
+                    ? new AddMember(Places.free(snapshot, shard, 1).getFirst(), target, Tenure.FOR_THE_ROLL)
                     : new Restart(member, target, whyOutdated(snapshot, member));
         });
     }

@@ -28,6 +28,9 @@ final class Tidy implements Step {
     // Idle clients keep a removed member's address until they next make a call.
     private static final Duration REMAINS_LIFE = Duration.ofDays(1);
 
+    // Each surge leaves one behind, and a cluster has only so many Service addresses.
+    private static final int RETIRED_ADDRESSES_PER_SHARD = 8;
+
     @Override
     public List<Move> propose(Snapshot snapshot) {
         List<Move> moves = new ArrayList<>();
@@ -99,9 +102,17 @@ final class Tidy implements Step {
         }
         if (member.address()
                 .flatMap(MemberAddress::retiredAt)
-                .filter(since -> snapshot.hasPassed(REMAINS_LIFE, since))
+                .filter(since -> snapshot.hasPassed(REMAINS_LIFE, since)
+                        || retiredAfter(since, snapshot.shardOf(member)) >= RETIRED_ADDRESSES_PER_SHARD)
                 .isPresent()) {
             moves.add(new DeleteService(member));
         }
+    }
+
+    private static long retiredAfter(Instant time, Shard shard) {
+        return shard.all().stream()
+                .flatMap(member -> member.address().flatMap(MemberAddress::retiredAt).stream())
+                .filter(time::isBefore)
+                .count();
     }
 }

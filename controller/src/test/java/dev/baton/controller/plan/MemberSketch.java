@@ -44,6 +44,7 @@ final class MemberSketch {
     Replication.Link link = Replication.Link.UP;
     Tenure tenure = Tenure.PERMANENT;
     Duration unreadyFor = Duration.ofMinutes(1);
+    Duration retiredFor = Duration.ofMinutes(1);
     String history = "history";
     long keys = 100;
     long seenAsPrimaryAtEpoch;
@@ -109,6 +110,14 @@ final class MemberSketch {
     void podGone() {
         starting();
         hasPod = false;
+    }
+
+    /** It was removed this long ago, and has no pod any more. */
+    void removed(Duration ago) {
+        podGone();
+        unmet = true;
+        retired = true;
+        retiredFor = ago;
     }
 
     void restartedOnto(Revision target) {
@@ -179,7 +188,11 @@ final class MemberSketch {
         return new Member(
                 id,
                 Optional.of(new MemberAddress(
-                        address(), listed, tenure, arrival, retired ? Optional.of(longAgo) : Optional.empty())),
+                        address(),
+                        listed,
+                        tenure,
+                        arrival,
+                        retired ? Optional.of(Sketch.NOW.minus(retiredFor)) : Optional.empty())),
                 persistent
                         ? Optional.of(new MemberVolume(
                                 true,

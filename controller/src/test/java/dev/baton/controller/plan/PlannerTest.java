@@ -46,7 +46,7 @@ class PlannerTest {
     }
 
     @ParameterizedTest
-    @MethodSource({"roll", "surge", "repair", "gates", "shards", "live"})
+    @MethodSource({"roll", "surge", "addresses", "repair", "gates", "shards", "live"})
     void plans(Row row) {
         assertThat(Sketch.actions(plan(Sketch.of(row.given())))).isEqualTo(row.actions());
     }
@@ -282,6 +282,35 @@ class PlannerTest {
                         "AddMember 0-2",
                         "AddMember 1-2",
                         "AddMember 2-2"));
+    }
+
+    static List<Row> addresses() {
+        Duration anHour = Duration.ofHours(1);
+        return List.of(
+                row(
+                        "a surge does not take a retired address",
+                        it -> {
+                            it.strategy = Rollout.Strategy.SURGE;
+                            it.target = Sketch.NEW;
+                            it.member(0, 2).removed(anHour);
+                        },
+                        "AddMember 0-3"),
+                row("nor does a new replica", it -> it.member(0, 1).removed(anHour), "AddMember 0-2"),
+                row(
+                        "nor a shard that comes back",
+                        it -> {
+                            it.shards = 4;
+                            it.member(3, 0).removed(anHour);
+                            it.member(3, 1).removed(anHour);
+                        },
+                        "AddMember 3-2",
+                        "AddMember 3-3"),
+                row("it goes after a day", it -> it.member(0, 2).removed(Duration.ofDays(1)), "DeleteService 0-2"),
+                row(
+                        "or when its shard has eight newer ones",
+                        it -> IntStream.rangeClosed(2, 10)
+                                .forEach(index -> it.member(0, index).removed(Duration.ofHours(index))),
+                        "DeleteService 0-10"));
     }
 
     static List<Row> repair() {

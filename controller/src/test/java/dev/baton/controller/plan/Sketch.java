@@ -253,8 +253,17 @@ final class Sketch {
         return " " + id.shard() + "-" + id.index();
     }
 
+    static Revision pinnedTo(String... zones) {
+        Scheduling.Zone zone = new Scheduling.Zone(Scheduling.Spread.DEFAULT, new Scheduling.Pinning(List.of(zones)));
+        return revision(
+                OLD.image(), Map.of(), new Scheduling(null, null, null, null, null, Scheduling.DEFAULT.node(), zone));
+    }
+
     private static Revision revision(String image, Map<String, String> memory) {
-        return new Revision(
-                image, List.of(), memory, memory, Map.of(), false, Scheduling.DEFAULT, PodOptions.DEFAULT, "");
+        return revision(image, memory, Scheduling.DEFAULT);
+    }
+
+    private static Revision revision(String image, Map<String, String> memory, Scheduling scheduling) {
+        return new Revision(image, List.of(), memory, memory, Map.of(), false, scheduling, PodOptions.DEFAULT, "");
     }
 }

@@ -176,8 +176,9 @@ final class Actor {
     }
 
     private void addMember(AddMember add) {
-        Service service = kube.services.computeIfAbsent(add.id(), id -> new Service(world.name("10.96.0.")));
-        service.retiredAt = Optional.empty();
+        require(!kube.services.containsKey(add.id()), "its Service exists");
+        Service service = new Service(world.name("10.96.0."));
+        kube.services.put(add.id(), service);
         service.tenure = add.tenure();
         service.arrival = Optional.of(new Arrival(add.revision(), Optional.empty()));
     }

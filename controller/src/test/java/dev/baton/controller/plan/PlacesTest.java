@@ -1,0 +1,32 @@
+package dev.baton.controller.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.Snapshot;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class PlacesTest {
+    @Test
+    void newMembersTakeTheLowestFreeIndexes() {
+        assertThat(twoPlacesBesideARetiredOne()).containsExactly(2, 3);
+    }
+
+    @Test
+    void aSkippedIndexDoesNotCrowdAPinnedZone() {
+        assertThat(twoPlacesBesideARetiredOne("a", "b")).containsExactly(3, 2);
+        assertThat(twoPlacesBesideARetiredOne("a", "b", "c")).containsExactly(2, 4);
+    }
+
+    private static List<Integer> twoPlacesBesideARetiredOne(String... zones) {
+        Snapshot snapshot = Sketch.of(it -> {
+            it.target = Sketch.pinnedTo(zones);
+            it.member(0, 1).removed(Duration.ofHours(1));
+        });
+        return Places.free(snapshot, snapshot.shards().getFirst(), 2).stream()
+                .map(MemberId::index)
+                .toList();
+    }
+}
