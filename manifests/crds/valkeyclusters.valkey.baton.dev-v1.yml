@@ -2028,8 +2028,8 @@ spec:
                             type: "object"
                           primaries:
                             default: {}
-                            description: "Each shard's first pod, which begins as\
-                              \ its primary."
+                            description: "The pods of index 0, which begin as their\
+                              \ shards' primaries."
                             properties:
                               mode:
                                 default: "Disabled"
@@ -2161,8 +2161,8 @@ spec:
                             type: "object"
                           primaries:
                             default: {}
-                            description: "Each shard's first pod, which begins as\
-                              \ its primary."
+                            description: "The pods of index 0, which begin as their\
+                              \ shards' primaries."
                             properties:
                               mode:
                                 default: "Disabled"

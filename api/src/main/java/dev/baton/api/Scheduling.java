@@ -66,7 +66,7 @@ public record Scheduling(
             @JsonPropertyDescription("The members of one shard.") @Default("{}")
             Rule shard,
 
-            @JsonPropertyDescription("Each shard's first pod, which begins as its primary.") @Default("{}")
+            @JsonPropertyDescription("The pods of index 0, which begin as their shards' primaries.") @Default("{}")
             OptionalRule primaries,
 
             @JsonPropertyDescription("All the cluster's pods.") @Default("{}")

@@ -4,44 +4,61 @@ import static java.util.Comparator.comparingLong;
 import static java.util.function.Predicate.not;
 
 import dev.baton.api.Scheduling;
+import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Picks the indexes of new members. One is free only when nothing is left of the member that had it, not even the
- * address: a client that connected through a retired address reached another pod, and keeps that connection. If the
- * address were a primary's again, that pod would redirect the client to itself for ever.
+ * Picks the indexes of new members, above those of all removed members that have left something behind. A client that
+ * connected through a retired address reached another pod, and keeps that connection. If the address or its name were a
+ * primary's again, that pod would redirect the client to itself for ever.
  */
 final class Places {
     private Places() {}
 
-    /** The lowest free indexes or, where an index decides the zone, those that even the zones out. */
+    /** The lowest such indexes or, where an index decides the zone, those that even the zones out. */
     static List<MemberId> free(Snapshot snapshot, Shard shard, int count) {
-        Scheduling.Pinning pinning =
-                snapshot.desired().revision().scheduling().zone().pinning();
-        int zones = pinning == null ? 1 : Math.max(1, pinning.zones().size());
-        List<Integer> taken = new ArrayList<>();
-        List<Integer> zonesInUse = new ArrayList<>();
-        shard.all().forEach(member -> taken.add(member.id().index()));
-        shard.members().forEach(member -> zonesInUse.add(member.id().index() % zones));
-
+        int zones = pinnedZones(snapshot);
+        int lowest = shard.all().stream()
+                .filter(Member::isRetired)
+                .mapToInt(member -> member.id().index() + 1)
+                .max()
+                .orElse(0);
+        List<Integer> taken = new ArrayList<>(indexes(shard));
         List<MemberId> places = new ArrayList<>();
         while (places.size() < count) {
-            int index = Stream.iterate(0, next -> next + 1)
+            int index = Stream.iterate(lowest, next -> next + 1)
                     .limit((taken.size() + 1L) * zones)
                     .filter(not(taken::contains))
-                    .min(comparingLong((Integer free) -> Collections.frequency(zonesInUse, free % zones))
+                    .min(comparingLong((Integer free) -> inZoneOf(free, taken, zones))
                             .thenComparingInt(free -> free))
                     .orElseThrow();
             taken.add(index);
-            zonesInUse.add(index % zones);
             places.add(snapshot.cluster().member(shard.index(), index));
         }
         return places;
+    }
+
+    /** How many of its shard's members are pinned to this one's zone; all of them if zones are not pinned. */
+    static long inZoneOf(Snapshot snapshot, Member member) {
+        return inZoneOf(member.id().index(), indexes(snapshot.shardOf(member)), pinnedZones(snapshot));
+    }
+
+    private static long inZoneOf(int index, List<Integer> indexes, int zones) {
+        return indexes.stream().filter(other -> other % zones == index % zones).count();
+    }
+
+    private static List<Integer> indexes(Shard shard) {
+        return shard.members().stream().map(member -> member.id().index()).toList();
+    }
+
+    private static int pinnedZones(Snapshot snapshot) {
+        Scheduling.Pinning pinning =
+                snapshot.desired().revision().scheduling().zone().pinning();
+        return pinning == null ? 1 : Math.max(1, pinning.zones().size());
     }
 }

@@ -86,6 +86,7 @@ final class Resize implements Step {
                         .thenComparing(member -> !isWorthKeeping(snapshot, shard, member))
                         .thenComparing(snapshot::isOutdated)
                         .thenComparing(member -> !shard.serves(member))
+                        .thenComparingLong(member -> Places.inZoneOf(snapshot, member))
                         .thenComparing(Member::id));
     }
 

@@ -20,6 +20,29 @@ class PlacesTest {
         assertThat(twoPlacesBesideARetiredOne("a", "b", "c")).containsExactly(2, 4);
     }
 
+    @Test
+    void anIndexThatHasJustComeFreeIsPassedOver() {
+        Snapshot snapshot = Sketch.of(it -> it.member(0, 3).removed(Duration.ofHours(1)));
+
+        assertThat(Places.free(snapshot, snapshot.shards().getFirst(), 1))
+                .map(MemberId::index)
+                .containsExactly(4);
+    }
+
+    @Test
+    void aShardShrinksInItsFullestPinnedZone() {
+        Snapshot snapshot = Sketch.of(it -> {
+            it.target = Sketch.pinnedTo("a", "b");
+            it.member(0, 1).removed(Duration.ofHours(1));
+            it.member(0, 2).follow(it.member(0, 0));
+            it.member(0, 3).follow(it.member(0, 0));
+        });
+
+        assertThat(Resize.spare(snapshot, snapshot.shards().getFirst()))
+                .map(member -> member.id().index())
+                .contains(2);
+    }
+
     private static List<Integer> twoPlacesBesideARetiredOne(String... zones) {
         Snapshot snapshot = Sketch.of(it -> {
             it.target = Sketch.pinnedTo(zones);
