@@ -59,9 +59,11 @@ record ServerActions(Api api, Observation.Seen seen) {
     }
 
     void assignSlots(AssignSlots assign) throws ValkeyException {
-        if (assign.lostOwner().isPresent()) {
+        if (!assign.lostOwners().isEmpty()) {
             raiseEpoch(assign.member());
-            forget(assign.member(), assign.lostOwner().get());
+        }
+        for (ClusterNode lost : assign.lostOwners()) {
+            forget(assign.member(), lost);
         }
 
         send(

@@ -13,7 +13,6 @@ import dev.baton.controller.model.SyncBaseline;
 import dev.baton.controller.model.Tenure;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 
 /** One change to Kubernetes or Valkey. Each is safe to repeat, and to abandon half-way. */
@@ -215,8 +214,8 @@ public sealed interface Action extends Move {
         }
     }
 
-    /** Gives slots to a member. With a {@code lostOwner}, its claim replaces that node's. */
-    record AssignSlots(Member member, Slots slots, Optional<ClusterNode> lostOwner) implements OnMember {
+    /** Gives slots to a member. Its claim replaces those of the {@code lostOwners}. */
+    record AssignSlots(Member member, Slots slots, List<ClusterNode> lostOwners) implements OnMember {
         @Override
         public String describe() {
             return "giving slots " + slots + " to " + member;

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Gives every shard a primary and every slot an owner. Forming a cluster is the case where no shard has ever had one.
@@ -65,7 +66,7 @@ final class RestorePrimaries implements Step {
 
     private static void lookAfter(Snapshot snapshot, Shard shard, Member primary, Slots due, List<Move> moves) {
         if (!due.isEmpty()) {
-            moves.add(new AssignSlots(primary, due, Optional.empty()));
+            moves.add(new AssignSlots(primary, due, List.of()));
         }
         // With no volume and no replica left, a primary whose process restarts keeps its slots and loses their keys.
         boolean emptied = primary.volume().isEmpty()
@@ -100,8 +101,21 @@ final class RestorePrimaries implements Step {
                     && Election.isWinnable(snapshot, server);
             moves.add(new Promote(heir.get(), canBeElected ? Promote.Mode.FORCE : Promote.Mode.TAKEOVER));
         } else if (knowsEveryPrimary(snapshot, server)) {
-            moves.add(new AssignSlots(heir.get(), slots, shard.owner()));
+            moves.add(new AssignSlots(heir.get(), slots, lostOwners(snapshot, shard, server)));
         }
+    }
+
+    // A server takes no slot that it lists under another node, and it may have missed the shard's last owner.
+    private static List<ClusterNode> lostOwners(Snapshot snapshot, Shard shard, Server.Up heir) {
+        Stream<ClusterNode> earlier = heir.peers().values().stream()
+                .filter(node ->
+                        node.ownsSlots() && node.slots().minus(shard.slots()).isEmpty())
+                .filter(node -> shard.owner()
+                        .filter(owner -> !owner.id().equals(node.id()))
+                        .isPresent())
+                .filter(node -> !snapshot.isHeard(node.id())
+                        && snapshot.servers().noneMatch(up -> up.id().equals(node.id())));
+        return Stream.concat(shard.owner().stream(), earlier).toList();
     }
 
     // A vacant shard has nothing to lose, but it needs a server that is not a replica to take slots.

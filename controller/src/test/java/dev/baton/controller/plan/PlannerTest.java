@@ -7,6 +7,7 @@ import dev.baton.api.Rollout;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.Arrival;
+import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.HandOverRecord;
 import dev.baton.controller.model.Replication;
 import dev.baton.controller.model.Security;
@@ -655,6 +656,25 @@ class PlannerTest {
 
         sketch.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("a later primary's run")));
         assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 FORCE");
+    }
+
+    @Test
+    void anHeirDropsEveryLostOwnerThatItLists() {
+        Sketch sketch = new Sketch(3, 0);
+        MemberSketch heir = sketch.member(0, 0);
+        Slots slots = heir.slots;
+        sketch.replaced(heir);
+        heir.slots = slots;
+        sketch.replaced(heir);
+        sketch.losses.add(new ValkeyClusterStatus.DataLoss("", 0, slots.toString(), slots.size(), "run-c-valkey-0-0"));
+
+        assertThat(plan(sketch.build()).actions())
+                .singleElement()
+                .isInstanceOfSatisfying(
+                        Action.AssignSlots.class,
+                        assign -> assertThat(assign.lostOwners())
+                                .map(ClusterNode::id)
+                                .containsExactly("node-0-0", "node-0-0-again"));
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.baton.controller.simulator;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.Arrival;
+import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.Drift;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
@@ -267,10 +268,12 @@ final class Actor {
 
     private void assignSlots(Valkey valkey, AssignSlots assign) {
         require(!valkey.self.replica, "ERR Please use ADDSLOTS only with masters");
-        if (assign.lostOwner().isPresent()) {
+        if (!assign.lostOwners().isEmpty()) {
             valkey.conf.bumpEpoch();
             betweenCalls.run();
-            world.bus.forget(valkey, assign.lostOwner().get().id());
+        }
+        for (ClusterNode lost : assign.lostOwners()) {
+            world.bus.forget(valkey, lost.id());
             betweenCalls.run();
         }
         require(
