@@ -27,6 +27,10 @@ public record LedgerReport(
      */
     public record LostWrite(int slot, long acknowledgedAtMillis, boolean unreadable) {}
 
+    public int errors() {
+        return failed + unknown;
+    }
+
     public String summary() {
         return "%d acknowledged, %d lost, %d failed, %d unknown, longest stall %d ms"
                 .formatted(acknowledged, lost.size(), failed, unknown, longestStallMillis);

@@ -182,9 +182,7 @@ class Benchmark {
     private static void roll(String name, Run run) {
         IntStream.range(0, RUNS).forEach(i -> rollOnce(name, run, i));
         run.assertNothingLost();
-        figures.add(
-                name + ": client errors in all runs",
-                run.finish().ledger().failed() + run.finish().ledger().unknown());
+        figures.add(name + ": client errors in all runs", run.finish().ledger().errors());
     }
 
     private static void rollOnce(String name, Run run, int number) {

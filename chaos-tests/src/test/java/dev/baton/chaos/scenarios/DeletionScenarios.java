@@ -34,9 +34,7 @@ class DeletionScenarios {
         run.awaitHealed();
 
         run.assertNothingLost();
-        assertThat(run.finish().ledger().failed() + run.finish().ledger().unknown())
-                .as("errors")
-                .isZero();
+        run.assertLedgerSawNoError();
         assertThat(List.of(cluster.primary(0), cluster.primary(1))).isEqualTo(replicas);
         assertOldIdsForgotten(cluster);
     }

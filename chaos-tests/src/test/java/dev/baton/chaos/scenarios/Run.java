@@ -161,8 +161,7 @@ final class Run implements AutoCloseable {
     }
 
     void assertLedgerSawNoError() {
-        LedgerReport ledger = finish().ledger();
-        assertThat(ledger.failed() + ledger.unknown()).as("writes that failed").isZero();
+        assertThat(finish().ledger().errors()).as("writes that failed").isZero();
     }
 
     void assertDefaultClientsSawNoError() {

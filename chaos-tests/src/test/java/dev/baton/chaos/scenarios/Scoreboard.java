@@ -40,7 +40,7 @@ final class Scoreboard implements AutoCloseable {
                     ledger.acknowledged(),
                     ledger.lost().size(),
                     ledger.longestStallMillis() + " ms",
-                    ledger.failed() + ledger.unknown(),
+                    ledger.errors(),
                     run.timeToHeal()
                             .map(time -> String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0))
                             .orElse("-")));

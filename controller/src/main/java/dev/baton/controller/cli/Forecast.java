@@ -1,6 +1,5 @@
 package dev.baton.controller.cli;
 
-import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -201,7 +200,6 @@ final class Forecast {
         List<Member> members = Stream.concat(
                         pods.keySet().stream().map(id -> member(id, nodes, desired)),
                         removed.stream().map(this::remains))
-                .sorted(comparing(Member::id))
                 .toList();
         Map<String, Settings> settings = stored.keySet().stream().collect(toMap(id -> id, id -> desired.settings()));
         return new Snapshot(
