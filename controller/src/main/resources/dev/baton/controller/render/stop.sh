@@ -37,23 +37,24 @@ find_successor() {
   done
 }
 
+# Valkey 8.0 lacks the timeout's setting. Each server is asked, because during an upgrade the two differ.
+is_valkey_8_0() { grep -q '^valkey_version:8\.0\.'; }
+
 # The successor must give up well before this server resumes writes. ManualFailover.java says why.
 ask_to_take_over() {
-  case $(valkey-server --version) in
-    *v=8.0.*) ask_peer "$successor" cluster failover ;;
-    *)
-      ask_self config set cluster-manual-failover-timeout 5000 &&
-        ask_peer "$successor" config set cluster-manual-failover-timeout 2000 &&
-        ask_peer "$successor" cluster failover
-      ask_peer "$successor" config set cluster-manual-failover-timeout 5000
-      ;;
-  esac
+  ask_self config set cluster-manual-failover-timeout 5000 ||
+    ask_self info server | is_valkey_8_0 || return 0
+  if ask_peer "$successor" config set cluster-manual-failover-timeout 2000 ||
+    ask_peer "$successor" info server | is_valkey_8_0; then
+    ask_peer "$successor" cluster failover
+  fi
+  ask_peer "$successor" config set cluster-manual-failover-timeout 5000
 }
 
 # Only the pod's grace period ends the wait for a replica that is connected but still syncing.
 hand_over() {
   clock
-  next_attempt=$((now + OPERATORS_TURN)) replica_seen=$now
+  next_attempt=$((now + OPERATORS_TURN)) replica_seen=$now before=
   while is_primary; do
     case $own in
       *connected_slaves:0*)
@@ -62,7 +63,9 @@ hand_over() {
         ;;
       *) replica_seen=$now ;;
     esac
-    case $own in *paused_reason:failover*) next_attempt=$((now + BETWEEN_ATTEMPTS)) ;; esac
+    # The operator tries again 2 s after a pause has ended, and two requests must not cross.
+    case $before$own in *paused_reason:failover*) next_attempt=$((now + OPERATORS_TURN)) ;; esac
+    before=$own
     if [ "$now" -ge "$next_attempt" ] && find_successor && [ -n "$successor" ]; then
       ask_to_take_over >/dev/null
       clock

@@ -23,7 +23,6 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -37,6 +36,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 class ManualFailoverTest {
     private static final String TIMEOUT = "cluster-manual-failover-timeout";
     private static final Pattern TIMED_OUT = Pattern.compile("\\d+:[MS] (.*) # Manual failover timed out");
+    private static final Pattern REQUESTED = Pattern.compile("\\d+:M (.*) \\* Manual failover requested by replica");
     private static final DateTimeFormatter LOG_TIME =
             DateTimeFormatter.ofPattern("dd MMM yyyy HH:mm:ss.SSS", Locale.ENGLISH);
 
@@ -84,31 +84,49 @@ class ManualFailoverTest {
     void theStopScriptsReplicaGivesUpFirst() {
         voter.signal("STOP");
 
-        CompletableFuture<Exit> stopping = runStopScript();
+        whileTheStopScriptRuns(this::assertThePauseOutlastedTheElection);
 
-        try {
-            assertThePauseOutlastedTheElection();
-        } finally {
-            // The script would go on trying for as long as its server answers.
-            primary.kill();
-        }
-        assertThat(stopping.join().code()).isZero();
         assertThat(replica.config(TIMEOUT)).isEqualTo("5000");
+    }
+
+    @Test
+    void theStopScriptsReplicaGivesUpFirstWhenThePrimaryLacksTheSetting() {
+        primary.call("config", "set", TIMEOUT, "5000");
+        passOffAsValkey80(primary);
+        voter.signal("STOP");
+
+        whileTheStopScriptRuns(this::assertThePauseOutlastedTheElection);
+    }
+
+    @Test
+    void theStopScriptHandsOverToAReplicaThatLacksTheSetting() {
+        passOffAsValkey80(replica);
+
+        whileTheStopScriptRuns(
+                () -> eventually(() -> assertThat(replica.call("role")).startsWith("master")));
+    }
+
+    @Test
+    void afterAFailedHandOverTheStopScriptLetsTheOperatorTryFirst() throws ValkeyException {
+        voter.signal("STOP");
+        failover().start();
+
+        whileTheStopScriptRuns(() -> {
+            // The operator's second attempt is due 2 s after the pause.
+            assertThat(Duration.between(loggedAt(primary, TIMED_OUT, 0), loggedAt(primary, REQUESTED, 1)))
+                    .isGreaterThan(Duration.ofMillis(2900));
+        });
     }
 
     @Test
     void theStopScriptStartsNoFailoverWithoutItsTimeout() {
         replica.call("acl", "setuser", "_pod", "-config|set");
 
-        CompletableFuture<Exit> stopping = runStopScript();
-        try {
+        whileTheStopScriptRuns(() -> {
             // Both settings of one attempt, between which the failover would have come.
             eventually(() -> assertThat(replica.call("info", "stats")).containsPattern("acl_access_denied_cmd:[2-9]"));
             assertThat(replica.log()).doesNotContain("Manual failover");
-        } finally {
-            primary.kill();
-        }
-        assertThat(stopping.join().code()).isZero();
+        });
     }
 
     @Test
@@ -119,8 +137,31 @@ class ManualFailoverTest {
         assertThat(replica.config(TIMEOUT)).isEqualTo("5000");
     }
 
-    private CompletableFuture<Exit> runStopScript() {
-        return CompletableFuture.supplyAsync(() -> primary.run("stop.sh"), task -> new Thread(task).start());
+    private void whileTheStopScriptRuns(Runnable check) {
+        CompletableFuture<Exit> stopping =
+                CompletableFuture.supplyAsync(() -> primary.run("stop.sh"), task -> new Thread(task).start());
+        try {
+            check.run();
+        } finally {
+            // The script would go on trying for as long as its server answers.
+            primary.kill();
+        }
+        assertThat(stopping.join().code()).isZero();
+    }
+
+    // No such server is at hand. To the primary's scripts this one gives that version, and does not know the setting.
+    private void passOffAsValkey80(LocalPod pod) {
+        primary.standIn("valkey-cli", """
+                case "$*" in
+                  *"-h %1$s "* | *"-h %2$s "*)
+                    case "$*" in
+                      *"info server") printf '# Server\\r\\nvalkey_version:8.0.4\\r\\n' && exit ;;
+                      *%3$s*) echo 'ERR Unknown option' >&2 && exit 1 ;;
+                    esac
+                    ;;
+                esac
+                exec "$VALKEY_BIN/valkey-cli" "$@"
+                """.formatted(pod.endpoint().ip(), pod.address(), TIMEOUT));
     }
 
     private ManualFailover failover() {
@@ -138,12 +179,14 @@ class ManualFailoverTest {
 
     // With equal timeouts the two are at most a tenth of a second apart.
     private void assertThePauseOutlastedTheElection() {
-        assertThat(Duration.between(timedOutAt(replica), timedOutAt(primary))).isGreaterThan(Duration.ofSeconds(1));
+        assertThat(Duration.between(loggedAt(replica, TIMED_OUT, 0), loggedAt(primary, TIMED_OUT, 0)))
+                .isGreaterThan(Duration.ofSeconds(1));
     }
 
-    private static LocalDateTime timedOutAt(LocalPod pod) {
-        eventually(() -> assertThat(pod.log()).containsPattern(TIMED_OUT));
-        Matcher line = TIMED_OUT.matcher(pod.log());
-        return LocalDateTime.parse(line.results().findFirst().orElseThrow().group(1), LOG_TIME);
+    private static LocalDateTime loggedAt(LocalPod pod, Pattern line, int occurrence) {
+        eventually(
+                () -> assertThat(line.matcher(pod.log()).results()).as(pod::log).hasSizeGreaterThan(occurrence));
+        return LocalDateTime.parse(
+                line.matcher(pod.log()).results().toList().get(occurrence).group(1), LOG_TIME);
     }
 }
