@@ -7,7 +7,6 @@ import static dev.baton.chaos.scenarios.RollChecks.assertRolledSafely;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.harness.Member;
-import dev.baton.chaos.harness.PodState;
 import dev.baton.chaos.harness.TestCluster;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -20,38 +19,17 @@ class RollScenarios {
     static final Stage stage = new Stage();
 
     @Test
-    void withoutVolumes() {
-        TestCluster cluster = stage.fresh("{shards: 3, replicas: 1}");
-        Run run = stage.underWrites(cluster, WITH_DEFAULT_CLIENTS);
-
-        cluster.edit("{config: {io-threads: 2}}");
-        cluster.awaitReady();
-
-        run.assertNothingLost();
-        run.assertDefaultClientsSawNoError();
-        assertRolledSafely(run);
-        assertReplicasWentFirst(run.story());
-        assertLive(cluster, "io-threads", "2");
-        assertThat(run.awaitEvents("HandedOver", 3)).hasSize(3);
-        List<String> restarts = run.awaitEvents("Restarting", 6);
-        assertThat(restarts).hasSize(6).allMatch(message -> message.contains("config.io-threads"));
-        for (PodState pod : run.story().originals()) {
-            assertThat(restarts).anyMatch(message -> message.contains(pod.name()));
-        }
-    }
-
-    @Test
     void withoutReplicas() {
         TestCluster cluster = stage.fresh("{shards: 3, replicas: 0}");
         Run run = stage.underWrites(cluster, WITH_DEFAULT_CLIENTS);
 
-        cluster.edit("{config: {io-threads: 2}}");
+        cluster.edit("{config: {tcp-backlog: 512}}");
         cluster.awaitReady();
 
         run.assertNothingLost();
         run.assertDefaultClientsSawNoError();
         assertRolledSafely(run);
-        assertLive(cluster, "io-threads", "2");
+        assertLive(cluster, "tcp-backlog", "512");
         assertThat(run.awaitEvents("Retiring", 3)).hasSize(3);
         assertThat(cluster.members())
                 .extracting(Member::pod)

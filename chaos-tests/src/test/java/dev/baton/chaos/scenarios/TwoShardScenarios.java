@@ -35,14 +35,14 @@ class TwoShardScenarios {
         TestCluster cluster = stage.shared(SPEC);
         Run run = stage.underWrites(cluster);
 
-        cluster.edit("{rollout: {strategy: InPlace}, config: {io-threads: 2}}");
+        cluster.edit("{rollout: {strategy: InPlace}, config: {tcp-backlog: 512}}");
         run.awaitRestarts(2);
-        cluster.edit("{config: {io-threads: null, maxmemory: 64mb}, resources: {limits: {memory: 256Mi}}}");
+        cluster.edit("{config: {tcp-backlog: null, maxmemory: 64mb}, resources: {limits: {memory: 256Mi}}}");
         cluster.awaitReady();
 
         run.assertNothingLost();
         assertRolledSafely(run);
-        assertLive(cluster, "io-threads", "1");
+        assertLive(cluster, "tcp-backlog", "511");
         assertLive(cluster, "maxmemory", String.valueOf(64 << 20));
         assertThat(cluster.pods())
                 .extracting(pod -> pod.getSpec().getContainers().getFirst().getResources())

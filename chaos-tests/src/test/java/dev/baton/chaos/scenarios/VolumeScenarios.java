@@ -37,13 +37,13 @@ class VolumeScenarios {
         List<String> claims = names(cluster, PersistentVolumeClaim.class);
         Run run = stage.underWrites(cluster);
 
-        cluster.edit("{config: {io-threads: 2}}");
+        cluster.edit("{config: {tcp-backlog: 512}}");
         cluster.awaitReady();
 
         run.assertNothingLost();
         assertRolledSafely(run);
         assertReplicasWentFirst(run.story());
-        assertLive(cluster, "io-threads", "2");
+        assertLive(cluster, "tcp-backlog", "512");
         assertThat(cluster.members()).extracting(Member::id).as("node ids").isEqualTo(ids);
 
         assertThat(claims).hasSize(6);
