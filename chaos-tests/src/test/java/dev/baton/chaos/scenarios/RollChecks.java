@@ -74,10 +74,8 @@ final class RollChecks {
                 .toList();
         List<ValkeyClusterStatus> rolling =
                 sinceEdit.stream().takeWhile(status -> !isTrue(status, READY)).toList();
-        assertThat(rolling).isNotEmpty().allSatisfy(status -> assertOnlyTrue(status, AVAILABLE, PROGRESSING));
-        assertThat(sinceEdit.subList(rolling.size(), sinceEdit.size()))
-                .isNotEmpty()
-                .allSatisfy(status -> assertOnlyTrue(status, READY, AVAILABLE));
+        assertOnlyTrue(rolling, AVAILABLE, PROGRESSING);
+        assertOnlyTrue(sinceEdit.subList(rolling.size(), sinceEdit.size()), READY, AVAILABLE);
     }
 
     static void assertOnlyTrue(ValkeyClusterStatus status, ConditionType... expected) {
@@ -86,6 +84,12 @@ final class RollChecks {
                     .as("%s in %s", type.text(), Story.describe(status))
                     .isEqualTo(Stream.of(expected).anyMatch(type::equals) ? "True" : "False");
         }
+    }
+
+    // One at a time, so that a failure shows the status at fault and not all the others.
+    private static void assertOnlyTrue(List<ValkeyClusterStatus> statuses, ConditionType... expected) {
+        assertThat(statuses).as("statuses with only %s", List.of(expected)).isNotEmpty();
+        statuses.forEach(status -> assertOnlyTrue(status, expected));
     }
 
     static boolean isTrue(ValkeyClusterStatus status, ConditionType type) {

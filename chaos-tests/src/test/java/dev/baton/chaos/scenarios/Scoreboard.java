@@ -7,10 +7,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
-/** One row per scenario. The table is written when the last scenario has ended. */
+/** One row per scenario. The table, with the cause of each failure below it, is written when the last scenario has ended. */
 final class Scoreboard implements AutoCloseable {
     private static final String ROW = "%-52s %-8s %12s %6s %14s %7s %13s";
+    private static final int LONGEST_CAUSE = 900;
 
     enum Result {
         PASSED,
@@ -27,6 +29,18 @@ final class Scoreboard implements AutoCloseable {
 
     private final List<String> rows = new CopyOnWriteArrayList<>(List.of(
             ROW.formatted("Scenario", "Result", "Acknowledged", "Lost", "Longest stall", "Errors", "Time to heal")));
+
+    private final List<String> failures = new CopyOnWriteArrayList<>();
+
+    void explain(String scenario, Throwable failure) {
+        String place = Stream.of(failure.getStackTrace())
+                .filter(frame -> frame.getClassName().endsWith("Scenarios"))
+                .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
+                .findFirst()
+                .orElse("");
+        String cause = failure.toString().replaceAll("\\s+", " ");
+        failures.add(scenario + " failed" + place + ": " + cause.substring(0, Math.min(cause.length(), LONGEST_CAUSE)));
+    }
 
     void add(String scenario, Result result, List<Row> runs) {
         if (runs.isEmpty()) {
@@ -49,6 +63,6 @@ final class Scoreboard implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        Figures.write("all", rows);
+        Figures.write("all", Stream.concat(rows.stream(), failures.stream()).toList());
     }
 }

@@ -131,6 +131,7 @@ final class Stage implements BeforeEachCallback, AfterTestExecutionCallback, Aft
                 runs.stream().flatMap(run -> run.figures().stream()).toList());
         try {
             if (result == Scoreboard.Result.FAILED) {
+                scoreboard.explain(scenario, context.getExecutionException().orElseThrow());
                 own.addAll(shared.values());
                 shared.clear();
                 saveEvidence();
