@@ -42,7 +42,6 @@ import dev.baton.controller.plan.Action.NoteListed;
 import dev.baton.controller.plan.Action.NoteRedirects;
 import dev.baton.controller.plan.Action.NoteSettings;
 import dev.baton.controller.plan.Action.NoteSyncs;
-import dev.baton.controller.plan.Action.OnMember;
 import dev.baton.controller.plan.Action.Promote;
 import dev.baton.controller.plan.Action.Prove;
 import dev.baton.controller.plan.Action.RaiseEpoch;
@@ -190,10 +189,14 @@ public final class Actor {
         }
     }
 
-    private static Wait failure(Action action, ValkeyException e) {
-        return e.kind() == Server.Silence.COMMAND_REFUSED && action instanceof OnMember on
-                ? Wait.refused((action instanceof HandOver handOver ? handOver.replica() : on.member()).id(), e.reply())
-                : failure(action, e.reply());
+    private Wait failure(Action action, ValkeyException e) {
+        return seen.snapshot()
+                .everyMember()
+                .filter(member -> e.kind() == Server.Silence.COMMAND_REFUSED
+                        && member.podIs(pod -> pod.uid().equals(e.pod())))
+                .findFirst()
+                .map(refuser -> Wait.refused(refuser.id(), e.reply()))
+                .orElseGet(() -> failure(action, e.reply()));
     }
 
     private static Wait failure(Action action, String cause) {

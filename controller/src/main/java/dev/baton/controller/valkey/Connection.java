@@ -84,7 +84,7 @@ public final class Connection implements AutoCloseable {
         try {
             maintainer.open();
             if (!maintainer.send(Request.of(Command.CLUSTER_MYID)).text().equals(nodeId)) {
-                throw new ValkeyException(Server.Silence.NO_ANSWER, "another server answers at its pod's IP");
+                throw new ValkeyException(endpoint, Server.Silence.NO_ANSWER, "another server answers at its pod's IP");
             }
             return maintainer;
         } catch (ValkeyException e) {
@@ -130,7 +130,9 @@ public final class Connection implements AutoCloseable {
     private void checkAllowed(Command command) throws ValkeyException {
         if (!allows(command)) {
             throw new ValkeyException(
-                    Server.Silence.NO_ANSWER, "its server has yet to load an ACL that allows " + command.aclName());
+                    endpoint,
+                    Server.Silence.NO_ANSWER,
+                    "its server has yet to load an ACL that allows " + command.aclName());
         }
     }
 
@@ -161,14 +163,14 @@ public final class Connection implements AutoCloseable {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             String text = String.valueOf(cause.getMessage());
             if (cause instanceof RedisCommandExecutionException) {
-                return new ValkeyException(kindOf(text), text);
+                return new ValkeyException(endpoint, kindOf(text), text);
             }
             if (cause instanceof CertificateException) {
                 return new ValkeyException(
-                        Server.Silence.WRONG_PASSWORD, "its certificate cannot be verified: " + text);
+                        endpoint, Server.Silence.WRONG_PASSWORD, "its certificate cannot be verified: " + text);
             }
             if (cause instanceof ConnectException && text.contains("refused")) {
-                return new ValkeyException(Server.Silence.NOT_LISTENING, "its server does not listen yet");
+                return new ValkeyException(endpoint, Server.Silence.NOT_LISTENING, "its server does not listen yet");
             }
         }
         return noAnswer();
@@ -185,7 +187,7 @@ public final class Connection implements AutoCloseable {
 
     private ValkeyException noAnswer() {
         suspect = true;
-        return new ValkeyException(Server.Silence.NO_ANSWER, "its server does not answer");
+        return new ValkeyException(endpoint, Server.Silence.NO_ANSWER, "its server does not answer");
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Nothing depends on when, or whether, it closes cleanly.

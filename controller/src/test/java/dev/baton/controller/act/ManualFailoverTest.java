@@ -137,6 +137,16 @@ class ManualFailoverTest {
         assertThat(replica.config(TIMEOUT)).isEqualTo("5000");
     }
 
+    @Test
+    void aRefusalNamesTheServerThatGaveIt() {
+        primary.call("acl", "setuser", "_maintainer", "-config|set");
+
+        assertThatThrownBy(() -> failover().start())
+                .isInstanceOfSatisfying(
+                        ValkeyException.class,
+                        e -> assertThat(e.pod()).isEqualTo(primary.endpoint().pod()));
+    }
+
     private void whileTheStopScriptRuns(Runnable check) {
         CompletableFuture<Exit> stopping =
                 CompletableFuture.supplyAsync(() -> primary.run("stop.sh"), task -> new Thread(task).start());
