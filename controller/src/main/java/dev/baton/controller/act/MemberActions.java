@@ -44,12 +44,7 @@ record MemberActions(Api api, Snapshot snapshot) {
     void restoreService(Member member) throws ActionException {
         Service service = Services.member(snapshot.cluster(), member.id());
         member.pod().ifPresent(pod -> service.getSpec().setClusterIP(pod.announces()));
-        try {
-            api.create(service);
-        } catch (ActionException e) {
-            if (!String.valueOf(e.getMessage()).contains("failed to allocate IP")) {
-                throw e;
-            }
+        if (!AddressRelease.await(() -> api.create(service))) {
             // With a new address the pod is outdated, and the roll replaces it.
             api.create(Services.member(snapshot.cluster(), member.id()));
         }

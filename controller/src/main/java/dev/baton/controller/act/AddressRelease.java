@@ -1,0 +1,45 @@
+package dev.baton.controller.act;
+
+import dev.baton.controller.plan.Reason;
+import java.time.Duration;
+
+/**
+ * The API server announces that a Service is deleted before it frees the address. So a first refusal does not show that
+ * another Service has taken it.
+ */
+final class AddressRelease {
+    private static final int ATTEMPTS = 12;
+    private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(250);
+
+    @FunctionalInterface
+    interface Claim {
+        void make() throws ActionException;
+    }
+
+    private AddressRelease() {}
+
+    /** Makes a claim on an address, and returns whether it was granted. */
+    static boolean await(Claim claim) throws ActionException {
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            try {
+                claim.make();
+                return true;
+            } catch (ActionException e) {
+                if (!String.valueOf(e.getMessage()).contains("failed to allocate IP")) {
+                    throw e;
+                }
+            }
+            pause();
+        }
+        return false;
+    }
+
+    private static void pause() throws ActionException {
+        try {
+            Thread.sleep(BETWEEN_ATTEMPTS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new ActionException(Reason.ACTION_FAILED, "the operator is stopping");
+        }
+    }
+}
