@@ -22,6 +22,7 @@ import dev.baton.controller.valkey.Endpoint;
 import dev.baton.controller.valkey.Request;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -63,7 +64,11 @@ class ServerSurveyTest {
             assertThat(copy.self().follows()).contains(source.id());
             assertThat(copy.replication())
                     .isEqualTo(new Replication(
-                            source.replication().history(), source.replication().offset(), Replication.Link.UP, true));
+                            source.replication().history(),
+                            source.replication().offset(),
+                            Replication.Link.UP,
+                            true,
+                            Set.of()));
             assertThat(copy.vitals().keys()).isEqualTo(1);
             assertThat(copy.vitals().startedEmpty()).isFalse();
         });

@@ -220,7 +220,8 @@ final class Observer {
                         valkey.history,
                         earlierOffsets.getOrDefault(valkey, offset),
                         valkey.link,
-                        valkey.linkedSinceStart),
+                        valkey.linkedSinceStart,
+                        Set.of()),
                 new Server.Vitals(
                         valkey.runId,
                         keys,
