@@ -6,6 +6,7 @@ import dev.baton.controller.model.HandOverRecord;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.Action;
 import dev.baton.controller.plan.Action.DeletePod;
@@ -38,6 +39,9 @@ record Notice(Type type, String reason, String subject, String message) {
         Snapshot snapshot = report.snapshot();
         List<Notice> notices = new ArrayList<>();
         report.outcome().done().forEach(action -> of(action, snapshot).ifPresent(notices::add));
+        snapshot.everyMember()
+                .filter(member -> handedOverByItself(snapshot.shardOf(member), member))
+                .forEach(former -> notices.add(handedOver(snapshot, former, pod(former))));
         for (Wait wait : report.waits()) {
             if (wait.reason() == Reason.PRIMARY_DEFERRED) {
                 snapshot.shards()
@@ -61,15 +65,7 @@ record Notice(Type type, String reason, String subject, String message) {
                     case Restart restart -> new Notice(Type.NORMAL, "Restarting", pod(restart.member()), message);
                     case Retire retire -> new Notice(Type.NORMAL, "Retiring", pod(retire.member()), message);
                     case NoteRedirects(Member former, HandOverRecord record) ->
-                        new Notice(
-                                Type.NORMAL,
-                                "HandedOver",
-                                pod(former) + record.epoch(),
-                                shard + former + " handed over to "
-                                        + snapshot.shardOf(former)
-                                                .primary()
-                                                .map(Member::toString)
-                                                .orElse("a replica"));
+                        handedOver(snapshot, former, pod(former) + record.epoch());
                     case DeletePod delete
                     when !delete.member().isRetired() ->
                         new Notice(Type.WARNING, "Replacing", pod(delete.member()), message);
@@ -85,6 +81,27 @@ record Notice(Type type, String reason, String subject, String message) {
                     case RecordLoss loss -> new Notice(Type.WARNING, "DataLost", term(loss.member()), message);
                     default -> null;
                 });
+    }
+
+    // A stop script leaves no record. Where an attempt of Baton's is open, the note of its redirects is the notice.
+    private static boolean handedOverByItself(Shard shard, Member member) {
+        return member.podIs(MemberPod::terminating)
+                && member.serverIs(up ->
+                        shard.lastSeen().runId().equals(Optional.of(up.vitals().runId())))
+                && shard.primary().filter(primary -> !primary.is(member)).isPresent()
+                && member.handOver()
+                        .filter(record -> record.redirects().isEmpty())
+                        .isEmpty();
+    }
+
+    private static Notice handedOver(Snapshot snapshot, Member former, String subject) {
+        String successor =
+                snapshot.shardOf(former).primary().map(Member::toString).orElse("a replica");
+        return new Notice(
+                Type.NORMAL,
+                "HandedOver",
+                subject,
+                "shard " + former.id().shard() + ": " + former + " handed over to " + successor);
     }
 
     /** A warning each time that the cluster stalls, or stalls for another reason. */
