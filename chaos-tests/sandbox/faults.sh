@@ -24,15 +24,34 @@ mend() {
   ip -n "$NAME" link set "$1" master lan
 }
 
-# The server is process 1 of its container, which ignores KILL and STOP from within, so they come from the node.
-signal() {
-  local found node container
-  [[ ${3:-} =~ ^(KILL|STOP|CONT)$ ]] || die "usage: sandbox signal NAMESPACE POD KILL|STOP|CONT"
+# find_container NAMESPACE POD: sets the caller's $node and $container.
+find_container() {
+  local found
   found=$(kubectl -n "$1" get pod "$2" -o json | jq -r '.spec.nodeName + " " +
     ([.status.containerStatuses[]? | select(.name == "server" or .name == "operator").containerID][0] // "")')
-  read -r node container <<<"$found"
+  read -r node container <<<"${found/containerd:\/\//}"
   [[ -n $container ]] || die "pod $2 has no running container named server or operator"
-  node_ctr "$node" tasks kill --signal "SIG$3" "${container#containerd://}"
+}
+
+# The server is process 1 of its container, which ignores KILL and STOP from within, so they come from the node.
+signal() {
+  local node container
+  [[ ${3:-} =~ ^(KILL|STOP|CONT)$ ]] || die "usage: sandbox signal NAMESPACE POD KILL|STOP|CONT"
+  find_container "$1" "$2"
+  node_ctr "$node" tasks kill --signal "SIG$3" "$container"
+}
+
+# The container is looked up once: soon after the deletion the kubelet may end it, and the name is then its successor's.
+destroy() {
+  local node container tasks
+  [[ $# == 2 ]] || die "usage: sandbox destroy NAMESPACE POD"
+  find_container "$1" "$2"
+  node_ctr "$node" tasks kill --signal SIGSTOP "$container"
+  kubectl -n "$1" delete pod "$2" --grace-period=1 --wait=false >/dev/null
+  if ! node_ctr "$node" tasks kill --signal SIGKILL "$container"; then
+    tasks=$(node_ctr "$node" tasks list)
+    ! grep -q "^$container .*RUNNING" <<<"$tasks" || die "the server of pod $2 still runs"
+  fi
 }
 
 # next_ip NODE IP: the address allocator hands out the first free address after the one that it gave last.

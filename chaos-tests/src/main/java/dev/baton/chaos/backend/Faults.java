@@ -13,6 +13,9 @@ public interface Faults {
     /** Signals the server's process in a member's pod, or the operator's in its own. */
     void signal(String namespace, String pod, Signal signal);
 
+    /** Ends a member's pod with no hand-over and no save. The kubelet would restart a process that was only killed. */
+    void destroy(String namespace, String pod);
+
     /** Kills every process of the node at once. */
     void powerOff(String node);
 

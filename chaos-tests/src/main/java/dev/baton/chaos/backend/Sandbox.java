@@ -55,6 +55,11 @@ final class Sandbox implements Backend, Faults {
     }
 
     @Override
+    public void destroy(String namespace, String pod) {
+        run("destroy", namespace, pod);
+    }
+
+    @Override
     public void powerOff(String node) {
         run("power-off", node);
     }

@@ -1,9 +1,7 @@
 package dev.baton.chaos.scenarios;
 
-import static dev.baton.chaos.backend.Faults.Signal.KILL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.chaos.backend.Faults;
 import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.Nodes;
 import dev.baton.chaos.harness.PodState;
@@ -19,11 +17,9 @@ import java.time.Duration;
 final class Harm {
     private Harm() {}
 
-    /** Ends the pod with no hand-over and no save. The kubelet would restart a process that was only killed. */
     static void destroy(Member member) {
-        member.signal(Faults.Signal.STOP);
-        member.resource().withGracePeriod(1).delete();
-        member.signal(KILL);
+        TestCluster cluster = member.cluster();
+        cluster.testbed().backend().faults().orElseThrow().destroy(cluster.namespace(), member.pod());
     }
 
     /** Deletes a replica's pod, and waits until its successor is ready. */
