@@ -55,6 +55,12 @@ public record TestCluster(Testbed testbed, String namespace, String name) implem
         resource().patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString());
     }
 
+    /** Makes an edit of no consequence, so that the next wait accepts only a pass that begins after this call. */
+    public void outdateStatus() {
+        int deadline = resource().require().getSpec().rollout().progressDeadlineSeconds();
+        edit("{rollout: {progressDeadlineSeconds: %d}}".formatted(deadline + 1));
+    }
+
     public Resource<ValkeyCluster> resource() {
         return client().resources(ValkeyCluster.class).inNamespace(namespace).withName(name);
     }

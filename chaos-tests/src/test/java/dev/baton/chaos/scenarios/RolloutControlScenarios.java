@@ -46,7 +46,7 @@ class RolloutControlScenarios {
         TestCluster cluster = stage.shared(SPEC);
         ZonedDateTime opens =
                 ZonedDateTime.now(ZoneId.of("Asia/Tokyo")).plusHours(2).truncatedTo(ChronoUnit.HOURS);
-        String window = "rollout: {canarySeconds: 5, windows: [{start: '%s', end: '%s', timeZone: Asia/Tokyo}]}";
+        String window = "rollout: {canarySeconds: 600, windows: [{start: '%s', end: '%s', timeZone: Asia/Tokyo}]}";
         Run run = stage.underWrites(cluster);
 
         cluster.edit("{restartedAt: tonight, "
@@ -57,6 +57,7 @@ class RolloutControlScenarios {
         cluster.edit("{" + window.formatted(opens.minusHours(3).toLocalTime(), opens.toLocalTime()) + "}");
         cluster.awaitProgress("the canary must stay ready until");
         assertThat(run.story().removed()).hasSize(1);
+        cluster.edit("{rollout: {canarySeconds: 5}}");
         cluster.awaitReady();
 
         run.assertNothingLost();
@@ -92,7 +93,9 @@ class RolloutControlScenarios {
         Run run = stage.underWrites(cluster);
         primary.call("CONFIG", "SET", "rdb-key-save-delay", "500000");
 
-        cluster.edit("{restartedAt: slow, rollout: {progressDeadlineSeconds: 8}}");
+        cluster.edit("{restartedAt: slow}");
+        cluster.awaitProgress("full sync in progress");
+        cluster.edit("{rollout: {progressDeadlineSeconds: 2}}");
         assertThat(cluster.awaitStalled("ProgressDeadlineExceeded")).contains("forces nothing", replica.pod());
         primary.call("CONFIG", "SET", "repl-backlog-size", "16384", "client-output-buffer-limit", "replica 16384 0 0");
         assertThat(cluster.awaitStalled("SyncFailing")).contains(replica.pod(), "client-output-buffer-limit");

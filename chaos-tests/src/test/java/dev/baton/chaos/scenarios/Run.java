@@ -74,17 +74,18 @@ final class Run implements AutoCloseable {
 
     /** Starts the clock for the time to heal, and for the writes that a crash may cost. */
     void disturb(Runnable fault) {
-        statusesBefore = recorder.soFar().statuses().size();
+        statusesBefore = recorder.story().statuses().size();
         disturbed = Instant.now();
         fault.run();
     }
 
-    /** Waits until Baton has noticed the disturbance, and then until the cluster is Ready again. */
+    /** Waits until Baton has noticed the disturbance, and then until a pass that began after all of it says Ready. */
     void awaitHealed() {
         Waiting.upTo(Duration.ofMinutes(1), "Baton to notice")
                 .until(() -> recorder.soFar().statuses().stream()
                         .skip(statusesBefore)
                         .anyMatch(status -> !RollChecks.isTrue(status, ConditionType.READY)));
+        cluster.outdateStatus();
         awaitReady();
     }
 

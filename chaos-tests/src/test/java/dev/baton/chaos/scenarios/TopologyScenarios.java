@@ -4,14 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.TestCluster;
+import dev.baton.chaos.harness.Waiting;
 import io.lettuce.core.cluster.SlotHash;
+import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Slots and roles that someone has changed by hand. */
 class TopologyScenarios {
     private static final String SPEC = "{shards: 2, replicas: 1}";
+    private static final Pattern ACKNOWLEDGED = Pattern.compile("state=online,offset=[1-9]");
 
     @RegisterExtension
     static final Stage stage = new Stage();
@@ -34,26 +38,27 @@ class TopologyScenarios {
         TestCluster cluster = stage.shared(SPEC);
         Member source = cluster.primary(0);
         Member target = cluster.primary(1);
+        String password = cluster.password();
         String slot = String.valueOf(SlotHash.getSlot("b"));
         Run run = stage.underWrites(cluster);
         source.call("MSET", "{b}moved", "1", "{b}left", "2");
         source.call("EVAL", "return redis.call('SET', KEYS[1] .. string.char(255, 0, 200), 3)", "1", "{b}binary");
 
+        // Baton would finish the move after any one of these steps, so it is kept out until all are done.
+        run.expectRefusalOf("cluster|setslot");
+        target.call("ACL", "SETUSER", "_operator", "-cluster|setslot");
         run.disturb(() -> {
             target.call("CLUSTER", "SETSLOT", slot, "IMPORTING", source.id());
             source.call("CLUSTER", "SETSLOT", slot, "MIGRATING", target.id());
-            // Baton may have finished the move already.
-            source.attempt(
-                    cluster.password(),
-                    "MIGRATE",
-                    target.ip(),
-                    "6379",
-                    "{b}moved",
-                    "0",
-                    "1000",
-                    "AUTH",
-                    cluster.password());
+            assertThat(source.attempt(
+                                    password, "MIGRATE", target.ip(), "6379", "{b}moved", "0", "5000", "AUTH", password)
+                            .text())
+                    .isEqualTo("OK");
         });
+        assertThat(cluster.awaitStalled("CommandRefused"))
+                .contains(target.pod())
+                .doesNotContain(source.pod());
+        target.call("ACL", "LOAD");
         run.awaitHealed();
 
         run.assertNothingLost();
@@ -63,6 +68,35 @@ class TopologyScenarios {
                         "EVAL", "return redis.call('GET', KEYS[1] .. string.char(255, 0, 200))", "1", "{b}binary"))
                 .isEqualTo("3");
         assertThat(List.of(source, target)).noneMatch(member -> member.nodes().contains("["));
+    }
+
+    @Test
+    void aReplicaFallsBackToSync() {
+        TestCluster cluster = stage.shared(SPEC);
+        Member primary = cluster.primary(0);
+        Member replica = cluster.replica(0);
+        Run run = stage.underWrites(cluster);
+        run.expectFailedSignIns();
+
+        run.disturb(() -> {
+            String fullSyncs = primary.info("sync_full");
+            primary.call("ACL", "SETUSER", "_replication-0", "-psync");
+            primary.call("CLIENT", "KILL", "TYPE", "replica");
+            Waiting.upTo(Duration.ofSeconds(30), "the replica to use SYNC")
+                    .until(() -> !primary.info("sync_full").equals(fullSyncs));
+            primary.call("ACL", "LOAD");
+            primary.call("ACL", "LOG", "RESET");
+        });
+        assertThat(run.awaitEvents("Relinking", 1, Duration.ofMinutes(1)))
+                .singleElement()
+                .asString()
+                .contains(replica.pod());
+        Waiting.upTo(Duration.ofMinutes(1), "the replica to acknowledge writes")
+                .until(() -> primary.call("INFO", "replication"), ACKNOWLEDGED.asPredicate());
+        run.awaitHealed();
+
+        run.assertNothingLost();
+        assertThat(run.story().removed()).isEmpty();
     }
 
     @Test
