@@ -57,9 +57,7 @@ public enum Command {
     LATENCY_HISTOGRAM(2, "latency|histogram", "Reads each command's latency", EXPORTER),
     SLOWLOG_LEN(2, "slowlog|len", "Counts slow commands", EXPORTER),
     SLOWLOG_GET(2, "slowlog|get", "Reads how long the last slow command took", EXPORTER),
-    COMMANDLOG_LEN(2, "commandlog|len", "Counts large requests and replies", EXPORTER),
-
-    CLIENT_KILL(3, "client|kill", "Drops a replica's link that has fallen back to SYNC", MAINTAINER);
+    COMMANDLOG_LEN(2, "commandlog|len", "Counts large requests and replies", EXPORTER);
 
     private final int edition;
     private final String aclName;

@@ -4,18 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.TestCluster;
-import dev.baton.chaos.harness.Waiting;
 import io.lettuce.core.cluster.SlotHash;
-import java.time.Duration;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Slots and roles that someone has changed by hand. */
 class TopologyScenarios {
     private static final String SPEC = "{shards: 2, replicas: 1}";
-    private static final Pattern ACKNOWLEDGED = Pattern.compile("state=online,offset=[1-9]");
 
     @RegisterExtension
     static final Stage stage = new Stage();
@@ -68,35 +64,6 @@ class TopologyScenarios {
                         "EVAL", "return redis.call('GET', KEYS[1] .. string.char(255, 0, 200))", "1", "{b}binary"))
                 .isEqualTo("3");
         assertThat(List.of(source, target)).noneMatch(member -> member.nodes().contains("["));
-    }
-
-    @Test
-    void aReplicaFallsBackToSync() {
-        TestCluster cluster = stage.shared(SPEC);
-        Member primary = cluster.primary(0);
-        Member replica = cluster.replica(0);
-        Run run = stage.underWrites(cluster);
-        run.expectFailedSignIns();
-
-        run.disturb(() -> {
-            String fullSyncs = primary.info("sync_full");
-            primary.call("ACL", "SETUSER", "_replication-0", "-psync");
-            primary.call("CLIENT", "KILL", "TYPE", "replica");
-            Waiting.upTo(Duration.ofSeconds(30), "the replica to use SYNC")
-                    .until(() -> !primary.info("sync_full").equals(fullSyncs));
-            primary.call("ACL", "LOAD");
-            primary.call("ACL", "LOG", "RESET");
-        });
-        assertThat(run.awaitEvents("Relinking", 1, Duration.ofMinutes(1)))
-                .singleElement()
-                .asString()
-                .contains(replica.pod());
-        Waiting.upTo(Duration.ofMinutes(1), "the replica to acknowledge writes")
-                .until(() -> primary.call("INFO", "replication"), ACKNOWLEDGED.asPredicate());
-        run.awaitHealed();
-
-        run.assertNothingLost();
-        assertThat(run.story().removed()).isEmpty();
     }
 
     @Test

@@ -48,7 +48,6 @@ import dev.baton.controller.plan.Action.RaiseEpoch;
 import dev.baton.controller.plan.Action.RecordLoss;
 import dev.baton.controller.plan.Action.Relabel;
 import dev.baton.controller.plan.Action.Release;
-import dev.baton.controller.plan.Action.Relink;
 import dev.baton.controller.plan.Action.Replicate;
 import dev.baton.controller.plan.Action.Restart;
 import dev.baton.controller.plan.Action.RestoreService;
@@ -153,7 +152,6 @@ public final class Actor {
             case DeletePod delete -> api.removePod(delete.member());
             case Meet(Member member, Member other) -> servers.meet(member, other);
             case Replicate(Member member, Member primary) -> servers.replicate(member, primary);
-            case Relink(Member member) -> servers.relink(member);
             case Forget(Member member, ClusterNode node) -> servers.forget(member, node);
             case RaiseEpoch(Member member) -> servers.raiseEpoch(member);
             case AssignSlots assign -> servers.assignSlots(assign);

@@ -9,7 +9,6 @@ import dev.baton.controller.plan.Action.AssignSlots;
 import dev.baton.controller.plan.Action.HandOver;
 import dev.baton.controller.plan.Action.Promote;
 import dev.baton.controller.render.Pods;
-import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
 import java.util.Optional;
@@ -42,14 +41,6 @@ record ServerActions(Api api, Observation.Seen seen) {
         send(
                 member,
                 Request.of(Command.CLUSTER_REPLICATE, primary.up().orElseThrow().id()));
-    }
-
-    void relink(Member member) throws ValkeyException {
-        confirmPrimary(member);
-        try (Connection maintainer =
-                seen.connection(member).asMaintainer(member.up().orElseThrow().id())) {
-            maintainer.send(Request.of(Command.CLIENT_KILL, "TYPE", "master"));
-        }
     }
 
     void forget(Member member, ClusterNode node) throws ValkeyException {

@@ -1,16 +1,13 @@
 package dev.baton.controller.model;
 
-import java.util.Set;
-
 /**
  * A server's place in a replication stream.
  *
  * @param history the replication id; offsets compare only within one history
  * @param offset for a primary, read before any replica's
  * @param linkedSinceStart whether a replica's data came from its primary, and not only from its own disk
- * @param muteReplicas the IPs to which a primary has streamed for seconds with no acknowledgement at all
  */
-public record Replication(String history, long offset, Link link, boolean linkedSinceStart, Set<String> muteReplicas) {
+public record Replication(String history, long offset, Link link, boolean linkedSinceStart) {
 
     /** The link to the server's primary. */
     public enum Link {

@@ -1,20 +1,11 @@
 package dev.baton.controller.observe;
 
-import static java.util.stream.Collectors.toUnmodifiableSet;
-
 import dev.baton.controller.model.Server;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
-import java.util.regex.Pattern;
 
 /** The fields of a reply to {@code INFO} or {@code CLUSTER INFO}. A field that this version lacks reads as empty. */
 public record InfoReply(Map<String, String> fields) {
-    private static final Pattern UNACKNOWLEDGED =
-            Pattern.compile("ip=([^,]+),port=\\d+,state=online,offset=0,lag=(\\d+)");
-    // A replica acknowledges once a second.
-    private static final long MUTE_SECONDS = 5;
-
     public static InfoReply parse(String reply) {
         Map<String, String> fields = new HashMap<>();
         reply.lines().forEach(line -> {
@@ -48,14 +39,6 @@ public record InfoReply(Map<String, String> fields) {
                 .filter(field -> field.startsWith("db") && text(field).startsWith("keys="))
                 .mapToLong(this::count)
                 .sum();
-    }
-
-    Set<String> muteReplicas() {
-        return fields.values().stream()
-                .map(UNACKNOWLEDGED::matcher)
-                .filter(replica -> replica.lookingAt() && Long.parseLong(replica.group(2)) >= MUTE_SECONDS)
-                .map(replica -> replica.group(1))
-                .collect(toUnmodifiableSet());
     }
 
     public Server.Usage usage() {

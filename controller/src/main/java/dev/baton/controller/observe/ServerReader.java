@@ -17,7 +17,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -103,13 +102,12 @@ record ServerReader(MemberId member, String announces, Connection connection) {
     private static Replication replication(InfoReply first, InfoReply info) {
         String history = info.text("master_replid");
         if (info.isPrimary()) {
-            return new Replication(
-                    history, first.number("master_repl_offset"), Replication.Link.NONE, false, info.muteReplicas());
+            return new Replication(history, first.number("master_repl_offset"), Replication.Link.NONE, false);
         }
         Replication.Link link = info.is("master_sync_in_progress", "1")
                 ? Replication.Link.SYNCING
                 : info.is("master_link_status", "up") ? Replication.Link.UP : Replication.Link.DOWN;
-        return new Replication(history, info.number("slave_repl_offset"), link, hasBeenLinked(info), Set.of());
+        return new Replication(history, info.number("slave_repl_offset"), link, hasBeenLinked(info));
     }
 
     private static boolean hasBeenLinked(InfoReply replica) {

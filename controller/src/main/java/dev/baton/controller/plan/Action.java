@@ -199,14 +199,6 @@ public sealed interface Action extends Move {
         }
     }
 
-    /** Drops a replica's link to its primary. It connects again, and keeps its keys until a new snapshot has come. */
-    record Relink(Member member) implements OnMember {
-        @Override
-        public String describe() {
-            return "making " + member + " sync again, because its link has fallen back to SYNC";
-        }
-    }
-
     record Forget(Member member, ClusterNode node) implements OnMember {
         @Override
         public String describe() {

@@ -27,7 +27,6 @@ public final class Planner {
             new Reshard(),
             new Tidy(), // Before the roll, or it would clear the note that a restart has just written.
             new Roll(),
-            new LegacyLinks(),
             new SyncWatch(),
             new Routes(),
             new AwaitHealth());

@@ -14,7 +14,6 @@ import dev.baton.controller.plan.Action.Migrate;
 import dev.baton.controller.plan.Action.NoteRedirects;
 import dev.baton.controller.plan.Action.Promote;
 import dev.baton.controller.plan.Action.RecordLoss;
-import dev.baton.controller.plan.Action.Relink;
 import dev.baton.controller.plan.Action.Restart;
 import dev.baton.controller.plan.Action.Retire;
 import dev.baton.controller.plan.Reason;
@@ -77,7 +76,6 @@ record Notice(Type type, String reason, String subject, String message) {
                                 message);
                     case Promote promote ->
                         new Notice(Type.WARNING, "Promoting", term(promote.member()) + promote.mode(), message);
-                    case Relink(Member member) -> new Notice(Type.WARNING, "Relinking", pod(member), message);
                     case RecordLoss loss -> new Notice(Type.WARNING, "DataLost", term(loss.member()), message);
                     default -> null;
                 });

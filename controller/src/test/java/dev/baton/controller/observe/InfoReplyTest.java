@@ -37,19 +37,6 @@ class InfoReplyTest {
         assertThat(info.count("errorstat_ASK")).isZero();
     }
 
-    @Test
-    void aReplicaIsMuteOnlyIfItHasAcknowledgedNothingForSeconds() {
-        InfoReply primary = InfoReply.parse("""
-                slave0:ip=10.0.0.1,port=6379,state=online,offset=0,lag=5,type=replica
-                slave1:ip=fd00::2,port=6379,state=online,offset=0,lag=61
-                slave2:ip=10.0.0.3,port=6379,state=online,offset=0,lag=1,type=replica
-                slave3:ip=10.0.0.4,port=6379,state=online,offset=70,lag=9,type=replica
-                slave4:ip=10.0.0.5,port=6379,state=wait_bgsave,offset=0,lag=9,type=replica
-                """);
-
-        assertThat(primary.muteReplicas()).containsExactlyInAnyOrder("10.0.0.1", "fd00::2");
-    }
-
     @Property(seed = "1")
     void keysAreSummedOverAllDatabases(@ForAll @Size(max = 16) List<@LongRange(max = 1L << 40) Long> keys) {
         String reply = IntStream.range(0, keys.size())

@@ -22,7 +22,6 @@ import dev.baton.controller.valkey.Endpoint;
 import dev.baton.controller.valkey.Request;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,11 +63,7 @@ class ServerSurveyTest {
             assertThat(copy.self().follows()).contains(source.id());
             assertThat(copy.replication())
                     .isEqualTo(new Replication(
-                            source.replication().history(),
-                            source.replication().offset(),
-                            Replication.Link.UP,
-                            true,
-                            Set.of()));
+                            source.replication().history(), source.replication().offset(), Replication.Link.UP, true));
             assertThat(copy.vitals().keys()).isEqualTo(1);
             assertThat(copy.vitals().startedEmpty()).isFalse();
         });

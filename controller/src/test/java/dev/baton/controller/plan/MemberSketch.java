@@ -20,7 +20,6 @@ import dev.baton.controller.model.Transfers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,7 +46,6 @@ final class MemberSketch {
     Duration unreadyFor = Duration.ofMinutes(1);
     Duration retiredFor = Duration.ofMinutes(1);
     String history = "history";
-    Set<String> muteReplicas = new HashSet<>();
     long keys = 100;
     long seenAsPrimaryAtEpoch;
     boolean hasPod = true;
@@ -86,11 +84,6 @@ final class MemberSketch {
     void follow(MemberSketch primary) {
         slots = Slots.NONE;
         follows = Optional.of(primary.nodeId);
-    }
-
-    void fellBackToSync(MemberSketch primary) {
-        keys = primary.keys - 1;
-        primary.muteReplicas.add(podIp());
     }
 
     void blank() {
@@ -214,11 +207,7 @@ final class MemberSketch {
                         node(),
                         unmet && !knowsTheOthersAnyway ? Map.of(nodeId, node()) : peers,
                         new Replication(
-                                history,
-                                keys,
-                                follows.isPresent() ? link : Replication.Link.NONE,
-                                follows.isPresent(),
-                                muteReplicas),
+                                history, keys, follows.isPresent() ? link : Replication.Link.NONE, follows.isPresent()),
                         new Server.Vitals("run-" + id, keys, 0, startedEmpty, takesRequests, false),
                         new Server.Access(aclVersion, acceptsReplicas, List.of()),
                         new Server.Usage(majorVersion, usedBytes, usedBytes, maxBytes, false, fullSyncs, 0),

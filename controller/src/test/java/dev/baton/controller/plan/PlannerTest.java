@@ -349,24 +349,6 @@ class PlannerTest {
                                     1, Sketch.NOW.minusSeconds(3), 2, Optional.empty(), Optional.empty()));
                         },
                         "RaiseEpoch 0-0"),
-                row(
-                        "a replica that fell back to SYNC syncs again",
-                        it -> it.member(0, 1).fellBackToSync(it.member(0, 0)),
-                        "Relink 0-1"),
-                row("one that is merely behind does not", it -> it.member(0, 1).keys = 1),
-                row("nor one that is synced, whatever dead link its primary still lists", it -> {
-                    it.member(0, 1).fellBackToSync(it.member(0, 0));
-                    it.member(0, 1).keys = it.member(0, 0).keys;
-                }),
-                row("nor one that is syncing already", it -> {
-                    it.member(0, 1).fellBackToSync(it.member(0, 0));
-                    it.member(0, 1).link = Replication.Link.SYNCING;
-                    it.member(0, 1).unreadyFor = Duration.ZERO;
-                }),
-                row("nor one whose primary is stopping", it -> {
-                    it.member(0, 1).fellBackToSync(it.member(0, 0));
-                    it.member(0, 0).terminating = true;
-                }),
                 row("a terminating primary hands over", it -> it.member(1, 0).terminating = true, "HandOver 1-0"),
                 row("so does one on a cordoned node", it -> it.member(1, 0).nodeLeaving = true, "HandOver 1-0"),
                 row(

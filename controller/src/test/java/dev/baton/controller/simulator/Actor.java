@@ -44,7 +44,6 @@ import dev.baton.controller.plan.Action.RaiseEpoch;
 import dev.baton.controller.plan.Action.RecordLoss;
 import dev.baton.controller.plan.Action.Relabel;
 import dev.baton.controller.plan.Action.Release;
-import dev.baton.controller.plan.Action.Relink;
 import dev.baton.controller.plan.Action.Replicate;
 import dev.baton.controller.plan.Action.Restart;
 import dev.baton.controller.plan.Action.RestoreService;
@@ -108,7 +107,6 @@ final class Actor {
             case DeletePod delete -> remove(pod(delete.member()), delete.member());
             case Meet meet -> world.bus.meet(server(meet.member()), server(meet.other()));
             case Replicate replicate -> replicate(server(replicate.member()), nodeId(replicate.primary()));
-            case Relink relink -> throw new AssertionError("no link in the model falls back to SYNC");
             case Forget forget -> forget(server(forget.member()), forget.node().id());
             case RaiseEpoch raise -> {
                 Valkey primary = server(raise.member());

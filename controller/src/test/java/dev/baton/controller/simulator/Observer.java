@@ -220,8 +220,7 @@ final class Observer {
                         valkey.history,
                         earlierOffsets.getOrDefault(valkey, offset),
                         valkey.link,
-                        valkey.linkedSinceStart,
-                        Set.of()),
+                        valkey.linkedSinceStart),
                 new Server.Vitals(
                         valkey.runId,
                         keys,
