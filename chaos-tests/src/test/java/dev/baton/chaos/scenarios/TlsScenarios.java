@@ -10,10 +10,12 @@ import dev.baton.chaos.harness.Waiting;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A cluster with TLS and the exporter, under clients that verify its certificate. */
+@Order(1) // It is one long scenario, and started last it would keep the isolated classes waiting.
 class TlsScenarios {
     @RegisterExtension
     static final Stage stage = new Stage();
