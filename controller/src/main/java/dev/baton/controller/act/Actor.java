@@ -1,5 +1,6 @@
 package dev.baton.controller.act;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.acl.UserLine;
@@ -98,7 +99,10 @@ public final class Actor {
     public Outcome carryOut(List<Action> actions, BooleanSupplier mayAct) {
         List<Action> done = new ArrayList<>();
         List<Wait> failures = new ArrayList<>();
-        for (Action action : actions) {
+        // Restoring a Service can wait seconds for its address, and nothing that is urgent may wait with it.
+        for (Action action : actions.stream()
+                .sorted(comparing(RestoreService.class::isInstance))
+                .toList()) {
             if (!mayAct.getAsBoolean()) {
                 break;
             }
