@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
  * @param shards how many shards may send slots to each other
  * @param companions whatever pods load together with the ACL, so that the version covers it too
  */
-public record AclFile(Credentials credentials, List<UserLine> users, int shards, String companions) {
+public record AclFile(Credentials credentials, List<UserLine> users, int shards, FullSync fullSync, String companions) {
 
     /** Rules are tried on this user, which is off, and deleted at once. */
     public static final String TRIAL_USER = "_trial";
@@ -30,7 +30,7 @@ public record AclFile(Credentials credentials, List<UserLine> users, int shards,
     private String body(Dialect dialect) {
         StringBuilder body = new StringBuilder("user " + EDITION_USER + Command.latestEdition() + " off\n");
         for (SystemUser user : SystemUser.values()) {
-            String rest = " on " + credentials.rules(user) + " " + user.rules(dialect) + "\n";
+            String rest = " on " + credentials.rules(user) + " " + user.rules(dialect, fullSync) + "\n";
             if (user != SystemUser.MIGRATION) {
                 body.append("user ").append(user.username()).append(rest);
             } else if (dialect.has(Command.CLUSTER_SYNCSLOTS)) {

@@ -40,7 +40,11 @@ public enum Command {
     PING(1, "ping", "Opens the replication handshake, or tests the connection", REPLICATION, EXPORTER),
     REPLCONF(1, "replconf", "Describes the replica, and acknowledges what it has received", REPLICATION),
     PSYNC(1, "psync", "Asks for the replication stream", REPLICATION),
-    SYNC(1, "sync", "Asks for the snapshot in dual-channel replication", REPLICATION),
+    SYNC(
+            1,
+            "sync",
+            "Asks for the snapshot in dual-channel replication, and is allowed only while that is on",
+            REPLICATION),
 
     CLUSTER_MIGRATESLOTS(2, "cluster|migrateslots", "Moves slots to another shard, keys and all", OPERATOR),
     CLUSTER_GETSLOTMIGRATIONS(2, "cluster|getslotmigrations", "Follows those moves", OPERATOR),

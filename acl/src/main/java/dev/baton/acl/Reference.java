@@ -16,7 +16,7 @@ public final class Reference {
                 """);
         for (SystemUser user : SystemUser.values()) {
             page.append("\n## `%s`\n\n%s.\n\n```\n%s\n```\n\n"
-                    .formatted(user.username(), user.sender(), user.rules(Dialect.VALKEY_9)));
+                    .formatted(user.username(), user.sender(), user.rules(Dialect.VALKEY_9, FullSync.SINGLE_CHANNEL)));
             page.append("| Command | Purpose |\n|---|---|\n");
             for (Command command : user.commands()) {
                 String name = String.join(" ", command.words()).toUpperCase(Locale.ROOT);

@@ -48,9 +48,10 @@ public enum SystemUser {
     }
 
     /** The user's ACL rules. A rule that names a command which the server lacks would keep it from starting. */
-    public String rules(Dialect dialect) {
+    public String rules(Dialect dialect, FullSync fullSync) {
         return commands().stream()
                 .filter(dialect::has)
+                .filter(fullSync::allows)
                 .map(command -> "+" + command.aclName())
                 .collect(joining(" ", "resetkeys resetchannels -@all " + dataRules, ""));
     }

@@ -18,7 +18,7 @@ class AclFileTest {
     private final Credentials credentials = Credentials.generate("");
     private final Password app = Password.generate();
     private final List<UserLine> users = List.of(UserLine.unrestricted(app));
-    private final AclFile file = new AclFile(credentials, users, 2, "");
+    private final AclFile file = new AclFile(credentials, users, 2, FullSync.SINGLE_CHANNEL, "");
     private final String text = file.text(Dialect.VALKEY_9);
 
     @ParameterizedTest
@@ -37,19 +37,31 @@ class AclFileTest {
     void itsVersionChangesWithEachPartAndNothingElse() {
         List<AclFile> files = new ArrayList<>(List.of(
                 file,
-                new AclFile(credentials, List.of(UserLine.unrestricted(Password.generate())), 2, ""),
-                new AclFile(credentials, users, 3, ""),
-                new AclFile(credentials, users, 2, "a certificate")));
+                new AclFile(
+                        credentials,
+                        List.of(UserLine.unrestricted(Password.generate())),
+                        2,
+                        FullSync.SINGLE_CHANNEL,
+                        ""),
+                new AclFile(credentials, users, 2, FullSync.DUAL_CHANNEL, ""),
+                new AclFile(credentials, users, 3, FullSync.SINGLE_CHANNEL, ""),
+                new AclFile(credentials, users, 2, FullSync.SINGLE_CHANNEL, "a certificate")));
         for (SystemUser user : Credentials.passwordOwners()) {
             Map<SystemUser, Password> changed = new HashMap<>(credentials.inUse());
             changed.put(user, Password.generate());
-            files.add(new AclFile(new Credentials(changed, Map.of(), "", Credentials.Phase.SETTLED), users, 2, ""));
+            files.add(new AclFile(
+                    new Credentials(changed, Map.of(), "", Credentials.Phase.SETTLED),
+                    users,
+                    2,
+                    FullSync.SINGLE_CHANNEL,
+                    ""));
         }
         Credentials same =
                 new Credentials(new TreeMap<>(credentials.inUse()), Map.of(), "later", Credentials.Phase.SETTLED);
 
         assertThat(files).map(AclFile::version).doesNotHaveDuplicates();
-        assertThat(new AclFile(same, users, 2, "").version()).isEqualTo(file.version());
+        assertThat(new AclFile(same, users, 2, FullSync.SINGLE_CHANNEL, "").version())
+                .isEqualTo(file.version());
     }
 
     @Test
@@ -77,7 +89,7 @@ class AclFileTest {
 
     @Test
     void theDefaultUserIsOffUnlessItIsGiven() {
-        assertThat(new AclFile(credentials, List.of(), 1, "")
+        assertThat(new AclFile(credentials, List.of(), 1, FullSync.SINGLE_CHANNEL, "")
                         .text(Dialect.VALKEY_9)
                         .lines())
                 .contains("user default off");
@@ -96,7 +108,8 @@ class AclFileTest {
         List<String> rules = IntStream.range(0, 20_000).mapToObj(i -> "~" + i).toList();
         List<UserLine> large = List.of(new UserLine("default", List.of("on"), rules));
 
-        assertThat(AclFile.usersIn(new AclFile(credentials, large, 1, "").text(Dialect.VALKEY_9)))
+        assertThat(AclFile.usersIn(
+                        new AclFile(credentials, large, 1, FullSync.SINGLE_CHANNEL, "").text(Dialect.VALKEY_9)))
                 .isEqualTo(large);
     }
 

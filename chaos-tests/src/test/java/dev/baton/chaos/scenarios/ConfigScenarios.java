@@ -25,11 +25,13 @@ class ConfigScenarios {
         assertLive(cluster, "maxmemory", DEFAULT_MAXMEMORY);
 
         cluster.edit(
-                "{config: {maxmemory: 64mb, appendonly: true, save: ['900 1', '300 10'], hz: 20, notify-keyspace-events: Ex}}");
+                "{config: {maxmemory: 64mb, appendonly: true, save: ['900 1', '300 10'], hz: 20, notify-keyspace-events: Ex,"
+                        + " dual-channel-replication-enabled: yes}}");
         cluster.awaitReady();
         assertNoPodTouched(run.story());
         Member replica = cluster.replica(0);
         Harm.replace(replica);
+        assertThat(mayReplicasSendSync(cluster)).isTrue();
         assertThat(replica.shell("cat /etc/baton/config/live.conf")).contains("hz \"20\"");
         Map.of("maxmemory", String.valueOf(64 << 20), "appendonly", "yes", "save", "900 1 300 10", "hz", "20")
                 .forEach((name, value) -> assertLive(cluster, name, value));
@@ -39,6 +41,7 @@ class ConfigScenarios {
 
         Map.of("maxmemory", DEFAULT_MAXMEMORY, "appendonly", "no", "save", "", "hz", "10", "notify-keyspace-events", "")
                 .forEach((name, value) -> assertLive(cluster, name, value));
+        assertThat(mayReplicasSendSync(cluster)).isFalse();
         run.assertNothingLost();
         assertThat(run.story().removed()).containsExactly(replica.pod());
     }
@@ -54,5 +57,11 @@ class ConfigScenarios {
 
         cluster.edit("{config: null}");
         cluster.awaitReady();
+    }
+
+    private static boolean mayReplicasSendSync(TestCluster cluster) {
+        return cluster.primary(0)
+                .call("ACL", "DRYRUN", "_replication-0", "SYNC")
+                .equals("OK");
     }
 }

@@ -1,7 +1,9 @@
 package dev.baton.controller.model;
 
+import dev.baton.acl.FullSync;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The revisions that are stored for a cluster, by id.
@@ -33,6 +35,15 @@ public record Revisions(
     /** A new revision begins with values that servers have taken. Its first pod then tries the rest. */
     public Settings settingsForNew(Settings wanted) {
         return lastProven().map(this::settingsOf).orElse(Settings.NONE).stillIn(wanted);
+    }
+
+    /** Dual-channel from when it is wanted until no stored revision has it, since older pods keep their settings. */
+    public FullSync fullSync(Settings wanted) {
+        return Stream.concat(Stream.of(wanted), settings.values().stream())
+                        .map(it -> it.values().get("dual-channel-replication-enabled"))
+                        .anyMatch("yes"::equalsIgnoreCase)
+                ? FullSync.DUAL_CHANNEL
+                : FullSync.SINGLE_CHANNEL;
     }
 
     public Optional<Revision> find(String id) {

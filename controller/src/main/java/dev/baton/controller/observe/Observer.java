@@ -120,7 +120,12 @@ public final class Observer {
                 .filter(shard -> !shard.members().isEmpty())
                 .mapToInt(shard -> shard.index() + 1)
                 .reduce(desired.shards(), Math::max);
-        PodSecret podSecret = new PodSecret(credentials, security.users(), shardsInUse, security.certificate());
+        PodSecret podSecret = new PodSecret(
+                credentials,
+                security.users(),
+                shardsInUse,
+                revisions.fullSync(desired.settings()),
+                security.certificate());
         Map<Drift, HasMetadata> corrections = Corrections.find(
                 live,
                 Secrets.system(cluster, credentials, app),

@@ -3,6 +3,7 @@ package dev.baton.controller.render;
 import dev.baton.acl.AclFile;
 import dev.baton.acl.Credentials;
 import dev.baton.acl.Dialect;
+import dev.baton.acl.FullSync;
 import dev.baton.acl.SystemUser;
 import dev.baton.acl.UserLine;
 import dev.baton.controller.model.ClusterId;
@@ -14,7 +15,12 @@ import java.util.Map;
 import java.util.Optional;
 
 /** What pods mount, and load again whenever its version changes: the ACL, their own passwords, and the certificate. */
-public record PodSecret(Credentials credentials, List<UserLine> users, int shards, Optional<Certificate> certificate) {
+public record PodSecret(
+        Credentials credentials,
+        List<UserLine> users,
+        int shards,
+        FullSync fullSync,
+        Optional<Certificate> certificate) {
     static final String EXPORTER_PASSWORD = "exporter-password";
     static final String AUTHORITIES = "ca.crt";
 
@@ -65,6 +71,7 @@ public record PodSecret(Credentials credentials, List<UserLine> users, int shard
                 credentials,
                 users,
                 shards,
+                fullSync,
                 certificate.map(it -> it.chain() + it.key() + it.authorities()).orElse(""));
     }
 }

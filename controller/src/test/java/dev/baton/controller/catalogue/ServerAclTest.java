@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.baton.acl.AclFile;
 import dev.baton.acl.Command;
 import dev.baton.acl.Credentials;
+import dev.baton.acl.FullSync;
 import dev.baton.acl.SystemUser;
+import dev.baton.acl.UserLine;
 import dev.baton.controller.fixture.LocalCluster;
 import dev.baton.controller.fixture.LocalPod;
 import dev.baton.controller.fixture.Rendered;
@@ -24,6 +26,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -42,7 +45,12 @@ class ServerAclTest {
 
     private static final String KEYS_SLOT = "12539";
 
-    private final PodSecret secret = Rendered.podSecret(Credentials.generate(""));
+    private final PodSecret secret = new PodSecret(
+            Credentials.generate(""),
+            List.of(UserLine.unrestricted(Rendered.APP)),
+            2,
+            FullSync.DUAL_CHANNEL,
+            Optional.empty());
     private LocalCluster cluster;
     private LocalPod server;
     private String targetId;

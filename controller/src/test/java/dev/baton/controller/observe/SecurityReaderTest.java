@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.acl.Credentials;
+import dev.baton.acl.FullSync;
 import dev.baton.acl.Password;
 import dev.baton.acl.UserLine;
 import dev.baton.controller.fixture.Authority;
@@ -153,8 +154,8 @@ class SecurityReaderTest {
         SecurityReader.Result result = new SecurityReader(
                         Specs.CLUSTER, Specs.of(spec), name -> Optional.ofNullable(secrets.get(name)), given)
                 .read(Rendered.APP, tried, List.of("c-valkey.shop.svc"), false, Instant.now());
-        given = Optional.of(
-                Rendered.mounted(new PodSecret(Credentials.generate(""), result.users(), 1, result.certificate())));
+        given = Optional.of(Rendered.mounted(new PodSecret(
+                Credentials.generate(""), result.users(), 1, FullSync.SINGLE_CHANNEL, result.certificate())));
         return result;
     }
 

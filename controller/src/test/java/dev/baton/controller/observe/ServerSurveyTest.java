@@ -80,6 +80,35 @@ class ServerSurveyTest {
     }
 
     @Test
+    void aReplicaThatFallsBackToSyncIsTurnedAwayAndRegainsATrueOffset() {
+        LocalPod replica = cluster.replicaOf(pod);
+        pod.set("key", "value");
+
+        pod.call("acl", "setuser", "_replication-0", "-psync");
+        pod.call("client", "kill", "type", "replica");
+        eventually(() -> assertThat(replica.log()).contains("Retrying with SYNC"));
+        pod.call("acl", "load");
+
+        eventually(() -> {
+            Replication source = up(pod).replication();
+            assertThat(up(replica).replication())
+                    .isEqualTo(new Replication(source.history(), source.offset(), Replication.Link.UP, true));
+        });
+        assertThat(pod.call("acl", "log").lines()).contains("sync");
+        assertThat(up(pod).access().refusals()).doesNotContain("_replication-0 may not use sync");
+    }
+
+    @Test
+    void aReplicaThatKeepsNeedingSyncIsReported() {
+        cluster.replicaOf(pod);
+
+        pod.call("acl", "setuser", "_replication-0", "-psync");
+        pod.call("client", "kill", "type", "replica");
+
+        eventually(() -> assertThat(up(pod).access().refusals()).contains("_replication-0 may not use sync"));
+    }
+
+    @Test
     void aServerWithAnOlderAclIsSentNoNewerCommand() {
         String newer = "cmdstat_" + Command.CLUSTER_GETSLOTMIGRATIONS.aclName();
         pod.call("acl", "deluser", "_edition-" + Command.latestEdition());

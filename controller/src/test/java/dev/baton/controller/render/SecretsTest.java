@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.acl.Credentials;
+import dev.baton.acl.FullSync;
 import dev.baton.acl.Password;
 import dev.baton.acl.SystemUser;
 import dev.baton.acl.UserLine;
@@ -132,7 +133,8 @@ class SecretsTest {
     }
 
     private static String aclWithoutHashes(Credentials credentials, Password app) {
-        PodSecret secret = new PodSecret(credentials, List.of(UserLine.unrestricted(app)), 1, Optional.empty());
+        PodSecret secret = new PodSecret(
+                credentials, List.of(UserLine.unrestricted(app)), 1, FullSync.SINGLE_CHANNEL, Optional.empty());
         return text(secret.render(CLUSTER), "users.acl").replaceAll("#[0-9a-f]{64}|_acl-[0-9a-f]{12}", "");
     }
 

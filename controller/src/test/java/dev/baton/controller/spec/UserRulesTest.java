@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.baton.acl.AclFile;
 import dev.baton.acl.Credentials;
 import dev.baton.acl.Dialect;
+import dev.baton.acl.FullSync;
 import dev.baton.acl.Sha256;
 import dev.baton.acl.UserLine;
 import dev.baton.api.User;
@@ -90,7 +91,8 @@ class UserRulesTest {
         Specs.desired(spec);
         List<UserLine> given = List.of(
                 UserLine.unrestricted(Rendered.APP), UserRules.line(spec.users().getFirst(), List.of(HASH)));
-        List<UserLine> read = AclFile.usersIn(new AclFile(CREDENTIALS, given, 1, "").text(Dialect.VALKEY_9));
+        List<UserLine> read =
+                AclFile.usersIn(new AclFile(CREDENTIALS, given, 1, FullSync.SINGLE_CHANNEL, "").text(Dialect.VALKEY_9));
         return read.subList(1, read.size());
     }
 }
