@@ -99,10 +99,7 @@ public final class Actor {
     public Outcome carryOut(List<Action> actions, BooleanSupplier mayAct) {
         List<Action> done = new ArrayList<>();
         List<Wait> failures = new ArrayList<>();
-        // Restoring a Service can wait seconds for its address, and nothing that is urgent may wait with it.
-        for (Action action : actions.stream()
-                .sorted(comparing(RestoreService.class::isInstance))
-                .toList()) {
+        for (Action action : urgentFirst(actions)) {
             if (!mayAct.getAsBoolean()) {
                 break;
             }
@@ -119,6 +116,14 @@ public final class Actor {
             }
         }
         return new Outcome(done, failures);
+    }
+
+    // Restoring a Service can wait seconds for its address. A member is still retired only after that, or it would get
+    // a new one.
+    private static List<Action> urgentFirst(List<Action> actions) {
+        return actions.stream()
+                .sorted(comparing(action -> action instanceof RestoreService || action instanceof Retire))
+                .toList();
     }
 
     private void carryOut(Action action) throws ActionException, ValkeyException {
