@@ -11,6 +11,13 @@ public enum FullSync {
     SINGLE_CHANNEL,
     DUAL_CHANNEL;
 
+    private static final int OCCASIONAL = 10;
+
+    /** Whether a refusal in {@code ACL LOG} is this safeguard at work, and not a replica that keeps needing it. */
+    public static boolean explainsRefusal(String aclName, long times) {
+        return aclName.equals(Command.SYNC.aclName()) && times <= OCCASIONAL;
+    }
+
     boolean allows(Command command) {
         return command != Command.SYNC || this == DUAL_CHANNEL;
     }

@@ -2,6 +2,7 @@ package dev.baton.controller.observe;
 
 import dev.baton.acl.AclFile;
 import dev.baton.acl.Command;
+import dev.baton.acl.FullSync;
 import dev.baton.acl.SystemUser;
 import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.MemberId;
@@ -28,7 +29,6 @@ import java.util.stream.Stream;
 record ServerReader(MemberId member, String announces, Connection connection) {
     // A refusal that matters is repeated within seconds, by the script or the replica that met it.
     private static final double RECENT_SECONDS = 15;
-    private static final int PASSING_FALL_BACKS = 10;
     private static final String NO_HISTORY = "0".repeat(40);
     private static final Server LOADING = new Server.Silent(Server.Silence.LOADING, "loading its data");
     private static final Request GLANCE = Request.of(Command.INFO, "replication", "persistence");
@@ -168,17 +168,13 @@ record ServerReader(MemberId member, String announces, Connection connection) {
         return connection.send(Request.of(Command.ACL_LOG, "128")).items().stream()
                 .filter(entry -> mustNotBeRefused(entry.field("username").text())
                         && !entry.field("reason").text().equals("auth")
-                        && !isPassingFallBack(entry)
+                        && !FullSync.explainsRefusal(
+                                entry.field("object").text(),
+                                Long.parseLong(entry.field("count").text()))
                         && Double.parseDouble(entry.field("age-seconds").text()) < RECENT_SECONDS)
                 .map(entry -> entry.field("username").text() + " may not use "
                         + entry.field("object").text())
                 .toList();
-    }
-
-    // SYNC is refused on purpose (see FullSync), and that matters only if the replica keeps needing it.
-    private static boolean isPassingFallBack(Reply entry) {
-        return entry.field("object").text().equals(Command.SYNC.aclName())
-                && Long.parseLong(entry.field("count").text()) <= PASSING_FALL_BACKS;
     }
 
     private static Server silent(ValkeyException e) {
