@@ -141,13 +141,19 @@ note_persistence() {
   esac
 }
 
-# note_redirects INFO: keeps when this server last was a primary, and when a client last called it as if it still were.
+# note_redirects INFO: keeps when this server may last have been a primary, and when a client last called it as if it
+# still were. A whole term can fall between two looks, so a new role or replication id counts as a hand-over just now.
+# That hand-over is known to have come after $handed_over_after.
 note_redirects() {
   clock
-  primary_at=0 redirects=0 called_at=0
-  [ ! -s "$STATE/redirects" ] || read -r primary_at redirects called_at <"$STATE/redirects"
+  primary_at=0 redirects=0 called_at=0 handed_over_after=0 looked_at=0 last_term=
+  [ ! -s "$STATE/redirects" ] ||
+    read -r primary_at redirects called_at handed_over_after looked_at last_term <"$STATE/redirects"
   number errorstat_MOVED:count= "$1"
-  case $my_role/$1 in primary/*role:master*) primary_at=$now called_at=$now ;; esac
+  term=${1#*master_replid:} && term=$my_role/${term%%[!0-9a-f]*}
+  [ "${last_term:-$term}" = "$term" ] || primary_at=$now called_at=$now handed_over_after=$looked_at
+  case $my_role/$1 in primary/*role:master*) primary_at=$now called_at=$now handed_over_after=$now ;; esac
   [ "$number" = "$redirects" ] || called_at=$now
-  echo "$primary_at $number $called_at" >"$STATE/redirects"
+  # Not truncated first: the probe and the stop script run side by side.
+  echo "$primary_at $number $called_at $handed_over_after $now $term" 1<>"$STATE/redirects"
 }

@@ -75,10 +75,13 @@ hand_over() {
   done
 }
 
-# The operator counts redirects more often than the probe does, and has usually waited for the clients already.
+# The operator counts redirects more often than the probe does, and has usually waited for the clients already. But a
+# stopping pod's files are not updated, so the count may be from an earlier hand-over. Its time is in whole seconds.
 trust_operators_count() {
   read -r counted since <"$BATON/pod/quiet-since"
-  [ "${counted:-}" != "$number" ] || called_at=$((now - ($(date +%s) - since) * 100))
+  [ "${counted:-}" = "$number" ] || return 0
+  counted_at=$((now - ($(date +%s) - since) * 100))
+  [ $((counted_at + 100)) -lt "$handed_over_after" ] || called_at=$counted_at
 }
 
 redirect_clients() {
