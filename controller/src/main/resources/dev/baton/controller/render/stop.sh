@@ -84,9 +84,12 @@ trust_operators_count() {
   [ $((counted_at + 100)) -lt "$handed_over_after" ] || called_at=$counted_at
 }
 
+# Each failover in the shard starts the wait again, so it also has an end that does not move.
 redirect_clients() {
   read -r drain_seconds <"$BATON/scripts/drain-seconds"
-  while own=$(ask_self info replication errorstats persistence); do
+  clock
+  end=$((now + drain_seconds * 100))
+  while [ "$now" -le $end ] && own=$(ask_self info replication errorstats persistence); do
     note_persistence "$own"
     read_role
     [ "$my_role" != primary ] || return 0

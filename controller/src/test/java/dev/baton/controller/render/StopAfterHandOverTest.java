@@ -65,6 +65,16 @@ class StopAfterHandOverTest {
         assertWaitsForClients(primary);
     }
 
+    @Test
+    void failoversThatNeverEndDoNotKeepAReplicaWaiting() {
+        replica.deliver("scripts/drain-seconds", "3\n");
+        replica.standIn("valkey-cli", """
+                "$VALKEY_BIN/valkey-cli" "$@" | sed "s/^master_replid:[0-9a-f]*/master_replid:$$/"
+                """);
+
+        assertWaitsForClients(replica);
+    }
+
     private static void handOver(LocalPod from, LocalPod to) {
         to.call("cluster", "failover", "takeover");
         eventually(() -> assertThat(from.call("info", "replication")).contains("master_link_status:up"));
