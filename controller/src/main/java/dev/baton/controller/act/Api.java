@@ -23,6 +23,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.net.HttpURLConnection;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -97,9 +98,6 @@ record Api(KubernetesClient client, ClusterId cluster) {
     /** Removes the pod that was observed, and no successor. Evicting lets the budget settle a race with a drain. */
     void removePod(Member member) {
         MemberPod pod = member.pod().orElseThrow();
-        DeleteOptions options = new DeleteOptionsBuilder()
-                .withPreconditions(new Preconditions(null, pod.uid()))
-                .build();
         String path = "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + member;
         String answer = pod.ready()
                 ? client.raw(
@@ -107,12 +105,42 @@ record Api(KubernetesClient client, ClusterId cluster) {
                         "POST",
                         new EvictionBuilder()
                                 .withMetadata(named(member.id().name()))
-                                .withDeleteOptions(options)
+                                .withDeleteOptions(onlyIf(null, pod.uid()))
                                 .build())
-                : client.raw(path, "DELETE", options);
+                : client.raw(path, "DELETE", onlyIf(versionWhileUnready(member), pod.uid()));
         if (answer == null) {
             throw new KubernetesClientException("the pod is already gone");
         }
+    }
+
+    // A deletion ignores the budget. Once the pod is ready, the budget may have let a drain take the shard's other
+    // copy.
+    private String versionWhileUnready(Member member) {
+        Pod live = livePod(member);
+        if (Readiness.isPodReady(live)) {
+            throw new KubernetesClientException("the pod has just become ready");
+        }
+        return live.getMetadata().getResourceVersion();
+    }
+
+    /** Fails if a pod that was observed to be staying has been deleted since. */
+    void confirmStaying(Member member) {
+        if (!member.podIs(MemberPod::terminating) && livePod(member).isMarkedForDeletion()) {
+            throw new KubernetesClientException(member + " has just been told to stop");
+        }
+    }
+
+    private Pod livePod(Member member) {
+        return client.pods()
+                .inNamespace(cluster.namespace())
+                .withName(member.id().name())
+                .require();
+    }
+
+    private static DeleteOptions onlyIf(@Nullable String resourceVersion, String uid) {
+        return new DeleteOptionsBuilder()
+                .withPreconditions(new Preconditions(resourceVersion, uid))
+                .build();
     }
 
     void noteOnPod(Member member, Note note, String value) {

@@ -29,11 +29,12 @@ record ServerActions(Api api, Observation.Seen seen) {
                         String.valueOf(api.cluster().busPort())));
     }
 
-    /** Earlier actions take time. A replica whose primary has died since the snapshot may now be the last copy. */
+    /** Earlier actions take time. A replica whose primary has since died or been evicted may be the last copy. */
     void confirmPrimary(Member leaving) throws ValkeyException {
         Optional<Member> primary = seen.snapshot().shardOf(leaving).primary();
         if (primary.isPresent()) {
             send(primary.get(), Request.of(Command.CLUSTER_MYID));
+            api.confirmStaying(primary.get());
         }
     }
 
