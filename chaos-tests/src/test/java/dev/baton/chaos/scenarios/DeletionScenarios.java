@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.TestCluster;
+import dev.baton.chaos.harness.Waiting;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -37,6 +39,28 @@ class DeletionScenarios {
         run.assertLedgerSawNoError();
         assertThat(List.of(cluster.primary(0), cluster.primary(1))).isEqualTo(replicas);
         assertOldIdsForgotten(cluster);
+    }
+
+    @Test
+    void aPrimaryIsDeletedWhileItsReplicaIsReplaced() {
+        TestCluster cluster = stage.fresh("{shards: 1, replicas: 1}");
+        Member primary = cluster.primary(0);
+        Member replica = cluster.replica(0);
+        String replaced = replica.uid();
+        Run run = stage.underWrites(cluster);
+
+        run.disturb(() -> {
+            replica.resource().delete();
+            Waiting.upTo(Duration.ofMinutes(1), "the replica's next pod")
+                    .until(
+                            () -> replica.resource().get(),
+                            pod -> pod != null && !pod.getMetadata().getUid().equals(replaced));
+            primary.resource().delete();
+        });
+        run.awaitHealed();
+
+        run.assertNothingLost();
+        assertThat(cluster.primary(0)).isEqualTo(replica);
     }
 
     @Test

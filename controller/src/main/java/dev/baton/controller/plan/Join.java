@@ -35,6 +35,7 @@ final class Join implements Step {
         List<Move> moves = new ArrayList<>(held.values());
         views.forEach(view -> meet(view, staying, held.keySet(), moves));
         for (Shard shard : snapshot.shards()) {
+            shard.primary().ifPresent(primary -> callSuccessors(shard, primary, staying, views, moves));
             if (!snapshot.isSpare(shard)) {
                 shard.leader().ifPresent(leader -> replicate(shard, leader, moves));
             }
@@ -55,6 +56,19 @@ final class Join implements Step {
                         .filter(member -> !member.is(other) && (known.isEmpty() || mustReconnect(member, other)))
                         .forEach(member -> introduce(member, other).ifPresent(moves::add));
             }
+        }
+    }
+
+    // Nobody is sent to a stopping primary. If gossip cannot tell its next replica of it, as in a cluster of one shard,
+    // it must call that replica itself, or stop with the only copy.
+    private static void callSuccessors(
+            Shard shard, Member primary, List<Member> staying, List<Gossip> views, List<Move> moves) {
+        String id = primary.up().orElseThrow().id();
+        if (primary.podIs(MemberPod::terminating)
+                && views.stream().allMatch(view -> view.of(id).isEmpty())) {
+            shard.membersBeside(primary).stream()
+                    .filter(member -> staying.stream().anyMatch(member::is))
+                    .forEach(member -> moves.add(new Meet(primary, member)));
         }
     }
 

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import dev.baton.api.Rollout;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Desired;
 import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Revisions;
 import dev.baton.controller.model.Settings;
@@ -89,12 +89,16 @@ public final class ConfigMaps {
     }
 
     /** Outside any revision, so a new operator improves the scripts of running pods and restarts none. */
-    static ConfigMap scripts(ClusterId cluster, Rollout rollout) {
+    static ConfigMap scripts(ClusterId cluster, Desired desired) {
         return new ConfigMapBuilder()
                 .withMetadata(
                         Metadata.owned(cluster, cluster.scriptsConfigMap()).build())
                 .addToData(SCRIPTS)
-                .addToData("drain-seconds", rollout.drainSeconds() + "\n")
+                .addToData("drain-seconds", desired.rollout().drainSeconds() + "\n")
+                // A primary with a volume does better to save than to wait for a sync that may outlast its pod.
+                .addToData(
+                        "awaits-replica",
+                        (desired.replicas() > 0 && desired.persistence().isEmpty()) + "\n")
                 .build();
     }
 

@@ -35,7 +35,7 @@ public record SupportingObjects(ClusterId cluster, ValkeyClusterSpec spec, Desir
                         desired.revision().pod().tls()),
                 podSecret.render(cluster),
                 ConfigMaps.acceptedSpec(cluster, spec),
-                ConfigMaps.scripts(cluster, desired.rollout()),
+                ConfigMaps.scripts(cluster, desired),
                 ConfigMaps.revision(cluster, desired.revision(), accepted),
                 Services.seed(cluster)));
         if (spec.podDisruptionBudget().mode() != DisruptionBudget.Mode.DISABLED) {

@@ -51,15 +51,18 @@ ask_to_take_over() {
   ask_peer "$successor" config set cluster-manual-failover-timeout 5000
 }
 
-# Only the pod's grace period ends the wait for a replica that is connected but still syncing.
+# Only the pod's grace period ends the wait for a replica that is connected but still syncing. One that is being
+# replaced is listed under neither id for a while, so the operator says whether to wait even then.
 hand_over() {
+  read -r awaited <"$BATON/scripts/awaits-replica"
   clock
   next_attempt=$((now + OPERATORS_TURN)) replica_seen=$now before=
   while is_primary; do
     case $own in
       *connected_slaves:0*)
         read_replicas
-        [ -n "$replicas" ] && [ $((now - replica_seen)) -lt $REPLICA_MAY_RETURN ] || return 0
+        [ -n "$replicas" ] || [ "$awaited" = true ] || return 0
+        [ $((now - replica_seen)) -lt $REPLICA_MAY_RETURN ] || return 0
         ;;
       *) replica_seen=$now ;;
     esac

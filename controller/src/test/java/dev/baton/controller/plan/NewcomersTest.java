@@ -92,6 +92,26 @@ class NewcomersTest {
     }
 
     @Test
+    void aStoppingPrimaryLeavesItToGossip() {
+        Plan plan = plan(new Row("others know it", it -> it.member(1, 0).terminating = true));
+
+        assertThat(meetings(plan)).isNotEmpty().noneMatch(meeting -> meeting.contains("c-valkey-1-0"));
+    }
+
+    @Test
+    void aStoppingPrimaryCallsItIfNoServerThatStaysCanTellOfIt() {
+        Plan plan = plan(new Row("the rest are stopping too", it -> {
+            it.member(1, 0).terminating = true;
+            for (int shard : List.of(0, 2)) {
+                it.member(shard, 0).terminating = true;
+                it.member(shard, 1).terminating = true;
+            }
+        }));
+
+        assertThat(meetings(plan)).containsExactly("c-valkey-1-0 calls c-valkey-1-1");
+    }
+
+    @Test
     void theMemberOfANewShardWaitsToo() {
         Plan plan = plan(new Row("scaled out", it -> {
             stopping(it);

@@ -289,8 +289,32 @@ class PodScriptsTest {
     }
 
     @Test
-    void aPrimaryWithNoReplicaStopsAndStartsUnhindered() {
+    void aStoppingPrimaryWaitsForAReplicaThatItDoesNotListYet() {
         primary = cluster.primary(IN_MEMORY, secret);
+        primary.set("key", "value");
+        replica = cluster.blank(IN_MEMORY, secret);
+        CompletableFuture<Exit> stopping =
+                CompletableFuture.supplyAsync(() -> primary.run("stop.sh"), task -> new Thread(task).start());
+        assertThatThrownBy(() -> stopping.get(2, TimeUnit.SECONDS)).isInstanceOf(TimeoutException.class);
+
+        replica.follow(primary);
+
+        assertThat(stopping.join()).isEqualTo(new Exit(0, ""));
+        assertRolesSwapped();
+    }
+
+    @Test
+    void oneWithAVolumeKeepsThatTimeToSave() {
+        primary = cluster.primary(ON_VOLUMES, secret);
+        // The script sleeps only while it waits.
+        primary.standIn("sleep", "echo waiting");
+
+        assertThat(primary.run("stop.sh")).isEqualTo(new Exit(0, ""));
+    }
+
+    @Test
+    void aPrimaryWithNoReplicaStopsAndStartsUnhindered() {
+        primary = cluster.primary(Specs.of("replicas: 0"), secret);
 
         assertThat(primary.run("stop.sh")).isEqualTo(new Exit(0, ""));
         primary.kill();
