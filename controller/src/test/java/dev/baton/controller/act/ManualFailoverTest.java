@@ -148,8 +148,7 @@ class ManualFailoverTest {
     }
 
     private void whileTheStopScriptRuns(Runnable check) {
-        CompletableFuture<Exit> stopping =
-                CompletableFuture.supplyAsync(() -> primary.run("stop.sh"), task -> new Thread(task).start());
+        CompletableFuture<Exit> stopping = primary.begin("stop.sh");
         try {
             check.run();
         } finally {

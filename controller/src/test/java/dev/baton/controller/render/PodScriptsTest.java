@@ -293,8 +293,7 @@ class PodScriptsTest {
         primary = cluster.primary(IN_MEMORY, secret);
         primary.set("key", "value");
         replica = cluster.blank(IN_MEMORY, secret);
-        CompletableFuture<Exit> stopping =
-                CompletableFuture.supplyAsync(() -> primary.run("stop.sh"), task -> new Thread(task).start());
+        CompletableFuture<Exit> stopping = primary.begin("stop.sh");
         assertThatThrownBy(() -> stopping.get(2, TimeUnit.SECONDS)).isInstanceOf(TimeoutException.class);
 
         replica.follow(primary);
@@ -342,8 +341,7 @@ class PodScriptsTest {
     /** Runs a script of the primary's, which must not end while its server is frozen. */
     private Exit runPastAFreeze(String script, Duration freeze) {
         primary.signal("STOP");
-        CompletableFuture<Exit> run =
-                CompletableFuture.supplyAsync(() -> primary.run(script), task -> new Thread(task).start());
+        CompletableFuture<Exit> run = primary.begin(script);
         try {
             assertThatThrownBy(() -> run.get(freeze.toMillis(), TimeUnit.MILLISECONDS))
                     .isInstanceOf(TimeoutException.class);
