@@ -10,6 +10,7 @@ import java.util.Objects;
  * A member's pod at one moment.
  *
  * @param leaving whether it has been deleted, or is being
+ * @param withdrawn whether it is leaving, and still runs but is out of its Service
  * @param serving whether it is ready and not leaving
  */
 public record PodState(
@@ -20,6 +21,7 @@ public record PodState(
         String ip,
         int restarts,
         boolean leaving,
+        boolean withdrawn,
         boolean serving) {
 
     public static PodState of(Pod pod) {
@@ -39,6 +41,9 @@ public record PodState(
                         .mapToInt(ContainerStatus::getRestartCount)
                         .sum(),
                 leaving,
+                leaving
+                        && pod.getStatus().getPhase().equals("Running")
+                        && !labels.containsKey("valkey.baton.dev/routed"),
                 !leaving && Readiness.isPodReady(pod));
     }
 }

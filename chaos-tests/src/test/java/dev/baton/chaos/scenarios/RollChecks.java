@@ -67,6 +67,12 @@ final class RollChecks {
         }
     }
 
+    static void assertEachPodLeftItsServiceFirst(Story story) {
+        assertThat(story.pods().stream().filter(PodState::withdrawn).map(PodState::uid))
+                .as("the pods that left their Service while they still ran")
+                .containsAll(story.originals().stream().map(PodState::uid).toList());
+    }
+
     /** From the edit the status shows a roll and nothing else, until it shows Ready for good. */
     static void assertConditionsDidNotFlap(Story story) {
         List<ValkeyClusterStatus> sinceEdit = story.statuses().stream()

@@ -61,6 +61,7 @@ class RollScenarios {
         run.assertNothingLost();
         assertRolledSafely(run);
         assertReplicasWentFirst(run.story());
+        RollChecks.assertEachPodLeftItsServiceFirst(run.story());
         assertThat(cluster.members())
                 .extracting(member -> member.info("valkey_version"))
                 .containsOnly("9.1.0");

@@ -158,6 +158,13 @@ record Api(KubernetesClient client, ClusterId cluster) {
         patchPod(member, patch);
     }
 
+    /** Sets a label or, with no value, removes it. */
+    void labelPod(Member member, String key, @Nullable String value) {
+        ObjectNode patch = JsonNodeFactory.instance.objectNode();
+        patch.withObject("/metadata/labels").put(key, value);
+        patchPod(member, patch);
+    }
+
     void patchPod(Member member, ObjectNode patch) {
         // A uid cannot be changed, so this fails on any other pod of that name.
         patch.withObject("/metadata").put("uid", member.pod().orElseThrow().uid());

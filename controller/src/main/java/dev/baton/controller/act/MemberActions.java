@@ -87,6 +87,14 @@ record MemberActions(Api api, Snapshot snapshot) {
         api.patchPod(member, patch);
     }
 
+    void route(Member member) {
+        api.labelPod(member, Labels.ROUTED, "true");
+    }
+
+    void withdraw(Member member) {
+        api.labelPod(member, Labels.ROUTED, null);
+    }
+
     void createPod(Member member, String revision) throws ActionException {
         api.create(pod(member, revision));
     }
@@ -142,7 +150,7 @@ record MemberActions(Api api, Snapshot snapshot) {
                         .put(note.key(), note.on(service).orElse(null)));
         patch.withObject("/spec")
                 .put("publishNotReadyAddresses", service.getSpec().getPublishNotReadyAddresses());
-        Stream.of(Labels.SHARD, Labels.INDEX)
+        Stream.of(Labels.SHARD, Labels.INDEX, Labels.ROUTED)
                 .forEach(label -> patch.withObject("/spec/selector")
                         .put(label, service.getSpec().getSelector().get(label)));
         api.merge(new Service(), service.getMetadata().getName(), patch);

@@ -266,6 +266,7 @@ final class Forecast {
                 Optional.empty(),
                 Optional.empty(),
                 false,
+                true,
                 Optional.of(Instant.EPOCH),
                 desired.podLabels(),
                 AppliedSettings.NONE.taken(name, desired.settings()),

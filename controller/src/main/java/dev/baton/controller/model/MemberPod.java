@@ -44,6 +44,7 @@ public record MemberPod(
      * @param aclVersion the last ACL that the kubelet was prompted to deliver
      * @param releasedRun the start time of the run that the start script may stop holding back
      * @param leads its new shard is to form around it
+     * @param routed it has the label that its Service selects
      * @param listedAt when its Service was first seen to list it
      * @param labels its labels that came from the spec
      */
@@ -52,6 +53,7 @@ public record MemberPod(
             Optional<HandOverRecord> handOver,
             Optional<Instant> releasedRun,
             boolean leads,
+            boolean routed,
             Optional<Instant> listedAt,
             Map<String, String> labels,
             AppliedSettings settings,

@@ -59,6 +59,7 @@ record PodReader(Pod pod, Instant now) {
                         Note.HAND_OVER.on(pod, Note::readHandOver),
                         Note.RELEASED_RUN.on(pod, seconds -> Instant.ofEpochSecond(Long.parseLong(seconds))),
                         Note.LEADS.on(pod).isPresent(),
+                        "true".equals(metadata.getLabels().get(Labels.ROUTED)),
                         Note.LISTED_AT.on(pod, Instant::parse),
                         Note.LABELS.on(pod, Note::readNames).orElse(Set.of()).stream()
                                 .filter(metadata.getLabels()::containsKey)

@@ -119,6 +119,22 @@ public sealed interface Action extends Move {
         }
     }
 
+    /** Labels a pod so that its member's Service leads to it. */
+    record Route(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "putting " + member + " into its Service";
+        }
+    }
+
+    /** Takes that label away. Open connections stay, and new ones are refused. */
+    record Withdraw(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return "taking " + member + " out of its Service";
+        }
+    }
+
     // Settings, users and passwords
 
     /** Gives one server new settings and, if it takes them, stores them with its revision. */

@@ -17,6 +17,7 @@ public final class Planner {
     private static final List<Step> STEPS = List.of(
             new Provision(),
             new RestorePrimaries(),
+            new Routes(), // Before a server gets a role, in which the pod scripts must reach it without the operator.
             new Join(),
             new StaleRoles(), // Before any hand-over or migration, whose epoch must be the later one.
             new Configure(),
@@ -28,7 +29,6 @@ public final class Planner {
             new Tidy(), // Before the roll, or it would clear the note that a restart has just written.
             new Roll(),
             new SyncWatch(),
-            new Routes(),
             new AwaitHealth());
 
     private final Set<SafetyRule> rules;

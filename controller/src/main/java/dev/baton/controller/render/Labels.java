@@ -12,6 +12,8 @@ public final class Labels {
     public static final String SHARD = "valkey.baton.dev/shard";
     public static final String INDEX = "valkey.baton.dev/index";
     public static final String REVISION = "valkey.baton.dev/revision";
+    /** A member's Service selects its pod only while the pod has this label, with the value "true". */
+    public static final String ROUTED = "valkey.baton.dev/routed";
 
     public static final String ZONE = "topology.kubernetes.io/zone";
 

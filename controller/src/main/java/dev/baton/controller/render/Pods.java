@@ -88,6 +88,8 @@ public final class Pods {
                 .addToLabels(start.labels())
                 .addToLabels(Labels.selecting(cluster, member))
                 .addToLabels(Labels.REVISION, revision.id())
+                // A volume may hold a server that clients and peers need at once, even if the operator is down.
+                .addToLabels(revision.persistent() ? Map.of(Labels.ROUTED, "true") : Map.of())
                 // The disruption budget and the stop script make an eviction safe, emptyDir or not.
                 .addToAnnotations("cluster-autoscaler.kubernetes.io/safe-to-evict", "true")
                 .addToAnnotations("kubectl.kubernetes.io/default-container", SERVER)

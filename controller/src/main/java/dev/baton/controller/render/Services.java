@@ -18,10 +18,11 @@ public final class Services {
                 .build();
     }
 
-    /** A member's own address. It lists the pod whether ready or not: a redirect is better than no answer. */
+    /** A member's own address. It lists a routed pod whether ready or not: a redirect is better than no answer. */
     public static Service member(ClusterId cluster, MemberId member) {
         return service(metadata(cluster, member), Labels.selecting(cluster, member))
                 .editSpec()
+                .addToSelector(Labels.ROUTED, "true")
                 .withPublishNotReadyAddresses(true)
                 .endSpec()
                 .build();

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Runs before the server is told to stop. A primary gives the operator a moment to hand its shard over, and otherwise
-# does that itself. A former primary then keeps redirecting for as long as clients still call it.
+# does that itself. A former primary then keeps redirecting for as long as clients still call it. Last, the pod waits
+# to be taken out of its Service.
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/common.sh"
 
@@ -9,6 +10,7 @@ OPERATORS_TURN=300
 BETWEEN_ATTEMPTS=200
 REPLICA_MAY_RETURN=1500
 QUIET=200
+TO_BE_WITHDRAWN=${BATON_WITHDRAWAL_WAIT:-500}
 
 # A server that is too busy to answer in time is still there. Only a refusal, with status 1, says that it is not.
 is_primary() {
@@ -91,8 +93,8 @@ trust_operators_count() {
 redirect_clients() {
   read -r drain_seconds <"$BATON/scripts/drain-seconds"
   clock
-  end=$((now + drain_seconds * 100))
-  while [ "$now" -le $end ] && own=$(ask_self info replication errorstats persistence); do
+  : "${drain_ends:=$((now + drain_seconds * 100))}"
+  while [ "$now" -le "$drain_ends" ] && own=$(ask_self info replication errorstats persistence); do
     note_persistence "$own"
     read_role
     [ "$my_role" != primary ] || return 0
@@ -114,9 +116,30 @@ await_primary() {
   done
 }
 
+# Whether this pod's Service may still lead to it. Only a refusal, or another server's answer, says that it does not.
+is_routed() {
+  nodes=$(ask_peer "$BATON_ADDRESS" cluster nodes) || [ $? = 1 ] || return 0
+  echo "$nodes" | grep -q "^$my_id [^ ]* myself,"
+}
+
+# A connection to a pod that has ended is neither accepted nor refused, and some clients wait 10 s for it. So the pod
+# stays until this node has stopped routing to it, and one period of kube-proxy longer for the other nodes.
+await_withdrawal() {
+  clock
+  end=$((now + TO_BE_WITHDRAWN))
+  while read_role && [ "$my_role" != primary ] && [ "$now" -lt $end ]; do
+    is_routed || { sleep 1 && return; }
+    sleep 0.2
+    clock
+  done
+}
+
 await_primary
 # The replica that takes over may be stopping too, and hand straight back.
 hand_over
+redirect_clients
+await_withdrawal
+# A client that was silent may have come back on its open connection.
 redirect_clients
 hand_over
 exit 0

@@ -49,6 +49,7 @@ final class MemberSketch {
     long keys = 100;
     long seenAsPrimaryAtEpoch;
     boolean hasPod = true;
+    boolean routed = true;
     boolean listed = true;
     boolean acceptsReplicas = true;
     boolean terminating;
@@ -184,7 +185,15 @@ final class MemberSketch {
                 new Location(node, zone, nodeLeaving),
                 ready ? Optional.of(longAgo) : Optional.empty(),
                 new MemberPod.Notes(
-                        Sketch.ACL, handOver, Optional.empty(), false, listedAt, Map.of(), settings, syncBaseline));
+                        Sketch.ACL,
+                        handOver,
+                        Optional.empty(),
+                        false,
+                        routed,
+                        listedAt,
+                        Map.of(),
+                        settings,
+                        syncBaseline));
         return new Member(
                 id,
                 Optional.of(new MemberAddress(

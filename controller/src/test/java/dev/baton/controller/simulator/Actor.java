@@ -137,6 +137,8 @@ final class Actor {
             }
             case ClearRequest clear ->
                 kube.approvals.removeAll(snapshot.requests().takeovers());
+            case Action.Route route -> pod(route.member()).routed = true;
+            case Action.Withdraw withdraw -> pod(withdraw.member()).routed = false;
             case NoteListed note -> pod(note.member()).listedAt = Optional.of(note.at());
             case Action.Keep keep -> service(keep.member()).tenure = Tenure.PERMANENT;
             case Lead lead -> pod(lead.member()).leads = true;

@@ -45,7 +45,9 @@ final class ControlPlane {
             }
         }
         kube.services.forEach((id, service) -> {
-            Pod pod = kube.pods.get(id);
+            Pod pod = Optional.ofNullable(kube.pods.get(id))
+                    .filter(it -> it.routed)
+                    .orElse(null);
             if (service.endpoint != pod && (pod == null || pod.ip != null) && world.chance(0.3)) {
                 service.endpoint = pod;
             }

@@ -10,6 +10,7 @@ import java.util.OptionalLong;
 final class Kubelets {
     static final long GRACE_PERIOD = 60_000;
     private static final long WAIT_FOR_OPERATOR = 3000;
+    private static final long WAIT_FOR_WITHDRAWAL = 5000;
 
     private final World world;
     private final StartGuard guard;
@@ -129,7 +130,11 @@ final class Kubelets {
 
     private boolean preStopIsOver(Valkey valkey, long waited) {
         if (!valkey.self.ownsSlots()) {
-            return true;
+            Service service = world.kube.services.get(valkey.pod.id);
+            return service == null
+                    || service.retiredAt.isPresent()
+                    || service.endpoint != valkey.pod
+                    || waited >= WAIT_FOR_WITHDRAWAL;
         }
         if (waited < WAIT_FOR_OPERATOR || valkey.pausedUntil > world.now) {
             return false;

@@ -181,6 +181,7 @@ final class Observer {
                         pod.handOver,
                         pod.releasedRun,
                         pod.leads,
+                        pod.routed,
                         pod.listedAt,
                         pod.labels,
                         pod.applied,

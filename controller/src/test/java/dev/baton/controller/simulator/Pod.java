@@ -48,6 +48,7 @@ final class Pod {
     AppliedSettings applied = AppliedSettings.NONE;
     long readySince;
     boolean leads;
+    boolean routed;
     Optional<Instant> listedAt = Optional.empty();
     Optional<SyncBaseline> syncBaseline = Optional.empty();
     String aclNote;
@@ -64,6 +65,7 @@ final class Pod {
         this.since = now;
         this.unreadySince = OptionalLong.of(now);
         this.aclNote = acl;
+        this.routed = revision.persistent();
     }
 
     boolean isReady() {

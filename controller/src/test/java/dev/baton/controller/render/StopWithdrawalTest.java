@@ -1,0 +1,92 @@
+package dev.baton.controller.render;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.acl.Credentials;
+import dev.baton.controller.fixture.Exit;
+import dev.baton.controller.fixture.LocalCluster;
+import dev.baton.controller.fixture.LocalPod;
+import dev.baton.controller.fixture.Rendered;
+import dev.baton.controller.fixture.Specs;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** A pod outlives the route to it, so that a client's next connection is refused, and not left unanswered. */
+@Execution(ExecutionMode.CONCURRENT)
+class StopWithdrawalTest {
+    private static final Exit DONE = new Exit(0, "");
+
+    private LocalCluster cluster;
+    private LocalPod primary;
+    private LocalPod replica;
+
+    @BeforeEach
+    void formShard(@TempDir Path directory) {
+        cluster = new LocalCluster(directory);
+        primary = cluster.primary(Specs.of(""), Rendered.podSecret(Credentials.generate("")));
+        replica = cluster.replicaOf(primary);
+        replica.deliver("scripts/drain-seconds", "0\n");
+        replica.awaitWithdrawalFor(Duration.ofMinutes(1));
+    }
+
+    @AfterEach
+    void stop() {
+        cluster.close();
+    }
+
+    @Test
+    void aReplicaStaysUntilItsAddressRefusesAndThenASecondLonger() throws InterruptedException {
+        CompletableFuture<Exit> stop = replica.begin("stop.sh");
+        Thread.sleep(2000);
+        assertThat(stop).isNotDone();
+
+        long withdrawn = System.nanoTime();
+        replica.call("config", "set", "bind", replica.endpoint().ip());
+
+        assertThat(stop).succeedsWithin(20, SECONDS).isEqualTo(DONE);
+        assertThat(Duration.ofNanos(System.nanoTime() - withdrawn)).isGreaterThan(Duration.ofSeconds(1));
+    }
+
+    @Test
+    void anAddressThatLeadsToAnotherServerIsNoReasonToStay() {
+        replica.standIn("valkey-cli", """
+                exec "$VALKEY_BIN/valkey-cli" $(echo "$@" | sed 's/-h %s /-h %s /')
+                """.formatted(replica.address(), primary.address()));
+
+        assertThat(replica.begin("stop.sh")).succeedsWithin(20, SECONDS).isEqualTo(DONE);
+    }
+
+    @Test
+    void anAddressThatIsSilentIsNotTakenForWithdrawnButTheWaitEnds() {
+        replica.awaitWithdrawalFor(Duration.ofSeconds(4));
+        replica.standIn("valkey-cli", """
+                case "$*" in *"-h %s "*) exec sleep 5 ;; esac
+                exec "$VALKEY_BIN/valkey-cli" "$@"
+                """.formatted(replica.address()));
+        long start = System.nanoTime();
+
+        assertThat(replica.begin("stop.sh")).succeedsWithin(20, SECONDS).isEqualTo(DONE);
+
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(3980));
+    }
+
+    @Test
+    void aReplicaThatIsPromotedMeanwhileHandsBack() throws InterruptedException {
+        CompletableFuture<Exit> stop = replica.begin("stop.sh");
+        Thread.sleep(2000);
+
+        replica.call("cluster", "failover", "takeover");
+
+        assertThat(stop).succeedsWithin(30, SECONDS).isEqualTo(DONE);
+        assertThat(primary.call("info", "replication")).contains("role:master");
+        assertThat(replica.call("info", "replication")).contains("role:slave");
+    }
+}
