@@ -34,7 +34,7 @@ public enum Command {
     CONFIG_SET(
             1,
             "config|set",
-            "Applies live settings, a hand-over's timeouts, a changed replication password, or a renewed certificate",
+            "Applies live settings, a hand-over's timeouts, a stopping replica's mark, a changed replication password, or a renewed certificate",
             POD,
             MAINTAINER),
     PING(1, "ping", "Opens the replication handshake, or tests the connection", REPLICATION, EXPORTER),

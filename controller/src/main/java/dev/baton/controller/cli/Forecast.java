@@ -257,7 +257,7 @@ final class Forecast {
                 self,
                 nodes,
                 new Replication("", 0, replica ? Replication.Link.UP : Replication.Link.NONE, replica),
-                new Server.Vitals(name, 0, 0, false, true, false),
+                new Server.Vitals(name, 0, 0, false, true, false, false),
                 new Server.Access("", true, List.of()),
                 new Server.Usage(known.majorVersion(), known.usedBytes(), known.dataBytes(), maxBytes, false, 0, 0),
                 Transfers.NONE);

@@ -64,6 +64,7 @@ public sealed interface Server {
      * @param startedEmpty it has loaded no data, from disk or from a primary
      * @param takesRequests it does not answer CLUSTERDOWN
      * @param handingOver it has paused writes for a failover
+     * @param dismissed it is a replica whose stop script has nothing left to do but leave its Service
      */
     record Vitals(
             String runId,
@@ -71,7 +72,8 @@ public sealed interface Server {
             long redirects,
             boolean startedEmpty,
             boolean takesRequests,
-            boolean handingOver) {}
+            boolean handingOver,
+            boolean dismissed) {}
 
     /**
      * What a server is, and how it uses its memory.

@@ -126,7 +126,8 @@ record ServerReader(MemberId member, String announces, Connection connection) {
                 info.count("errorstat_MOVED"),
                 !fromPrimary && !fromDisk,
                 cluster.is("cluster_state", "ok"),
-                info.is("paused_reason", "failover_in_progress"));
+                info.is("paused_reason", "failover_in_progress"),
+                info.is("slave_priority", "0"));
     }
 
     private List<Transfers.Job> jobs(Server.Usage usage) throws ValkeyException {

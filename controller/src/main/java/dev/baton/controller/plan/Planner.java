@@ -16,8 +16,8 @@ public final class Planner {
     // The order is also the order of urgency: an earlier action can use up what a rule allows in one pass.
     private static final List<Step> STEPS = List.of(
             new Provision(),
-            new RestorePrimaries(),
             new Routes(), // Before a server gets a role, in which the pod scripts must reach it without the operator.
+            new RestorePrimaries(),
             new Join(),
             new StaleRoles(), // Before any hand-over or migration, whose epoch must be the later one.
             new Configure(),

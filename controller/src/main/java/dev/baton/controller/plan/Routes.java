@@ -20,7 +20,7 @@ import java.util.Optional;
  * <ul>
  *   <li>A blank server would answer CLUSTERDOWN. It is routed once it can redirect to its shard's primary.
  *   <li>A pod that has ended would answer nothing, for a client's whole connect timeout, and Kubernetes lists it for a
- *       moment longer. So a stopping pod is withdrawn first, and its stop script waits for that.
+ *       moment longer. So a stop script ends by asking for its pod to be withdrawn, and waits for that.
  * </ul>
  */
 final class Routes implements Step {
@@ -40,17 +40,18 @@ final class Routes implements Step {
             return Optional.empty();
         }
         boolean routed = member.podIs(pod -> pod.notes().routed());
-        if (member.podIs(MemberPod::terminating) && !isStillNeeded(snapshot, member)) {
+        if (member.podIs(MemberPod::terminating) && !isStillNeeded(member.up().orElseThrow())) {
             return routed ? Optional.of(new Withdraw(member)) : Optional.empty();
         }
         return routed || wouldRefuseItsShardsKeys(snapshot, member) ? Optional.empty() : Optional.of(new Route(member));
     }
 
     // A restarted primary's start script looks for its replicas at their Services.
-    private static boolean isStillNeeded(Snapshot snapshot, Member member) {
-        return member.serverIs(up -> up.self().ownsSlots())
-                || Drain.isUnderWay(snapshot, member)
-                || member.serverIs(up -> up.hasLiveCopy() && up.replication().link() != Replication.Link.UP);
+    private static boolean isStillNeeded(Server.Up server) {
+        boolean lostItsPrimary = server.hasLiveCopy() && server.replication().link() != Replication.Link.UP;
+        return server.isReplica()
+                ? !server.vitals().dismissed() || lostItsPrimary
+                : server.self().ownsSlots();
     }
 
     // With no primary there is nothing to learn, and a start script may be waiting to hear that this server is blank.

@@ -26,6 +26,8 @@ final class Directives {
             "Baton decides which server follows which",
             Pattern.compile("cluster-manual-failover-timeout"),
             "Baton sets it for each hand-over, so that no write is lost",
+            Pattern.compile("(replica|slave)-priority"),
+            "a cluster's elections ignore it, and Baton marks a stopping replica with it",
             Pattern.compile("dir|dbfilename|append(dir|file)name|cluster-config-file|include"),
             "Baton decides where files are",
             Pattern.compile("daemonize|supervised|pidfile|logfile"),

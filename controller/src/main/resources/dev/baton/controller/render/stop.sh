@@ -25,6 +25,7 @@ is_primary() {
 }
 
 # Sets $successor to the address of a replica that has all that this server had just before, if there is one.
+# One with priority 0 is about to end.
 find_successor() {
   successor=
   number master_repl_offset: "$own" && needed=$number
@@ -34,6 +35,7 @@ find_successor() {
     ask_replica "$replica"
     number slave_repl_offset: "$info"
     case $info in
+      *slave_priority:0*) ;;
       *master_link_status:up*"master_replid:$history"*) [ "$number" -lt "$needed" ] || successor=${replica#*@} ;;
     esac
   done
@@ -107,12 +109,12 @@ redirect_clients() {
 
 # A replica that has lost its primary may hold the last copy. It stays until it is promoted, or follows one again.
 await_primary() {
-  clock
-  end=$((now + REPLICA_MAY_RETURN))
-  while [ "$now" -lt $end ] && own=$(ask_self info replication); do
+  while own=$(ask_self info replication); do
     case $own in *master_link_down_since_seconds:[0-9]*) ;; *) return 0 ;; esac
-    sleep 0.1
     clock
+    : "${primary_due:=$((now + REPLICA_MAY_RETURN))}"
+    [ "$now" -lt "$primary_due" ] || return 0
+    sleep 0.1
   done
 }
 
@@ -124,7 +126,11 @@ is_routed() {
 
 # A connection to a pod that has ended is neither accepted nor refused, and some clients wait 10 s for it. So the pod
 # stays until this node has stopped routing to it, and one period of kube-proxy longer for the other nodes.
+# Priority 0 means nothing to a cluster. It tells the operator to withdraw the pod, and a primary not to pick it.
 await_withdrawal() {
+  read_role
+  [ "$my_role" != primary ] || return 0
+  ask_self config set replica-priority 0 >/dev/null
   clock
   end=$((now + TO_BE_WITHDRAWN))
   while read_role && [ "$my_role" != primary ] && [ "$now" -lt $end ]; do
@@ -141,5 +147,6 @@ redirect_clients
 await_withdrawal
 # A client that was silent may have come back on its open connection.
 redirect_clients
+await_primary
 hand_over
 exit 0

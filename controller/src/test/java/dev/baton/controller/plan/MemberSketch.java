@@ -53,6 +53,7 @@ final class MemberSketch {
     boolean listed = true;
     boolean acceptsReplicas = true;
     boolean terminating;
+    boolean dismissed;
     boolean nodeLeaving;
     boolean retired;
     boolean startedEmpty;
@@ -217,7 +218,7 @@ final class MemberSketch {
                         unmet && !knowsTheOthersAnyway ? Map.of(nodeId, node()) : peers,
                         new Replication(
                                 history, keys, follows.isPresent() ? link : Replication.Link.NONE, follows.isPresent()),
-                        new Server.Vitals("run-" + id, keys, 0, startedEmpty, takesRequests, false),
+                        new Server.Vitals("run-" + id, keys, 0, startedEmpty, takesRequests, false, dismissed),
                         new Server.Access(aclVersion, acceptsReplicas, List.of()),
                         new Server.Usage(majorVersion, usedBytes, usedBytes, maxBytes, false, fullSyncs, 0),
                         transfers)));

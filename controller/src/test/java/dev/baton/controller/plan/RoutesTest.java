@@ -7,7 +7,6 @@ import dev.baton.controller.model.Server;
 import dev.baton.controller.plan.Action.Replicate;
 import dev.baton.controller.plan.Action.Route;
 import dev.baton.controller.plan.Action.Withdraw;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -71,8 +70,9 @@ class RoutesTest {
                             it.member(1, 0).routed = false;
                         },
                         "Route c-valkey-1-0"),
-                new Row("a stopping former primary that clients still call", it -> handedOverAndStopping(it, 1), ""),
-                new Row("one that they have left", it -> handedOverAndStopping(it, 3), "Withdraw c-valkey-0-0"));
+                new Row("a replica whose stop script still redirects", it -> stopping(it).dismissed = false, ""),
+                new Row("a replica with priority 0 that stays", it -> stopping(it).terminating = false, ""),
+                new Row("a stopping server that is blank", it -> stopping(it).blank(), "Withdraw c-valkey-1-1"));
     }
 
     @Test
@@ -98,11 +98,7 @@ class RoutesTest {
 
     private static MemberSketch stopping(Sketch sketch) {
         sketch.member(1, 1).terminating = true;
+        sketch.member(1, 1).dismissed = true;
         return sketch.member(1, 1);
-    }
-
-    private static void handedOverAndStopping(Sketch sketch, int quietSeconds) {
-        sketch.handedOver(Duration.ofSeconds(quietSeconds));
-        sketch.member(0, 0).terminating = true;
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.controller.render;
 
+import static dev.baton.controller.fixture.LocalCluster.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -44,7 +45,7 @@ class StopWithdrawalTest {
 
     @Test
     void aReplicaStaysUntilItsAddressRefusesAndThenASecondLonger() throws InterruptedException {
-        CompletableFuture<Exit> stop = replica.begin("stop.sh");
+        CompletableFuture<Exit> stop = beginWaiting();
         Thread.sleep(2000);
         assertThat(stop).isNotDone();
 
@@ -79,14 +80,46 @@ class StopWithdrawalTest {
     }
 
     @Test
-    void aReplicaThatIsPromotedMeanwhileHandsBack() throws InterruptedException {
-        CompletableFuture<Exit> stop = replica.begin("stop.sh");
-        Thread.sleep(2000);
+    void aStoppingPrimaryDoesNotPickAReplicaThatOnlyWaitsToBeWithdrawn() {
+        replica.awaitWithdrawalFor(Duration.ofSeconds(8));
+        CompletableFuture<Exit> replicaStops = beginWaiting();
+
+        CompletableFuture<Exit> primaryStops = primary.begin("stop.sh");
+
+        assertThat(replicaStops).succeedsWithin(30, SECONDS).isEqualTo(DONE);
+        assertThat(primaryStops).isNotDone();
+        assertThat(replica.call("info", "commandstats")).doesNotContain("cluster|failover");
+        primary.kill();
+        assertThat(primaryStops).succeedsWithin(30, SECONDS).isEqualTo(DONE);
+    }
+
+    @Test
+    void aReplicaThatLosesItsPrimaryMeanwhileStays() throws InterruptedException {
+        CompletableFuture<Exit> stop = beginWaiting();
+
+        primary.kill();
+        replica.call("config", "set", "bind", replica.endpoint().ip());
+
+        Thread.sleep(5000);
+        assertThat(stop).isNotDone();
+        replica.kill();
+        assertThat(stop).succeedsWithin(30, SECONDS).isEqualTo(DONE);
+    }
+
+    @Test
+    void aReplicaThatIsPromotedMeanwhileHandsBack() {
+        CompletableFuture<Exit> stop = beginWaiting();
 
         replica.call("cluster", "failover", "takeover");
 
         assertThat(stop).succeedsWithin(30, SECONDS).isEqualTo(DONE);
         assertThat(primary.call("info", "replication")).contains("role:master");
         assertThat(replica.call("info", "replication")).contains("role:slave");
+    }
+
+    private CompletableFuture<Exit> beginWaiting() {
+        CompletableFuture<Exit> stop = replica.begin("stop.sh");
+        eventually(() -> assertThat(replica.call("info", "replication")).contains("slave_priority:0"));
+        return stop;
     }
 }

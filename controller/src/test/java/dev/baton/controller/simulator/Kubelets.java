@@ -130,6 +130,7 @@ final class Kubelets {
 
     private boolean preStopIsOver(Valkey valkey, long waited) {
         if (!valkey.self.ownsSlots()) {
+            valkey.dismissed = true;
             Service service = world.kube.services.get(valkey.pod.id);
             return service == null
                     || service.retiredAt.isPresent()
@@ -145,6 +146,7 @@ final class Kubelets {
         valkey.pod.preStopHandOverAt = OptionalLong.of(world.now);
         world.running.stream()
                 .filter(replica -> replica.source == valkey && replica.link == Replication.Link.UP && replica.answers())
+                .filter(replica -> !replica.dismissed)
                 .findFirst()
                 .ifPresent(replica -> {
                     world.surprise("stop script", valkey + " hands over to " + replica);

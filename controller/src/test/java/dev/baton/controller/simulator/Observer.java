@@ -228,7 +228,8 @@ final class Observer {
                         valkey.redirects,
                         valkey.startedEmpty,
                         valkey.takesRequests(world.now),
-                        valkey.pausedUntil > world.now),
+                        valkey.pausedUntil > world.now,
+                        valkey.dismissed && valkey.self.replica),
                 new Server.Access(valkey.acl.version(), valkey.acceptsReplicas, List.of()),
                 new Server.Usage(9, 0, 0, 0, false, 0, 0),
                 valkey.self.replica ? Transfers.NONE : world.marks.seenBy(valkey, world.migrations.seenBy(valkey)));

@@ -20,6 +20,7 @@ final class Valkey {
     final long startedAt;
 
     boolean listening;
+    boolean dismissed;
     long listeningSince;
     boolean frozen;
 

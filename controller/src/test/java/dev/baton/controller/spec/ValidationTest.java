@@ -33,7 +33,7 @@ class ValidationTest {
             resources: {requests: {cpu: -1}}          | spec.resources.requests.cpu is not a quantity
             resources: {claims: [{name: gpu}]}        | spec.resources.claims is not supported
             imagePullSecrets: [{name: a}, {}]         | spec.imagePullSecrets[1] has no name
-            config: {slave-priority: 1, replica-priority: 2} | spec.config.replica-priority is given twice
+            config: {slave-read-only: 1, replica-read-only: 2} | spec.config.replica-read-only is given twice
             users: [{name: _pod}]                     | spec.users[0].name is taken or reserved
             users: [{name: a}, {name: a}]             | spec.users[1].name is taken or reserved
             users: [{name: a, permissions: +get >x}]  | spec.users[0].permissions holds a password
@@ -65,6 +65,8 @@ class ValidationTest {
                 "cluster-enabled",
                 "cluster-slave-validity-factor",
                 "cluster-manual-failover-timeout",
+                "replica-priority",
+                "slave-priority",
                 "dir",
                 "dbfilename",
                 "appenddirname",
