@@ -6,6 +6,7 @@ import dev.baton.acl.Sha256;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
 import java.util.Optional;
@@ -23,6 +24,12 @@ public final class Approval {
 
     static boolean isGiven(Snapshot snapshot, Shard shard) {
         return token(shard).filter(snapshot.requests().takeovers()::contains).isPresent();
+    }
+
+    /** Whether a silent member is given up. One that its start script holds back is not: it starts once the others are. */
+    static boolean givesUp(Snapshot snapshot, Member member) {
+        boolean aboutToStart = member.isSilent(Server.Silence.NOT_LISTENING) && !member.podIs(MemberPod::terminating);
+        return member.isSilent() && !aboutToStart && isGiven(snapshot, snapshot.shardOf(member));
     }
 
     /** Whether there are tokens, and none applies any longer to a shard that has no primary. */

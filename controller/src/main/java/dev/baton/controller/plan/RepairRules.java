@@ -39,7 +39,7 @@ final class RepairRules {
         for (Member other : shard.all()) {
             // A start script that still holds its server back cannot reach the replica, so Baton promotes it.
             boolean yields = liveCopy && HeldStarts.isHeld(snapshot, other);
-            if (other.isSilent() && !yields && !Approval.isGiven(snapshot, shard)) {
+            if (other.isSilent() && !yields && !Approval.givesUp(snapshot, other)) {
                 return Optional.of(awaitSilent(snapshot, other));
             }
             // A pod's status can lag behind a server that has started, and even taken over.
@@ -103,7 +103,7 @@ final class RepairRules {
                         && !(shard.index() == heir.id().shard() && shard.owner().isPresent()))
                 .flatMap(shard -> shard.members().stream())
                 .filter(Member::mayHideData)
-                .filter(member -> member.isDown() || !Approval.isGiven(snapshot, snapshot.shardOf(member)))
+                .filter(member -> !Approval.givesUp(snapshot, member))
                 .findFirst()
                 .map(hidden -> hidden.isSilent(Server.Silence.NO_ANSWER)
                                 && hidden.trouble().isEmpty()
@@ -131,7 +131,7 @@ final class RepairRules {
             }
             if (other.isSilent()
                     && !other.isSilent(Server.Silence.NOT_LISTENING)
-                    && !Approval.isGiven(snapshot, shard)) {
+                    && !Approval.givesUp(snapshot, other)) {
                 return Optional.of(awaitSilent(snapshot, other));
             }
             if (other.isDown() && other.mayHideData() && !other.isRetired() && !knownOwner) {

@@ -640,6 +640,18 @@ class PlannerTest {
     }
 
     @Test
+    void anApprovalDoesNotGiveUpAPrimaryThatOnlyWaitsToStart() {
+        Sketch sketch = new Sketch(3, 2);
+        sketch.member(0, 0).silent(Server.Silence.NOT_LISTENING);
+        sketch.member(0, 1).silent(Server.Silence.NO_ANSWER);
+        sketch.member(0, 2).blank();
+
+        sketch.approvals.add(offeredToken(sketch));
+
+        assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Release 0-0");
+    }
+
+    @Test
     void aStaleClaimBeatsALiveCopyOnlyIfItsShardWasGivenUp() {
         Sketch sketch = new Sketch();
         Slots slots = sketch.member(0, 0).slots;
