@@ -9,6 +9,7 @@ import dev.baton.chaos.harness.TestCluster;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -86,6 +87,7 @@ class RolloutControlScenarios {
     }
 
     @Test
+    @Tag("long")
     void aSyncThatKeepsRestartingIsExplained() {
         TestCluster cluster = stage.shared(SPEC);
         Member primary = cluster.primary(0);
