@@ -110,7 +110,7 @@ redirect_clients() {
 # A replica that has lost its primary may hold the last copy. It stays until it is promoted, or follows one again.
 await_primary() {
   while own=$(ask_self info replication); do
-    case $own in *master_link_down_since_seconds:[0-9]*) ;; *) return 0 ;; esac
+    case $own in *master_link_down_since_seconds:[0-9]*) ;; *) primary_due='' && return 0 ;; esac
     clock
     : "${primary_due:=$((now + REPLICA_MAY_RETURN))}"
     [ "$now" -lt "$primary_due" ] || return 0

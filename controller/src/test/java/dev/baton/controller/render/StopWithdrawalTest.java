@@ -95,15 +95,22 @@ class StopWithdrawalTest {
 
     @Test
     void aReplicaThatLosesItsPrimaryMeanwhileStays() throws InterruptedException {
-        CompletableFuture<Exit> stop = beginWaiting();
+        assertStaysWithoutItsPrimary(beginWaiting());
+    }
 
-        primary.kill();
-        replica.call("config", "set", "bind", replica.endpoint().ip());
+    @Test
+    void soDoesOneThatHadWaitedForItsPrimaryOnceBefore() throws InterruptedException {
+        String user = replica.config("primaryuser");
+        replica.call("config", "set", "primaryuser", "nobody");
+        replica.call("client", "kill", "type", "master");
+        CompletableFuture<Exit> stop = replica.begin("stop.sh");
+        // Nearly all of the 15 s that it gives a primary to return.
+        Thread.sleep(11_000);
+        assertThat(replica.call("info", "replication")).doesNotContain("slave_priority:0");
+        replica.call("config", "set", "primaryuser", user);
+        awaitItsMark();
 
-        Thread.sleep(5000);
-        assertThat(stop).isNotDone();
-        replica.kill();
-        assertThat(stop).succeedsWithin(30, SECONDS).isEqualTo(DONE);
+        assertStaysWithoutItsPrimary(stop);
     }
 
     @Test
@@ -119,7 +126,21 @@ class StopWithdrawalTest {
 
     private CompletableFuture<Exit> beginWaiting() {
         CompletableFuture<Exit> stop = replica.begin("stop.sh");
-        eventually(() -> assertThat(replica.call("info", "replication")).contains("slave_priority:0"));
+        awaitItsMark();
         return stop;
+    }
+
+    private void awaitItsMark() {
+        eventually(() -> assertThat(replica.call("info", "replication")).contains("slave_priority:0"));
+    }
+
+    private void assertStaysWithoutItsPrimary(CompletableFuture<Exit> stop) throws InterruptedException {
+        primary.kill();
+        replica.call("config", "set", "bind", replica.endpoint().ip());
+
+        Thread.sleep(5000);
+        assertThat(stop).isNotDone();
+        replica.kill();
+        assertThat(stop).succeedsWithin(30, SECONDS).isEqualTo(DONE);
     }
 }
