@@ -9,6 +9,7 @@ import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
+import java.time.Instant;
 import java.util.Optional;
 
 /**
@@ -22,14 +23,15 @@ public final class Approval {
 
     private Approval() {}
 
-    static boolean isGiven(Snapshot snapshot, Shard shard) {
+    private static boolean isGiven(Snapshot snapshot, Shard shard) {
         return token(shard).filter(snapshot.requests().takeovers()::contains).isPresent();
     }
 
-    /** Whether a silent member is given up. One that its start script holds back is not: it starts once the others are. */
+    /** Whether a member is given up. One that shows any life is not, even if it only waits to start or is loading. */
     static boolean givesUp(Snapshot snapshot, Member member) {
-        boolean aboutToStart = member.isSilent(Server.Silence.NOT_LISTENING) && !member.podIs(MemberPod::terminating);
-        return member.isSilent() && !aboutToStart && isGiven(snapshot, snapshot.shardOf(member));
+        boolean mayBeGone = member.isSilent(Server.Silence.NO_ANSWER)
+                || (member.isSilent(Server.Silence.NOT_LISTENING) && member.podIs(MemberPod::terminating));
+        return mayBeGone && isGiven(snapshot, snapshot.shardOf(member));
     }
 
     /** Whether there are tokens, and none applies any longer to a shard that has no primary. */
@@ -63,6 +65,11 @@ public final class Approval {
                         .flatMap(member -> member.pod().stream())
                         .map(MemberPod::uid)
                         .collect(joining()));
-        return Optional.of(shard.index() + "-" + Sha256.hex(term).substring(0, 8));
+        // A release uses the token up, or one missed reply would give up the server that it has started.
+        String releases = shard.all().stream()
+                .flatMap(member -> member.pod().flatMap(pod -> pod.notes().releasedRun()).stream())
+                .map(Instant::toString)
+                .collect(joining());
+        return Optional.of(shard.index() + "-" + Sha256.hex(term + releases).substring(0, 8));
     }
 }

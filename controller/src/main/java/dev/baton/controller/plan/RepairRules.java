@@ -224,7 +224,9 @@ final class RepairRules {
                                 && shard.owner()
                                         .filter(owner -> snapshot.isFailing(owner.id()))
                                         .isPresent()));
-        return lasting
+        // A server that is loading may be the primary when it has done.
+        boolean loading = shard.all().stream().anyMatch(member -> member.isSilent(Server.Silence.LOADING));
+        return lasting && !loading
                 ? Approval.request(snapshot, shard, doubt)
                 : Wait.inShard(shard.index(), Reason.HELD_BY_RULE, doubt);
     }

@@ -54,6 +54,7 @@ final class MemberSketch {
     boolean acceptsReplicas = true;
     boolean terminating;
     boolean dismissed;
+    boolean released;
     boolean nodeLeaving;
     boolean retired;
     boolean startedEmpty;
@@ -188,7 +189,7 @@ final class MemberSketch {
                 new MemberPod.Notes(
                         Sketch.ACL,
                         handOver,
-                        Optional.empty(),
+                        released ? Optional.of(longAgo) : Optional.empty(),
                         false,
                         routed,
                         listedAt,

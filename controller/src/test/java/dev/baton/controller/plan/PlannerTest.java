@@ -629,29 +629,6 @@ class PlannerTest {
     }
 
     @Test
-    void theTokenThatStatusOffersApprovesATakeover() {
-        Sketch sketch = new Sketch();
-        sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
-        sketch.member(0, 1).link = Replication.Link.DOWN;
-
-        sketch.approvals.add(offeredToken(sketch));
-
-        assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 FORCE");
-    }
-
-    @Test
-    void anApprovalDoesNotGiveUpAPrimaryThatOnlyWaitsToStart() {
-        Sketch sketch = new Sketch(3, 2);
-        sketch.member(0, 0).silent(Server.Silence.NOT_LISTENING);
-        sketch.member(0, 1).silent(Server.Silence.NO_ANSWER);
-        sketch.member(0, 2).blank();
-
-        sketch.approvals.add(offeredToken(sketch));
-
-        assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Release 0-0");
-    }
-
-    @Test
     void aStaleClaimBeatsALiveCopyOnlyIfItsShardWasGivenUp() {
         Sketch sketch = new Sketch();
         Slots slots = sketch.member(0, 0).slots;
@@ -694,7 +671,7 @@ class PlannerTest {
         Sketch sketch = new Sketch();
         sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
         sketch.member(0, 1).link = Replication.Link.DOWN;
-        sketch.approvals.add(offeredToken(sketch));
+        sketch.approvals.add(ApprovalTest.offeredToken(sketch));
         sketch.failovers.add(FailoverRequest.token("c-valkey-1-1", "former run"));
 
         assertThat(plan(sketch.build()).actions())
@@ -709,15 +686,6 @@ class PlannerTest {
 
         assertThat(plan.actions()).isEmpty();
         assertThat(plan.waits()).extracting(Wait::reason).contains(Reason.POD_STUCK);
-    }
-
-    private static String offeredToken(Sketch sketch) {
-        String request = plan(sketch.build()).waits().stream()
-                .filter(wait -> wait.reason() == Reason.APPROVAL_NEEDED)
-                .findFirst()
-                .orElseThrow()
-                .message();
-        return request.substring(request.lastIndexOf('=') + 1);
     }
 
     private static Plan plan(Snapshot snapshot) {

@@ -1,0 +1,99 @@
+package dev.baton.controller.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.Server;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ApprovalTest {
+
+    @Test
+    void theTokenThatStatusOffersApprovesATakeover() {
+        Sketch sketch = new Sketch();
+        sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
+        sketch.member(0, 1).link = Replication.Link.DOWN;
+
+        sketch.approvals.add(offeredToken(sketch));
+
+        assertThat(actions(sketch)).containsExactly("Promote 0-1 FORCE");
+    }
+
+    @Test
+    void aPrimaryThatOnlyWaitsToStartIsReleasedAndNotGivenUp() {
+        assertThat(actions(approvedWhileItsPrimaryIsHeld())).containsExactly("Release 0-0");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"LOADING", "WRONG_PASSWORD", "COMMAND_REFUSED"})
+    void aServerThatShowsLifeIsNotGivenUp(Server.Silence silence) {
+        Sketch sketch = approvedWhileItsPrimaryIsHeld();
+
+        sketch.member(0, 0).silent(silence);
+
+        assertThat(actions(sketch)).isEmpty();
+    }
+
+    @Test
+    void aReleaseUsesTheApprovalUpSoThatOneMissedReplyCostsNothing() {
+        Sketch sketch = approvedWhileItsPrimaryIsHeld();
+
+        sketch.member(0, 0).released = true;
+        sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
+
+        assertThat(actions(sketch)).singleElement().asString().startsWith("ClearRequest");
+    }
+
+    @Test
+    void aReleasedServerThatHangsIsGivenUpByASecondApproval() {
+        Sketch sketch = approvedWhileItsPrimaryIsHeld();
+        sketch.member(0, 0).released = true;
+        sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
+
+        sketch.approvals.add(offeredToken(sketch));
+
+        assertThat(actions(sketch)).singleElement().asString().startsWith("RecordLoss 0-2");
+    }
+
+    @Test
+    void noneIsAskedForWhileAServerLoads() {
+        Sketch sketch = new Sketch(3, 2);
+        sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
+        sketch.member(0, 1).silent(Server.Silence.LOADING);
+        sketch.member(0, 2).blank();
+
+        assertThat(plan(sketch).waits())
+                .extracting(Wait::reason)
+                .contains(Reason.HELD_BY_RULE)
+                .doesNotContain(Reason.APPROVAL_NEEDED);
+    }
+
+    private static Sketch approvedWhileItsPrimaryIsHeld() {
+        Sketch sketch = new Sketch(3, 2);
+        sketch.member(0, 0).silent(Server.Silence.NOT_LISTENING);
+        sketch.member(0, 1).silent(Server.Silence.NO_ANSWER);
+        sketch.member(0, 2).blank();
+        sketch.approvals.add(offeredToken(sketch));
+        return sketch;
+    }
+
+    static String offeredToken(Sketch sketch) {
+        String request = plan(sketch).waits().stream()
+                .filter(wait -> wait.reason() == Reason.APPROVAL_NEEDED)
+                .findFirst()
+                .orElseThrow()
+                .message();
+        return request.substring(request.lastIndexOf('=') + 1);
+    }
+
+    private static List<String> actions(Sketch sketch) {
+        return Sketch.actions(plan(sketch));
+    }
+
+    private static Plan plan(Sketch sketch) {
+        return new Planner().plan(sketch.build());
+    }
+}
