@@ -68,9 +68,8 @@ final class Routes implements Step {
                         .isPresent();
     }
 
-    // Clients can reach it only a while after this. The note also makes the kubelet probe the pod at once: it can lose
-    // a
-    // new container's first probe to a race of its own, and would then wait a whole period.
+    // Clients can reach it only a while after this. The note also makes the kubelet probe the pod at once: it can
+    // lose a new container's first probe to a race of its own, and would then wait a whole period.
     private static Optional<Action> noteListing(Snapshot snapshot, Member member) {
         boolean due = member.isListed()
                 && member.podIs(pod -> pod.stage() == MemberPod.Stage.RUNNING
