@@ -1,9 +1,6 @@
 package dev.baton.chaos.scenarios;
 
-import static dev.baton.chaos.backend.Faults.Signal.CONT;
 import static dev.baton.chaos.backend.Faults.Signal.KILL;
-import static dev.baton.chaos.backend.Faults.Signal.STOP;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.chaos.harness.Member;
@@ -144,13 +141,7 @@ class RandomMix {
                 Harm.deleteVolume(victim);
                 Harm.destroy(victim);
             }
-            case FREEZE_A_SERVER -> {
-                victim.signal(STOP);
-                run.holdFor(
-                        Duration.ofSeconds(12),
-                        () -> assertThat(victim.resource().get()).isNotNull());
-                victim.signal(CONT);
-            }
+            case FREEZE_A_SERVER -> run.freeze(victim, Duration.ofSeconds(12));
             case DELETE_A_POD -> victim.resource().delete();
             case EVICT_A_POD -> Harm.evict(victim);
             case DELETE_A_SERVICE -> Harm.delete(victim.cluster(), Service.class, victim.pod());

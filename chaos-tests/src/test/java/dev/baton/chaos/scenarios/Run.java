@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.chaos.backend.Faults;
 import dev.baton.chaos.harness.Evidence;
+import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.PodState;
 import dev.baton.chaos.harness.Recorder;
 import dev.baton.chaos.harness.Story;
@@ -43,6 +45,7 @@ final class Run implements AutoCloseable {
     private List<String> plantedRefusals = List.of();
     private boolean signInsMayFail;
     private Instant disturbed = Instant.now();
+    private Predicate<LedgerReport.LostWrite> duringAFreeze = write -> false;
     private int statusesBefore;
     private Duration timeToHeal;
     private Outcome outcome;
@@ -77,6 +80,16 @@ final class Run implements AutoCloseable {
         statusesBefore = recorder.story().statuses().size();
         disturbed = Instant.now();
         fault.run();
+    }
+
+    /** A primary may lose what it acknowledges as it freezes or wakes. In between, only its successor answers. */
+    void freeze(Member member, Duration time) {
+        member.signal(Faults.Signal.STOP);
+        long from = Instant.now().plus(UNSENT).toEpochMilli();
+        holdFor(time, () -> assertThat(member.resource().get()).isNotNull());
+        long until = Instant.now().toEpochMilli();
+        duringAFreeze = write -> write.acknowledgedAtMillis() > from && write.acknowledgedAtMillis() < until;
+        member.signal(Faults.Signal.CONT);
     }
 
     /** Waits until Baton has noticed the disturbance, and then until a pass that began after all of it says Ready. */
@@ -140,6 +153,7 @@ final class Run implements AutoCloseable {
         long from = disturbed.minus(UNSENT).toEpochMilli();
         long until = crashedBy.plus(UNSENT).toEpochMilli();
         assertLostOnly(write -> !write.unreadable()
+                && !duringAFreeze.test(write)
                 && write.acknowledgedAtMillis() >= from
                 && write.acknowledgedAtMillis() <= until
                 && Stream.concat(Stream.of(witnessed.before()), witnessed.statuses().stream())
