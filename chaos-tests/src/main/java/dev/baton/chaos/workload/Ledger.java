@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
@@ -30,7 +29,7 @@ final class Ledger {
     private final Duration interval;
     private final Pace pace;
     private final LongAccumulator lapStallNanos = new LongAccumulator(Math::max, 0);
-    private final String prefix = "ledger:" + UUID.randomUUID() + ":";
+    private final String prefix;
     private final AtomicInteger attempted = new AtomicInteger();
     private final AtomicInteger failed = new AtomicInteger();
     private final AtomicInteger unknown = new AtomicInteger();
@@ -38,7 +37,9 @@ final class Ledger {
     private final LongAccumulator longestStallNanos = new LongAccumulator(Math::max, 0);
     private final List<Thread> writers = new ArrayList<>();
 
-    Ledger(Store store, Duration interval, Duration limit) {
+    /** Its keys contain the name, so no other ledger of the same store may have it. */
+    Ledger(String name, Store store, Duration interval, Duration limit) {
+        this.prefix = "ledger:" + name + ":";
         this.interval = interval;
         this.store = store;
         this.pace = new Pace(limit);

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -42,7 +43,11 @@ public final class Workload {
         if (Boolean.parseBoolean(setting("ACL_WITNESS"))) {
             witness.start();
         }
-        ledger = new Ledger(new LettuceStore(target), Duration.parse(setting("WRITE_INTERVAL")), limit);
+        ledger = new Ledger(
+                UUID.randomUUID().toString(),
+                new LettuceStore(target),
+                Duration.parse(setting("WRITE_INTERVAL")),
+                limit);
     }
 
     public static void main(String[] args) throws IOException, InterruptedException, ExecutionException {

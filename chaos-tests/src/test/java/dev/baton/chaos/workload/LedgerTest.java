@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 class LedgerTest {
 
     private final Map<String, String> data = new ConcurrentHashMap<>();
+    private String name = "test";
     private IntFunction<Store.Write> answer = number -> Store.Write.ACKNOWLEDGED;
     private BiFunction<String, String, Store.Read> reader = (key, value) -> new Store.Read.Found(value);
 
@@ -31,13 +32,22 @@ class LedgerTest {
 
     @Test
     void namesTheSlotOfAMissingKey() throws InterruptedException {
-        reader = (key, value) -> key.endsWith(":7") ? new Store.Read.Missing() : new Store.Read.Found(value);
+        reader = (key, value) -> key.equals("ledger:test:7") ? new Store.Read.Missing() : new Store.Read.Found(value);
+
+        assertThat(run().lost()).extracting(LostWrite::slot).containsExactly(SlotHash.getSlot("ledger:test:7"));
+    }
+
+    @Test
+    void renamesAKeyThatFallsInSlotZeroAndStillChecksIt() throws InterruptedException {
+        name = "run-9156";
+        String avoided = "ledger:" + name + ":7";
+        assertThat(SlotHash.getSlot(avoided)).isZero();
+        reader = (key, value) -> key.equals(avoided + "+") ? new Store.Read.Missing() : new Store.Read.Found(value);
 
         LedgerReport report = run();
 
-        String missing =
-                data.keySet().stream().filter(k -> k.endsWith(":7")).findFirst().orElseThrow();
-        assertThat(report.lost()).extracting(LostWrite::slot).containsExactly(SlotHash.getSlot(missing));
+        assertThat(data.keySet()).noneMatch(key -> SlotHash.getSlot(key) == 0);
+        assertThat(report.lost()).extracting(LostWrite::slot).containsExactly(SlotHash.getSlot(avoided + "+"));
     }
 
     @Test
@@ -75,7 +85,7 @@ class LedgerTest {
     }
 
     private LedgerReport run() throws InterruptedException {
-        Ledger ledger = new Ledger(new FakeStore(), Duration.ofMillis(15), Duration.ofSeconds(30));
+        Ledger ledger = new Ledger(name, new FakeStore(), Duration.ofMillis(15), Duration.ofSeconds(30));
         ledger.start();
         await().until(() -> ledger.acknowledged() >= 20);
         return ledger.finish(Duration.ofMillis(500));
