@@ -12,13 +12,16 @@ REPLICA_MAY_RETURN=1500
 QUIET=200
 TO_BE_WITHDRAWN=${BATON_WITHDRAWAL_WAIT:-500}
 
-# A server that is too busy to answer in time is still there. Only a refusal, with status 1, says that it is not.
-is_primary() {
-  until own=$(ask_self info replication clients errorstats); do
-    status=$?
-    read_role
-    [ $status != 1 ] && [ "$my_role" = primary ] || return 1
+# read_own SECTION...: sets $own to this server's INFO. One that is too busy to answer in time is still there, and is
+# asked again. Only a refusal, with status 1, says that it is not.
+read_own() {
+  until own=$(ask_self info "$@"); do
+    [ $? != 1 ] || return 1
   done
+}
+
+is_primary() {
+  read_own replication clients errorstats || return 1
   read_role
   note_redirects "$own"
   case $my_role/$own in primary/*role:master*) ;; *) return 1 ;; esac
@@ -96,7 +99,7 @@ redirect_clients() {
   read -r drain_seconds <"$BATON/scripts/drain-seconds"
   clock
   : "${drain_ends:=$((now + drain_seconds * 100))}"
-  while [ "$now" -le "$drain_ends" ] && own=$(ask_self info replication errorstats persistence); do
+  while [ "$now" -le "$drain_ends" ] && read_own replication errorstats persistence; do
     note_persistence "$own"
     read_role
     [ "$my_role" != primary ] || return 0
@@ -108,12 +111,13 @@ redirect_clients() {
 }
 
 # A replica that has lost its primary may hold the last copy. It stays until it is promoted, or follows one again.
+# The limit counts from that loss, or from the start of this script if that is later.
 await_primary() {
-  while own=$(ask_self info replication); do
-    case $own in *master_link_down_since_seconds:[0-9]*) ;; *) primary_due='' && return 0 ;; esac
+  while read_own replication; do
+    case $own in *master_link_down_since_seconds:[0-9]*) ;; *) return 0 ;; esac
+    number master_link_down_since_seconds: "$own"
     clock
-    : "${primary_due:=$((now + REPLICA_MAY_RETURN))}"
-    [ "$now" -lt "$primary_due" ] || return 0
+    [ $((number * 100)) -lt $REPLICA_MAY_RETURN ] || [ $((now - began)) -lt $REPLICA_MAY_RETURN ] || return 0
     sleep 0.1
   done
 }
@@ -140,6 +144,8 @@ await_withdrawal() {
   done
 }
 
+clock
+began=$now
 await_primary
 # The replica that takes over may be stopping too, and hand straight back.
 hand_over

@@ -114,6 +114,33 @@ class StopWithdrawalTest {
     }
 
     @Test
+    void soDoesOneWhosePrimaryCameBackOnlyAfterThatWait() throws InterruptedException {
+        String user = replica.config("primaryuser");
+        replica.call("config", "set", "primaryuser", "nobody");
+        replica.call("client", "kill", "type", "master");
+        CompletableFuture<Exit> stop = beginWaiting();
+        replica.call("config", "set", "primaryuser", user);
+        eventually(() -> assertThat(replica.call("info", "replication")).contains("master_link_status:up"));
+
+        assertStaysWithoutItsPrimary(stop);
+    }
+
+    @Test
+    void soDoesOneThatIsSlowToAnswer() throws InterruptedException {
+        CompletableFuture<Exit> stop = beginWaiting();
+        primary.kill();
+        replica.call("config", "set", "bind", replica.endpoint().ip());
+        Thread.sleep(3000);
+
+        replica.signal("STOP");
+        Thread.sleep(3000);
+        replica.signal("CONT");
+
+        Thread.sleep(1000);
+        assertEndsOnlyWithItsServer(stop);
+    }
+
+    @Test
     void aReplicaThatIsPromotedMeanwhileHandsBack() {
         CompletableFuture<Exit> stop = beginWaiting();
 
@@ -139,6 +166,10 @@ class StopWithdrawalTest {
         replica.call("config", "set", "bind", replica.endpoint().ip());
 
         Thread.sleep(5000);
+        assertEndsOnlyWithItsServer(stop);
+    }
+
+    private void assertEndsOnlyWithItsServer(CompletableFuture<Exit> stop) {
         assertThat(stop).isNotDone();
         replica.kill();
         assertThat(stop).succeedsWithin(30, SECONDS).isEqualTo(DONE);
