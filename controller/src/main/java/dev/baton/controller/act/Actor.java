@@ -187,7 +187,7 @@ public final class Actor {
             case DeleteService(Member member) ->
                 api.delete(Service.class, member.id().name());
             case DeleteRevision(String revision) -> api.delete(ConfigMap.class, cluster.revisionConfigMap(revision));
-            case ClearRequest(String annotation) -> api.clearRequest(annotation, seen.resourceVersion());
+            case ClearRequest clear -> api.clearRequest(clear.annotation(), clear.inUse(), seen.resourceVersion());
             case RecordLoss loss -> {
                 // Status records it.
             }

@@ -192,8 +192,8 @@ record Api(KubernetesClient client, ClusterId cluster) {
     }
 
     /** Fails if the resource has changed since it was read, as it has if someone just added a request. */
-    void clearRequest(String annotation, String resourceVersion) {
-        ObjectNode patch = annotation(annotation, null);
+    void clearRequest(String annotation, Set<String> inUse, String resourceVersion) {
+        ObjectNode patch = annotation(annotation, inUse.isEmpty() ? null : Note.writeNames(inUse));
         patch.withObject("/metadata").put("resourceVersion", resourceVersion);
         merge(new ValkeyCluster(), cluster.name(), patch);
     }

@@ -5,7 +5,7 @@ import java.util.Set;
 /**
  * The one-time tokens that a person has put on the resource.
  *
- * @param takeovers approvals to go on without a shard's silent members
+ * @param takeovers approvals to go on without a silent member
  * @param failovers requests that a primary hand over
  */
 public record Requests(Set<String> takeovers, Set<String> failovers) {

@@ -14,6 +14,7 @@ import dev.baton.controller.model.Tenure;
 import java.time.Instant;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 
 /** One change to Kubernetes or Valkey. Each is safe to repeat, and to abandon half-way. */
 public sealed interface Action extends Move {
@@ -376,10 +377,10 @@ public sealed interface Action extends Move {
         }
     }
 
-    record ClearRequest(String annotation) implements Chore {
+    record ClearRequest(String annotation, Set<String> inUse) implements Chore {
         @Override
         public String describe() {
-            return "removing the spent annotation " + annotation;
+            return "removing spent tokens from the annotation " + annotation;
         }
     }
 }

@@ -1,20 +1,21 @@
 package dev.baton.controller.plan;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.baton.acl.Sha256;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
-import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
- * A person's word that a shard's silent members are really gone. A token names one term of one primary, so it cannot
- * approve anything later.
+ * A person's word that a server which does not answer is really gone. A token names one run of one server in one term
+ * of its shard's primary, so it gives up no other, and is spent as soon as that server shows life.
  */
 public final class Approval {
 
@@ -23,53 +24,50 @@ public final class Approval {
 
     private Approval() {}
 
-    private static boolean isGiven(Snapshot snapshot, Shard shard) {
-        return token(shard).filter(snapshot.requests().takeovers()::contains).isPresent();
-    }
-
-    /** Whether a member is given up. One that shows any life is not, even if it only waits to start or is loading. */
     static boolean givesUp(Snapshot snapshot, Member member) {
-        boolean mayBeGone = member.isSilent(Server.Silence.NO_ANSWER)
-                || (member.isSilent(Server.Silence.NOT_LISTENING) && member.podIs(MemberPod::terminating));
-        return mayBeGone && isGiven(snapshot, snapshot.shardOf(member));
+        return given(snapshot, member).isPresent();
     }
 
-    /** Whether there are tokens, and none applies any longer to a shard that has no primary. */
-    static boolean isSpent(Snapshot snapshot) {
-        return !snapshot.requests().takeovers().isEmpty()
-                && snapshot.shards().stream().noneMatch(shard -> isGiven(snapshot, shard));
+    /** The tokens on the resource that are not spent. */
+    static Set<String> inUse(Snapshot snapshot) {
+        return snapshot.everyMember()
+                .flatMap(member -> given(snapshot, member).stream())
+                .collect(toSet());
     }
 
     static Wait request(Snapshot snapshot, Shard shard, String doubt) {
-        String tokens = snapshot.shards().stream()
-                .filter(other -> other.all().stream().anyMatch(Member::isSilent))
-                .flatMap(other -> token(other).stream())
+        List<Member> silent = snapshot.everyMember()
+                .filter(member -> token(snapshot, member).isPresent())
+                .toList();
+        String names = silent.stream().map(Member::toString).collect(joining(", "));
+        String tokens = silent.stream()
+                .flatMap(member -> token(snapshot, member).stream())
                 .collect(joining(","));
         ClusterId cluster = snapshot.cluster();
         return Wait.inShard(
                 shard.index(),
                 Reason.APPROVAL_NEEDED,
-                "%s. Bring it back or, if you know that it is gone and accept losing what only it holds, run: kubectl annotate -n %s valkeycluster %s --overwrite %s=%s"
-                        .formatted(doubt, cluster.namespace(), cluster.name(), ANNOTATION, tokens));
+                "%s. Bring it back or, if you know that these servers are gone (%s) and accept losing what only they hold, run: kubectl annotate -n %s valkeycluster %s --overwrite %s=%s"
+                        .formatted(doubt, names, cluster.namespace(), cluster.name(), ANNOTATION, tokens));
     }
 
-    private static Optional<String> token(Shard shard) {
-        if (shard.primary().isPresent()) {
+    private static Optional<String> given(Snapshot snapshot, Member member) {
+        return token(snapshot, member).filter(snapshot.requests().takeovers()::contains);
+    }
+
+    // A server that only waits to start, loads or refuses a password is alive, and has no token.
+    private static Optional<String> token(Snapshot snapshot, Member member) {
+        if (!member.isSilent(Server.Silence.NO_ANSWER)) {
             return Optional.empty();
         }
-        // A shard that has never been seen with a primary has no term, so its pods stand in.
+        Shard shard = snapshot.shardOf(member);
         String term = shard.owner()
                 .map(owner -> owner.id() + owner.epoch())
                 .or(() -> shard.lastSeen().runId())
-                .orElseGet(() -> shard.all().stream()
-                        .flatMap(member -> member.pod().stream())
-                        .map(MemberPod::uid)
-                        .collect(joining()));
-        // A release uses the token up, or one missed reply would give up the server that it has started.
-        String releases = shard.all().stream()
-                .flatMap(member -> member.pod().flatMap(pod -> pod.notes().releasedRun()).stream())
-                .map(Instant::toString)
-                .collect(joining());
-        return Optional.of(shard.index() + "-" + Sha256.hex(term + releases).substring(0, 8));
+                .orElse("");
+        return member.pod()
+                .filter(pod -> shard.primary().isEmpty())
+                .map(pod -> Sha256.hex(term + pod.uid() + pod.since()).substring(0, 8))
+                .map(hash -> shard.index() + "-" + member.id().index() + "-" + hash);
     }
 }

@@ -54,11 +54,12 @@ final class Tidy implements Step {
                 .sorted()
                 .forEach(id -> moves.add(new DeleteRevision(id)));
 
-        if (Approval.isSpent(snapshot)) {
-            moves.add(new ClearRequest(Approval.ANNOTATION));
+        Set<String> approvals = Approval.inUse(snapshot);
+        if (!approvals.equals(snapshot.requests().takeovers())) {
+            moves.add(new ClearRequest(Approval.ANNOTATION, approvals));
         }
         if (FailoverRequest.isSpent(snapshot)) {
-            moves.add(new ClearRequest(FailoverRequest.ANNOTATION));
+            moves.add(new ClearRequest(FailoverRequest.ANNOTATION, Set.of()));
         }
         return moves;
     }

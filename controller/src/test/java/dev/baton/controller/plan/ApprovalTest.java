@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.controller.model.Replication;
 import dev.baton.controller.model.Server;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ApprovalTest {
 
@@ -37,14 +39,63 @@ class ApprovalTest {
         assertThat(actions(sketch)).isEmpty();
     }
 
-    @Test
-    void aReleaseUsesTheApprovalUpSoThatOneMissedReplyCostsNothing() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aServerThatShowedLifeIsNotGivenUpForOneMissedReply(boolean released) {
         Sketch sketch = approvedWhileItsPrimaryIsHeld();
 
-        sketch.member(0, 0).released = true;
+        sketch.member(0, 0).released = released;
         sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
 
-        assertThat(actions(sketch)).singleElement().asString().startsWith("ClearRequest");
+        assertThat(actions(sketch)).isEmpty();
+    }
+
+    @Test
+    void norIsOneThatIsEvictedWhileItWaitsToStart() {
+        Sketch sketch = approvedWhileItsPrimaryIsHeld();
+
+        sketch.member(0, 0).terminating = true;
+
+        assertThat(actions(sketch)).noneMatch(action -> action.startsWith("RecordLoss"));
+    }
+
+    @Test
+    void theBestReplicaIsNotPassedOverForOneMissedReply() {
+        Sketch sketch = new Sketch(3, 2);
+        sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
+        sketch.member(0, 1).link = Replication.Link.DOWN;
+        sketch.member(0, 2).link = Replication.Link.DOWN;
+        sketch.member(0, 2).keys = 1;
+        sketch.approvals.add(offeredToken(sketch));
+
+        sketch.member(0, 1).silent(Server.Silence.NO_ANSWER);
+
+        assertThat(actions(sketch)).isEmpty();
+    }
+
+    @Test
+    void aTokenDoesNotCoverTheServersNextRun() {
+        Sketch sketch = approvedWhileItsPrimaryIsHeld();
+
+        sketch.member(0, 1).justStarted = true;
+
+        assertThat(actions(sketch)).containsExactly("ClearRequest");
+    }
+
+    @Test
+    void aSpentTokenIsRemovedWhileAnotherIsStillInUse() {
+        Sketch sketch = new Sketch();
+        for (int shard : List.of(0, 1)) {
+            sketch.member(shard, 0).silent(Server.Silence.NO_ANSWER);
+            sketch.member(shard, 1).link = Replication.Link.DOWN;
+        }
+        List<String> tokens = List.of(offeredToken(sketch).split(","));
+        sketch.approvals.addAll(tokens);
+
+        sketch.member(0, 0).silent(Server.Silence.LOADING);
+
+        assertThat(plan(sketch).actions())
+                .contains(new Action.ClearRequest(Approval.ANNOTATION, Set.of(tokens.get(1))));
     }
 
     @Test
@@ -53,7 +104,7 @@ class ApprovalTest {
         sketch.member(0, 0).released = true;
         sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
 
-        sketch.approvals.add(offeredToken(sketch));
+        sketch.approvals.addAll(List.of(offeredToken(sketch).split(",")));
 
         assertThat(actions(sketch)).singleElement().asString().startsWith("RecordLoss 0-2");
     }

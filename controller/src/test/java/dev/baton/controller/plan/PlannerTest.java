@@ -676,7 +676,7 @@ class PlannerTest {
 
         assertThat(plan(sketch.build()).actions())
                 .filteredOn(Action.ClearRequest.class::isInstance)
-                .containsExactly(new Action.ClearRequest(FailoverRequest.ANNOTATION));
+                .containsExactly(new Action.ClearRequest(FailoverRequest.ANNOTATION, Set.of()));
     }
 
     @Test

@@ -136,7 +136,8 @@ final class Actor {
                 kube.settings.remove(delete.revision());
             }
             case ClearRequest clear ->
-                kube.approvals.removeAll(snapshot.requests().takeovers());
+                kube.approvals.removeIf(token -> snapshot.requests().takeovers().contains(token)
+                        && !clear.inUse().contains(token));
             case Action.Route route -> pod(route.member()).routed = true;
             case Action.Withdraw withdraw -> pod(withdraw.member()).routed = false;
             case NoteListed note -> pod(note.member()).listedAt = Optional.of(note.at());
