@@ -13,10 +13,10 @@ QUIET=200
 TO_BE_WITHDRAWN=${BATON_WITHDRAWAL_WAIT:-500}
 
 # read_own SECTION...: sets $own to this server's INFO. One that is too busy to answer in time is still there, and is
-# asked again. Only a refusal, with status 1, says that it is not.
+# asked again until the grace period ends. A refusal has status 1, and a program that the image lacks 126 or 127.
 read_own() {
   until own=$(ask_self info "$@"); do
-    [ $? != 1 ] || return 1
+    case $? in 1 | 126 | 127) return 1 ;; esac
   done
 }
 

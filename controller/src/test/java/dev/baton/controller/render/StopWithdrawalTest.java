@@ -80,6 +80,14 @@ class StopWithdrawalTest {
     }
 
     @Test
+    void anImageThatLacksTheClientIsNotTakenForASlowServer() {
+        replica.awaitWithdrawalFor(Duration.ofSeconds(1));
+        replica.standIn("valkey-cli", "exit 127\n");
+
+        assertThat(replica.begin("stop.sh")).succeedsWithin(20, SECONDS).isEqualTo(DONE);
+    }
+
+    @Test
     void aStoppingPrimaryDoesNotPickAReplicaThatOnlyWaitsToBeWithdrawn() {
         replica.awaitWithdrawalFor(Duration.ofSeconds(8));
         CompletableFuture<Exit> replicaStops = beginWaiting();
