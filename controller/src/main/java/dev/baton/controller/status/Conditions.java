@@ -1,6 +1,10 @@
 package dev.baton.controller.status;
 
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toList;
 
 import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyClusterStatus;
@@ -77,10 +81,7 @@ final class Conditions {
         List<Wait> stalls = report.stalls();
         if (!stalls.isEmpty()) {
             return new Verdict(
-                    ConditionType.STALLED,
-                    true,
-                    stalls.getFirst().reason().text(),
-                    summary(stalls.stream().map(Wait::toString).toList()));
+                    ConditionType.STALLED, true, stalls.getFirst().reason().text(), whatIsNeeded(stalls));
         }
         if (report.plan().isSettled()) {
             return new Verdict(ConditionType.READY, true, "UpToDate", "every member is up to date and serves");
@@ -99,6 +100,18 @@ final class Conditions {
                         ConditionType.PROGRESSING, true, hold.reason().text(), hold.toString()))
                 .orElseGet(() -> new Verdict(
                         ConditionType.PROGRESSING, true, activity(report, faults), summary(progress(report))));
+    }
+
+    // Every request for an approval ends in the same command, which is of no use when cut. So one is given, and whole.
+    private static String whatIsNeeded(List<Wait> stalls) {
+        Map<Boolean, List<String>> isRequest = stalls.stream()
+                .collect(partitioningBy(
+                        wait -> wait.reason() == Reason.APPROVAL_NEEDED, mapping(Wait::toString, toList())));
+        return Stream.concat(
+                        Stream.of(summary(isRequest.getOrDefault(false, List.of()))),
+                        isRequest.getOrDefault(true, List.of()).stream().limit(1))
+                .filter(not(String::isEmpty))
+                .collect(joining("; "));
     }
 
     private static String activity(Report report, List<String> faults) {

@@ -110,6 +110,18 @@ class ApprovalTest {
     }
 
     @Test
+    void aLargeOutageIsApprovedByOneShortCommand() {
+        Sketch sketch = new Sketch(100, 1);
+        for (int shard = 0; shard < 100; shard++) {
+            sketch.member(shard, 0).silent(Server.Silence.NO_ANSWER);
+            sketch.member(shard, 1).link = Replication.Link.DOWN;
+        }
+
+        assertThat(offeredToken(sketch).split(",")).hasSize(100);
+        assertThat(request(sketch)).contains("c-valkey-9-0 and 90 more").hasSizeLessThan(2000);
+    }
+
+    @Test
     void noneIsAskedForWhileAServerLoads() {
         Sketch sketch = new Sketch(3, 2);
         sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
@@ -132,12 +144,16 @@ class ApprovalTest {
     }
 
     static String offeredToken(Sketch sketch) {
-        String request = plan(sketch).waits().stream()
+        String request = request(sketch);
+        return request.substring(request.lastIndexOf('=') + 1);
+    }
+
+    private static String request(Sketch sketch) {
+        return plan(sketch).waits().stream()
                 .filter(wait -> wait.reason() == Reason.APPROVAL_NEEDED)
                 .findFirst()
                 .orElseThrow()
                 .message();
-        return request.substring(request.lastIndexOf('=') + 1);
     }
 
     private static List<String> actions(Sketch sketch) {

@@ -124,6 +124,20 @@ class ConditionsTest {
     }
 
     @Test
+    void theCommandThatApprovesATakeoverIsGivenOnceWholeAndLast() {
+        String command = "run: " + "token,".repeat(1000);
+        Report report = report(
+                PRIMARY,
+                REPLICA,
+                Wait.inShard(0, Reason.APPROVAL_NEEDED, command),
+                Wait.inShard(1, Reason.APPROVAL_NEEDED, command),
+                Wait.inShard(2, Reason.POD_STUCK, "stuck"));
+
+        assertThat(Conditions.of(report, Optional.empty()).getFirst().message())
+                .isEqualTo("shard 2: stuck; shard 0: " + command);
+    }
+
+    @Test
     void aSpecThatWasNeverValidOnlyStalls() {
         List<Verdict> verdicts = Conditions.nothingAccepted("spec.config.port cannot be set");
 
