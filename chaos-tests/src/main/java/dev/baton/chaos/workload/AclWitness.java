@@ -66,11 +66,19 @@ final class AclWitness {
         return new WitnessReport(List.copyOf(servers), List.copyOf(refusals));
     }
 
-    private void discover(RedisCommands<String, String> commands) {
-        MEMBER.matcher(commands.clusterNodes())
+    // Gossip gives a newcomer's IP before its name. No certificate has that IP, and handshakes that fail ten times a
+    // second starve the servers.
+    static List<Target> members(Target seed, String clusterNodes) {
+        return MEMBER.matcher(clusterNodes)
                 .results()
+                .filter(match -> !seed.tls() || match.group(3) != null)
                 .map(match ->
                         seed.at(requireNonNullElse(match.group(3), match.group(1)), Integer.parseInt(match.group(2))))
+                .toList();
+    }
+
+    private void discover(RedisCommands<String, String> commands) {
+        members(seed, commands.clusterNodes())
                 .forEach(found -> watchers.computeIfAbsent(
                         found,
                         member -> Thread.ofPlatform().name("witness-" + member).start(() -> watch(member))));
