@@ -22,9 +22,6 @@ public final class Approval {
     /** The annotation on a {@code ValkeyCluster} that holds tokens, separated by commas. */
     public static final String ANNOTATION = "valkey.baton.dev/approve-takeover";
 
-    // A condition's message is limited, and each token names its server too.
-    private static final int MOST_NAMES = 10;
-
     private Approval() {}
 
     static boolean givesUp(Snapshot snapshot, Member member) {
@@ -42,8 +39,7 @@ public final class Approval {
         List<Member> silent = snapshot.everyMember()
                 .filter(member -> token(snapshot, member).isPresent())
                 .toList();
-        String names = silent.stream().limit(MOST_NAMES).map(Member::toString).collect(joining(", "))
-                + (silent.size() > MOST_NAMES ? " and " + (silent.size() - MOST_NAMES) + " more" : "");
+        String names = silent.stream().map(Member::toString).collect(joining(", "));
         String tokens = silent.stream()
                 .flatMap(member -> token(snapshot, member).stream())
                 .collect(joining(","));

@@ -6,6 +6,7 @@ import dev.baton.controller.model.Replication;
 import dev.baton.controller.model.Server;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -110,7 +111,7 @@ class ApprovalTest {
     }
 
     @Test
-    void aLargeOutageIsApprovedByOneShortCommand() {
+    void theRequestNamesEveryServerThatItsCommandGivesUp() {
         Sketch sketch = new Sketch(100, 1);
         for (int shard = 0; shard < 100; shard++) {
             sketch.member(shard, 0).silent(Server.Silence.NO_ANSWER);
@@ -118,7 +119,10 @@ class ApprovalTest {
         }
 
         assertThat(offeredToken(sketch).split(",")).hasSize(100);
-        assertThat(request(sketch)).contains("c-valkey-9-0 and 90 more").hasSizeLessThan(2000);
+        assertThat(request(sketch))
+                .contains(IntStream.range(0, 100)
+                        .mapToObj(shard -> "c-valkey-" + shard + "-0")
+                        .toList());
     }
 
     @Test
