@@ -26,17 +26,19 @@ sign_in() (
   host=$2 authorities=$3
   shift 3
   [ -z "${BATON_TLS_NAME:-}" ] || set -- --tls --cacert "$authorities" "$@"
-  exec ${bounded:+timeout 1} valkey-cli -e --user _pod -h "$host" -p "$PORT" "$@" 2>/dev/null
+  exec ${bounded:+timeout 1} valkey-cli -e --user _pod -h "$host" -p "$PORT" "$@"
 )
 
 # This pod's own server also takes a password that only this pod has, and is verified by the authorities that it was
 # last given. So the scripts survive a lost Secret, and a new authority.
-ask_self() { sign_in "$STATE/password" "$BATON_POD_IP" "$STATE/ca.crt" "$@"; }
+ask_self_aloud() { sign_in "$STATE/password" "$BATON_POD_IP" "$STATE/ca.crt" "$@"; }
+
+ask_self() { ask_self_aloud "$@" 2>/dev/null; }
 
 ask_peer() {
   peer=$1
   shift
-  sign_in "$BATON/acl/pod-password" "$peer" "$BATON/acl/ca.crt" "$@"
+  sign_in "$BATON/acl/pod-password" "$peer" "$BATON/acl/ca.crt" "$@" 2>/dev/null
 }
 
 # number FIELD TEXT: sets $number to the digits that follow FIELD in TEXT, or to 0.

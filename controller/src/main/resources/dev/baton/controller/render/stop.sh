@@ -9,15 +9,32 @@
 OPERATORS_TURN=300
 BETWEEN_ATTEMPTS=200
 REPLICA_MAY_RETURN=1500
+ERROR_MAY_PASS=1500
 QUIET=200
 TO_BE_WITHDRAWN=${BATON_WITHDRAWAL_WAIT:-500}
 
-# read_own SECTION...: sets $own to this server's INFO. One that is too busy to answer in time is still there, and is
-# asked again until the grace period ends. A refusal has status 1, and a program that the image lacks 126 or 127.
+# read_own SECTION...: sets $own to this server's INFO. Only a refused connection says that the server is gone. One that
+# is too busy to answer in time is asked again until the grace period ends.
 read_own() {
-  until own=$(ask_self info "$@"); do
-    case $? in 1 | 126 | 127) return 1 ;; esac
+  until own=$(ask_self_aloud info "$@" 2>&1); do
+    case $?/$own in
+      1/*"Connection refused"*) return 1 ;;
+      1/*) outwait_error || return 1 ;;
+      # The image lacks timeout, or else valkey-cli.
+      126/* | 127/*) if [ -n "$bounded" ]; then bounded=; else return 1; fi ;;
+    esac
+    sleep 0.1
   done
+  failing_since=
+}
+
+# Too many clients is an error that passes, and an expired certificate one that does not. So the wait leaves time to
+# save, unless this is a primary that has only its replica to keep its keys.
+outwait_error() {
+  clock
+  : "${failing_since:=$now}"
+  read_role
+  [ "$my_role/$awaited" = primary/true ] || [ $((now - failing_since)) -lt $ERROR_MAY_PASS ]
 }
 
 is_primary() {
@@ -61,7 +78,6 @@ ask_to_take_over() {
 # Only the pod's grace period ends the wait for a replica that is connected but still syncing. One that is being
 # replaced is listed under neither id for a while, so the operator says whether to wait even then.
 hand_over() {
-  read -r awaited <"$BATON/scripts/awaits-replica"
   clock
   next_attempt=$((now + OPERATORS_TURN)) replica_seen=$now before=
   while is_primary; do
@@ -144,6 +160,7 @@ await_withdrawal() {
   done
 }
 
+read -r awaited <"$BATON/scripts/awaits-replica"
 clock
 began=$now
 await_primary

@@ -1,0 +1,108 @@
+package dev.baton.controller.render;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.acl.Credentials;
+import dev.baton.controller.fixture.Exit;
+import dev.baton.controller.fixture.LocalCluster;
+import dev.baton.controller.fixture.LocalPod;
+import dev.baton.controller.fixture.Rendered;
+import dev.baton.controller.fixture.Specs;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** A stop script whose call fails must not take its server for gone. */
+@Execution(ExecutionMode.CONCURRENT)
+class StopWithoutAnswerTest {
+    private static final Exit DONE = new Exit(0, "");
+
+    private LocalCluster cluster;
+    private LocalPod primary;
+    private LocalPod replica;
+
+    @BeforeEach
+    void createCluster(@TempDir Path directory) {
+        cluster = new LocalCluster(directory);
+    }
+
+    @AfterEach
+    void stop() {
+        cluster.close();
+    }
+
+    @Test
+    void aPrimaryWithTooManyClientsHandsOverOnceItHasRoom() throws IOException, InterruptedException {
+        formShard("persistence: {size: 1Gi}");
+        try (Socket held =
+                new Socket(primary.endpoint().ip(), primary.endpoint().port())) {
+            send(held, "auth", Rendered.APP.reveal());
+            send(held, "config", "set", "maxclients", "1");
+            CompletableFuture<Exit> stop = primary.begin("stop.sh");
+            Thread.sleep(2000);
+
+            send(held, "config", "set", "maxclients", "100");
+
+            assertHandsOver(stop);
+        }
+    }
+
+    @Test
+    void anErrorThatLastsLeavesAPrimaryWithAVolumeTimeToSave() {
+        formShard("persistence: {size: 1Gi}");
+        primary.call("acl", "setuser", "_pod", "off");
+
+        assertThat(primary.begin("stop.sh")).succeedsWithin(40, SECONDS).isEqualTo(DONE);
+    }
+
+    @Test
+    void oneWithNoVolumeStaysUntilItIsHandedOver() throws InterruptedException {
+        formShard("");
+        primary.call("acl", "setuser", "_pod", "off");
+        CompletableFuture<Exit> stop = primary.begin("stop.sh");
+        // Longer than the 15 s that an error is given to pass.
+        Thread.sleep(18_000);
+        assertThat(stop).isNotDone();
+
+        replica.call("cluster", "failover", "takeover");
+
+        assertHandsOver(stop);
+    }
+
+    @Test
+    void aPrimaryHandsOverInAnImageThatLacksTimeout() {
+        formShard("");
+        primary.standIn("timeout", "exit 127\n");
+
+        assertHandsOver(primary.begin("stop.sh"));
+    }
+
+    private void formShard(String spec) {
+        primary = cluster.primary(Specs.of(spec), Rendered.podSecret(Credentials.generate("")));
+        replica = cluster.replicaOf(primary);
+    }
+
+    private void assertHandsOver(CompletableFuture<Exit> stop) {
+        assertThat(stop).succeedsWithin(40, SECONDS).isEqualTo(DONE);
+        assertThat(primary.call("role")).startsWith("slave");
+    }
+
+    private static void send(Socket server, String... command) throws IOException {
+        String request = Stream.of(command)
+                .map(word -> "$" + word.length() + "\r\n" + word + "\r\n")
+                .collect(joining("", "*" + command.length + "\r\n", ""));
+        server.getOutputStream().write(request.getBytes(UTF_8));
+        assertThat(server.getInputStream().readNBytes(5)).asString(UTF_8).isEqualTo("+OK\r\n");
+    }
+}
