@@ -25,16 +25,20 @@ read_own() {
     esac
     sleep 0.1
   done
-  failing_since=
 }
 
-# Too many clients is an error that passes, and an expired certificate one that does not. So the wait leaves time to
-# save, unless this is a primary that has only its replica to keep its keys.
+# Too many clients is an error that passes, and an expired certificate one that does not. The wait takes from the time to
+# save, so it counts from the first error. A primary skips it if it has no replica, and stays if it has no volume.
 outwait_error() {
   clock
-  : "${failing_since:=$now}"
+  : "${first_error:=$now}"
   read_role
-  [ "$my_role/$awaited" = primary/true ] || [ $((now - failing_since)) -lt $ERROR_MAY_PASS ]
+  if [ "$my_role" = primary ]; then
+    [ "$awaited" != true ] || return 0
+    read_replicas
+    [ -n "$replicas" ] || return 1
+  fi
+  [ $((now - first_error)) -lt $ERROR_MAY_PASS ]
 }
 
 is_primary() {

@@ -67,7 +67,34 @@ class StopWithoutAnswerTest {
     }
 
     @Test
-    void oneWithNoVolumeStaysUntilItIsHandedOver() throws InterruptedException {
+    void soDoesAnErrorThatComesAndGoes() throws InterruptedException {
+        formShard("persistence: {size: 1Gi}");
+        // Connected, but never fit to take over.
+        replica.call("config", "set", "replica-priority", "0");
+        CompletableFuture<Exit> stop = primary.begin("stop.sh");
+
+        for (int round = 0; round < 20 && !stop.isDone(); round++) {
+            primary.call("acl", "setuser", "_pod", "on");
+            Thread.sleep(500);
+            primary.call("acl", "setuser", "_pod", "off");
+            Thread.sleep(1500);
+        }
+
+        assertThat(stop).isCompletedWithValue(DONE);
+    }
+
+    @Test
+    void aPrimaryWithNoReplicaHasNothingToWaitFor() {
+        primary = cluster.primary(
+                Specs.of("replicas: 0\npersistence: {size: 1Gi}"), Rendered.podSecret(Credentials.generate("")));
+        primary.call("acl", "setuser", "_pod", "off");
+
+        // Less than the 15 s that an error is given to pass.
+        assertThat(primary.begin("stop.sh")).succeedsWithin(12, SECONDS).isEqualTo(DONE);
+    }
+
+    @Test
+    void aPrimaryWithNoVolumeStaysUntilItIsHandedOver() throws InterruptedException {
         formShard("");
         primary.call("acl", "setuser", "_pod", "off");
         CompletableFuture<Exit> stop = primary.begin("stop.sh");
