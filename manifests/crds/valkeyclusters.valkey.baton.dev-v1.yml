@@ -18,8 +18,8 @@ spec:
       name: "Age"
       priority: 0
       type: "date"
-    - description: "The Valkey image. It needs valkey-server, valkey-cli and a POSIX\
-        \ shell."
+    - description: "The Valkey image. It needs valkey-server, valkey-cli, a POSIX\
+        \ shell, and common tools such as timeout."
       jsonPath: ".spec.image"
       name: "Image"
       priority: 1
@@ -762,8 +762,8 @@ spec:
                 type: "object"
               image:
                 default: "valkey/valkey:9.1.0"
-                description: "The Valkey image. It needs valkey-server, valkey-cli\
-                  \ and a POSIX shell."
+                description: "The Valkey image. It needs valkey-server, valkey-cli,\
+                  \ a POSIX shell, and common tools such as timeout."
                 maxLength: 512
                 pattern: "^\\S+$"
                 type: "string"

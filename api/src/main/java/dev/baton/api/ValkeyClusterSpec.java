@@ -49,7 +49,8 @@ public record ValkeyClusterSpec(
         @PrinterColumn(name = "Replicas")
         int replicas,
 
-        @JsonPropertyDescription("The Valkey image. It needs valkey-server, valkey-cli and a POSIX shell.")
+        @JsonPropertyDescription(
+                "The Valkey image. It needs valkey-server, valkey-cli, a POSIX shell, and common tools such as timeout.")
         @Default("valkey/valkey:9.1.0")
         @Pattern("^\\S+$")
         @Size(max = 512)
