@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 /** The catalogue lists exactly what the operator's code and the pod scripts send. */
 class SendersTest {
     private static final Pattern CALL =
-            Pattern.compile("\\b(?:ask_self|ask_peer \"[^\"]+\")(?: -x)? ([a-z]+)(?: ([a-z-]+))?");
+            Pattern.compile("\\b(?:ask_self(?:_aloud)?|ask_peer \"[^\"]+\")(?: -x)? ([a-z]+)(?: ([a-z-]+))?");
     private static final Set<String> HAVE_SUBCOMMANDS = Set.of("acl", "client", "cluster", "config");
 
     @Test
@@ -104,10 +104,12 @@ class SendersTest {
         assertThat(linesWith("valkey-cli|redis-cli")).singleElement().asString().contains(" --user _pod ");
         assertThat(linesWith("sign_in"))
                 .map(line -> line.split("[( ]", 2)[0] + (line.contains("\"$peer\"") ? " for ask_peer" : ""))
-                .containsExactly("sign_in", "ask_self", "sign_in for ask_peer");
+                .containsExactly("sign_in", "ask_self_aloud", "sign_in for ask_peer");
         assertThat(linesWith("ask_self|ask_peer"))
-                .map(line -> CALL.matcher(line).replaceAll("").replaceFirst("^ask_(self|peer)\\(\\)", ""))
-                .noneMatch(rest -> rest.contains("ask_self") || rest.contains("ask_peer"));
+                .map(line -> CALL.matcher(line).replaceAll("").replaceFirst("^ask_\\w+\\(\\)", ""))
+                .filteredOn(rest -> rest.contains("ask_self") || rest.contains("ask_peer"))
+                .as("only ask_self passes its caller's command on")
+                .containsExactly(" { ask_self_aloud \"$@\" 2>/dev/null; }");
     }
 
     private static void checkScriptsAgainst(Set<String> entries) {
