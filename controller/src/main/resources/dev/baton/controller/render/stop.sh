@@ -16,6 +16,7 @@ TO_BE_WITHDRAWN=${BATON_WITHDRAWAL_WAIT:-500}
 # read_own SECTION...: sets $own to this server's INFO. Only a refused connection says that the server is gone. One that
 # is too busy to answer in time is asked again until the grace period ends.
 read_own() {
+  erred_at=
   until own=$(ask_self_aloud info "$@" 2>&1); do
     case $?/$own in
       1/*"Connection refused"*) return 1 ;;
@@ -28,17 +29,18 @@ read_own() {
 }
 
 # Too many clients is an error that passes, and an expired certificate one that does not. The wait takes from the time to
-# save, so it counts from the first error. A primary skips it if it has no replica, and stays if it has no volume.
+# save, so all errors share one allowance. A primary with replicas and no volume has nothing to save, and stays.
 outwait_error() {
   clock
-  : "${first_error:=$now}"
+  in_errors=$((${in_errors:-0} + now - ${erred_at:-$now})) erred_at=$now
   read_role
   if [ "$my_role" = primary ]; then
     [ "$awaited" != true ] || return 0
     read_replicas
-    [ -n "$replicas" ] || return 1
+    # With no replica, an answer serves only to mark an append-only file as old.
+    [ -n "$replicas" ] || { [ -d "$DATA/appendonlydir" ] && [ ! -f "$DATA/aof-stale" ]; } || return 1
   fi
-  [ $((now - first_error)) -lt $ERROR_MAY_PASS ]
+  [ "$in_errors" -lt $ERROR_MAY_PASS ]
 }
 
 is_primary() {

@@ -1,5 +1,6 @@
 package dev.baton.controller.render;
 
+import static dev.baton.controller.fixture.LocalCluster.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
@@ -84,7 +85,42 @@ class StopWithoutAnswerTest {
     }
 
     @Test
-    void aPrimaryWithNoReplicaHasNothingToWaitFor() {
+    void aBriefErrorDoesNotUseUpTheWaitForALaterOne() throws InterruptedException {
+        formShard("persistence: {size: 1Gi}");
+        replica.call("config", "set", "replica-priority", "0");
+        CompletableFuture<Exit> stop = primary.begin("stop.sh");
+
+        refuseScriptsBriefly();
+        // Longer than the 15 s that errors are given to pass.
+        Thread.sleep(16_000);
+        refuseScriptsBriefly();
+        replica.call("config", "set", "replica-priority", "100");
+
+        assertHandsOver(stop);
+    }
+
+    @Test
+    void aPrimaryWithNoReplicaWaitsToLearnThatItsAppendOnlyFileIsOld() throws InterruptedException {
+        primary = cluster.primary(
+                Specs.of("replicas: 0\npersistence: {size: 1Gi}\nconfig: {appendonly: yes}"),
+                Rendered.podSecret(Credentials.generate("")));
+        primary.call("config", "set", "appendonly", "no");
+        primary.set("key", "only in the snapshot");
+        primary.call("acl", "setuser", "_pod", "off");
+        CompletableFuture<Exit> stop = primary.begin("stop.sh");
+        refuseScriptsBriefly();
+        assertThat(stop).succeedsWithin(40, SECONDS).isEqualTo(DONE);
+
+        primary.call("save");
+        primary.kill();
+        primary.start();
+
+        eventually(() -> primary.call("get", "key"));
+        assertThat(primary.call("get", "key")).isEqualTo("only in the snapshot");
+    }
+
+    @Test
+    void aPrimaryWithNoReplicaOtherwiseHasNothingToWaitFor() {
         primary = cluster.primary(
                 Specs.of("replicas: 0\npersistence: {size: 1Gi}"), Rendered.podSecret(Credentials.generate("")));
         primary.call("acl", "setuser", "_pod", "off");
@@ -118,6 +154,12 @@ class StopWithoutAnswerTest {
     private void formShard(String spec) {
         primary = cluster.primary(Specs.of(spec), Rendered.podSecret(Credentials.generate("")));
         replica = cluster.replicaOf(primary);
+    }
+
+    private void refuseScriptsBriefly() throws InterruptedException {
+        primary.call("acl", "setuser", "_pod", "off");
+        Thread.sleep(2000);
+        primary.call("acl", "setuser", "_pod", "on");
     }
 
     private void assertHandsOver(CompletableFuture<Exit> stop) {
