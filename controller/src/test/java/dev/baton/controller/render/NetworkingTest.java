@@ -61,7 +61,7 @@ class NetworkingTest {
         LocalPod second = cluster.replicaOf(first);
         first.set("key", "value");
 
-        assertThat(first.run("stop.sh")).isEqualTo(new Exit(0, ""));
+        assertThat(first.run("stop.sh")).isEqualTo(Exit.DONE);
         assertThat(first.attempt("get", "key").output()).contains("MOVED 12539 " + second.host() + ":");
 
         first.awaitReady();

@@ -184,7 +184,7 @@ class PodScriptsTest {
         replica.awaitReady();
 
         // The kubelet fails a probe that does not end.
-        assertThat(runPastAFreeze("ready.sh", Duration.ofSeconds(1))).isEqualTo(new Exit(0, ""));
+        assertThat(runPastAFreeze("ready.sh", Duration.ofSeconds(1))).isEqualTo(Exit.DONE);
 
         replica.kill();
         assertUnready(replica, "the server does not answer");
@@ -251,7 +251,7 @@ class PodScriptsTest {
     void aStoppingPrimaryHandsOver() {
         formShard(IN_MEMORY);
 
-        assertThat(primary.run("stop.sh")).isEqualTo(new Exit(0, ""));
+        assertThat(primary.run("stop.sh")).isEqualTo(Exit.DONE);
 
         assertThat(primary.call("role")).startsWith("slave");
         assertRolesSwapped();
@@ -261,7 +261,7 @@ class PodScriptsTest {
     void aStoppingPrimaryThatIsBrieflyFrozenStillHandsOver() {
         formShard(IN_MEMORY);
         // Longer than the script waits for its first three answers.
-        assertThat(runPastAFreeze("stop.sh", Duration.ofMillis(3500))).isEqualTo(new Exit(0, ""));
+        assertThat(runPastAFreeze("stop.sh", Duration.ofMillis(3500))).isEqualTo(Exit.DONE);
         assertThat(primary.call("role")).startsWith("slave");
         assertRolesSwapped();
     }
@@ -283,7 +283,7 @@ class PodScriptsTest {
     void aStoppingReplicaChangesNoRole() {
         formShard(IN_MEMORY);
 
-        assertThat(replica.run("stop.sh")).isEqualTo(new Exit(0, ""));
+        assertThat(replica.run("stop.sh")).isEqualTo(Exit.DONE);
 
         assertThat(replica.call("role")).startsWith("slave");
     }
@@ -298,7 +298,7 @@ class PodScriptsTest {
 
         replica.follow(primary);
 
-        assertThat(stopping.join()).isEqualTo(new Exit(0, ""));
+        assertThat(stopping.join()).isEqualTo(Exit.DONE);
         assertRolesSwapped();
     }
 
@@ -308,14 +308,14 @@ class PodScriptsTest {
         // The script sleeps only while it waits.
         primary.standIn("sleep", "echo waiting");
 
-        assertThat(primary.run("stop.sh")).isEqualTo(new Exit(0, ""));
+        assertThat(primary.run("stop.sh")).isEqualTo(Exit.DONE);
     }
 
     @Test
     void aPrimaryWithNoReplicaStopsAndStartsUnhindered() {
         primary = cluster.primary(Specs.of("replicas: 0"), secret);
 
-        assertThat(primary.run("stop.sh")).isEqualTo(new Exit(0, ""));
+        assertThat(primary.run("stop.sh")).isEqualTo(Exit.DONE);
         primary.kill();
         primary.start();
 

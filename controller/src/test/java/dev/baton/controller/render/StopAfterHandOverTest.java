@@ -83,7 +83,7 @@ class StopAfterHandOverTest {
     private static void assertWaitsForClients(LocalPod former) {
         long start = System.nanoTime();
 
-        assertThat(former.run("stop.sh")).isEqualTo(new Exit(0, ""));
+        assertThat(former.run("stop.sh")).isEqualTo(Exit.DONE);
 
         // The script's clock counts hundredths of a second.
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(QUIET.minusMillis(20));

@@ -23,8 +23,6 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /** A pod outlives the route to it, so that a client's next connection is refused, and not left unanswered. */
 @Execution(ExecutionMode.CONCURRENT)
 class StopWithdrawalTest {
-    private static final Exit DONE = new Exit(0, "");
-
     private LocalCluster cluster;
     private LocalPod primary;
     private LocalPod replica;
@@ -52,7 +50,7 @@ class StopWithdrawalTest {
         long withdrawn = System.nanoTime();
         replica.call("config", "set", "bind", replica.endpoint().ip());
 
-        assertThat(stop).succeedsWithin(20, SECONDS).isEqualTo(DONE);
+        assertThat(stop).succeedsWithin(20, SECONDS).isEqualTo(Exit.DONE);
         assertThat(Duration.ofNanos(System.nanoTime() - withdrawn)).isGreaterThan(Duration.ofSeconds(1));
     }
 
@@ -62,7 +60,7 @@ class StopWithdrawalTest {
                 exec "$VALKEY_BIN/valkey-cli" $(echo "$@" | sed 's/-h %s /-h %s /')
                 """.formatted(replica.address(), primary.address()));
 
-        assertThat(replica.begin("stop.sh")).succeedsWithin(20, SECONDS).isEqualTo(DONE);
+        assertThat(replica.begin("stop.sh")).succeedsWithin(20, SECONDS).isEqualTo(Exit.DONE);
     }
 
     @Test
@@ -74,7 +72,7 @@ class StopWithdrawalTest {
                 """.formatted(replica.address()));
         long start = System.nanoTime();
 
-        assertThat(replica.begin("stop.sh")).succeedsWithin(20, SECONDS).isEqualTo(DONE);
+        assertThat(replica.begin("stop.sh")).succeedsWithin(20, SECONDS).isEqualTo(Exit.DONE);
 
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(3980));
     }
@@ -84,7 +82,7 @@ class StopWithdrawalTest {
         replica.awaitWithdrawalFor(Duration.ofSeconds(1));
         replica.standIn("valkey-cli", "exit 127\n");
 
-        assertThat(replica.begin("stop.sh")).succeedsWithin(20, SECONDS).isEqualTo(DONE);
+        assertThat(replica.begin("stop.sh")).succeedsWithin(20, SECONDS).isEqualTo(Exit.DONE);
     }
 
     @Test
@@ -94,11 +92,11 @@ class StopWithdrawalTest {
 
         CompletableFuture<Exit> primaryStops = primary.begin("stop.sh");
 
-        assertThat(replicaStops).succeedsWithin(30, SECONDS).isEqualTo(DONE);
+        assertThat(replicaStops).succeedsWithin(30, SECONDS).isEqualTo(Exit.DONE);
         assertThat(primaryStops).isNotDone();
         assertThat(replica.call("info", "commandstats")).doesNotContain("cluster|failover");
         primary.kill();
-        assertThat(primaryStops).succeedsWithin(30, SECONDS).isEqualTo(DONE);
+        assertThat(primaryStops).succeedsWithin(30, SECONDS).isEqualTo(Exit.DONE);
     }
 
     @Test
@@ -154,7 +152,7 @@ class StopWithdrawalTest {
 
         replica.call("cluster", "failover", "takeover");
 
-        assertThat(stop).succeedsWithin(30, SECONDS).isEqualTo(DONE);
+        assertThat(stop).succeedsWithin(30, SECONDS).isEqualTo(Exit.DONE);
         assertThat(primary.call("info", "replication")).contains("role:master");
         assertThat(replica.call("info", "replication")).contains("role:slave");
     }
@@ -180,6 +178,6 @@ class StopWithdrawalTest {
     private void assertEndsOnlyWithItsServer(CompletableFuture<Exit> stop) {
         assertThat(stop).isNotDone();
         replica.kill();
-        assertThat(stop).succeedsWithin(30, SECONDS).isEqualTo(DONE);
+        assertThat(stop).succeedsWithin(30, SECONDS).isEqualTo(Exit.DONE);
     }
 }

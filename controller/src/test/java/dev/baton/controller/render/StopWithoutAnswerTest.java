@@ -1,9 +1,7 @@
 package dev.baton.controller.render;
 
 import static dev.baton.controller.fixture.LocalCluster.eventually;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.acl.Credentials;
@@ -12,11 +10,11 @@ import dev.baton.controller.fixture.LocalCluster;
 import dev.baton.controller.fixture.LocalPod;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
-import java.io.IOException;
-import java.net.Socket;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.api.sync.RedisCommands;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -27,8 +25,6 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /** A stop script whose call fails must not take its server for gone. */
 @Execution(ExecutionMode.CONCURRENT)
 class StopWithoutAnswerTest {
-    private static final Exit DONE = new Exit(0, "");
-
     private LocalCluster cluster;
     private LocalPod primary;
     private LocalPod replica;
@@ -44,16 +40,20 @@ class StopWithoutAnswerTest {
     }
 
     @Test
-    void aPrimaryWithTooManyClientsHandsOverOnceItHasRoom() throws IOException, InterruptedException {
+    void aPrimaryWithTooManyClientsHandsOverOnceItHasRoom() throws InterruptedException {
         formShard("persistence: {size: 1Gi}");
-        try (Socket held =
-                new Socket(primary.endpoint().ip(), primary.endpoint().port())) {
-            send(held, "auth", Rendered.APP.reveal());
-            send(held, "config", "set", "maxclients", "1");
+        RedisURI uri = RedisURI.Builder.redis(
+                        primary.endpoint().ip(), primary.endpoint().port())
+                .withPassword(Rendered.APP.reveal().toCharArray())
+                .build();
+        try (RedisClient client = RedisClient.create(uri)) {
+            // A new connection could not raise the limit again.
+            RedisCommands<String, String> held = client.connect().sync();
+            assertThat(held.configSet("maxclients", "1")).isEqualTo("OK");
             CompletableFuture<Exit> stop = primary.begin("stop.sh");
             Thread.sleep(2000);
 
-            send(held, "config", "set", "maxclients", "100");
+            assertThat(held.configSet("maxclients", "100")).isEqualTo("OK");
 
             assertHandsOver(stop);
         }
@@ -64,7 +64,7 @@ class StopWithoutAnswerTest {
         formShard("persistence: {size: 1Gi}");
         primary.call("acl", "setuser", "_pod", "off");
 
-        assertThat(primary.begin("stop.sh")).succeedsWithin(40, SECONDS).isEqualTo(DONE);
+        assertThat(primary.begin("stop.sh")).succeedsWithin(40, SECONDS).isEqualTo(Exit.DONE);
     }
 
     @Test
@@ -81,7 +81,7 @@ class StopWithoutAnswerTest {
             Thread.sleep(1500);
         }
 
-        assertThat(stop).isCompletedWithValue(DONE);
+        assertThat(stop).isCompletedWithValue(Exit.DONE);
     }
 
     @Test
@@ -109,7 +109,7 @@ class StopWithoutAnswerTest {
         primary.call("acl", "setuser", "_pod", "off");
         CompletableFuture<Exit> stop = primary.begin("stop.sh");
         refuseScriptsBriefly();
-        assertThat(stop).succeedsWithin(40, SECONDS).isEqualTo(DONE);
+        assertThat(stop).succeedsWithin(40, SECONDS).isEqualTo(Exit.DONE);
 
         primary.call("save");
         primary.kill();
@@ -126,7 +126,7 @@ class StopWithoutAnswerTest {
         primary.call("acl", "setuser", "_pod", "off");
 
         // Less than the 15 s that an error is given to pass.
-        assertThat(primary.begin("stop.sh")).succeedsWithin(12, SECONDS).isEqualTo(DONE);
+        assertThat(primary.begin("stop.sh")).succeedsWithin(12, SECONDS).isEqualTo(Exit.DONE);
     }
 
     @Test
@@ -163,15 +163,7 @@ class StopWithoutAnswerTest {
     }
 
     private void assertHandsOver(CompletableFuture<Exit> stop) {
-        assertThat(stop).succeedsWithin(40, SECONDS).isEqualTo(DONE);
+        assertThat(stop).succeedsWithin(40, SECONDS).isEqualTo(Exit.DONE);
         assertThat(primary.call("role")).startsWith("slave");
-    }
-
-    private static void send(Socket server, String... command) throws IOException {
-        String request = Stream.of(command)
-                .map(word -> "$" + word.length() + "\r\n" + word + "\r\n")
-                .collect(joining("", "*" + command.length + "\r\n", ""));
-        server.getOutputStream().write(request.getBytes(UTF_8));
-        assertThat(server.getInputStream().readNBytes(5)).asString(UTF_8).isEqualTo("+OK\r\n");
     }
 }
