@@ -10,19 +10,18 @@ check_machine() {
   have apt-get || die "the sandbox needs Debian's packages and apt-get. $otherwise"
 }
 
-install_debian_packages() {
-  local packages=(containerd containernetworking-plugins iptables nftables conntrack iproute2 busybox-static socat
-    openssl procps jq)
-  dpkg -s "${packages[@]}" >/dev/null 2>&1 && return 0
-  say "installing ${packages[*]}"
+apt_install() {
+  dpkg -s "$@" >/dev/null 2>&1 && return 0
+  say "installing $*"
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${packages[@]}" >/dev/null
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
 }
 
 install_all() {
   local version
   check_machine
-  install_debian_packages
+  apt_install containerd containernetworking-plugins iptables nftables conntrack iproute2 busybox-static socat \
+    openssl procps jq
   have micromamba || [[ -x $KUBE_BIN/kubelet ]] || die "install micromamba: the sandbox takes Kubernetes from conda-forge"
   from_conda "kubernetes-$KUBE_VERSION" "Kubernetes $KUBE_VERSION" \
     kubernetes-{server,node,client}="$KUBE_VERSION" etcd=3.4.16 coredns=1.8.4

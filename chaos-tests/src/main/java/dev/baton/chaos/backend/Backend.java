@@ -23,6 +23,15 @@ public sealed interface Backend extends AutoCloseable permits Sandbox, K3s, Name
     /** Makes the image available to the operator's and the workload's pods. */
     void load(Image image);
 
+    /**
+     * Gives the workers a Valkey image on Debian and names it. Absent where images cannot be built.
+     *
+     * @param series 8.0, 8.1 or 9.1
+     */
+    default Optional<String> debianImage(String series) {
+        return Optional.empty();
+    }
+
     /** Keeps the operator's or the workload's pod off the nodes that scenarios break. */
     default void place(PodSpec pod) {}
 

@@ -35,6 +35,12 @@ final class Sandbox implements Backend, Faults {
     }
 
     @Override
+    public Optional<String> debianImage(String series) {
+        // The first call also tells of the build.
+        return Optional.of(run("load-debian", series).lines().toList().getLast());
+    }
+
+    @Override
     public void place(PodSpec pod) {
         pod.setNodeSelector(Map.of(HARNESS_KEY, "true"));
         pod.getTolerations()
