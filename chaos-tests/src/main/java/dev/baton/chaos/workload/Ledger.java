@@ -2,57 +2,51 @@ package dev.baton.chaos.workload;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.baton.chaos.workload.LedgerReport.LostWrite;
-import dev.baton.chaos.workload.Store.Read;
-import io.lettuce.core.cluster.SlotHash;
+import dev.baton.chaos.workload.Store.Reply;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
-import java.util.stream.IntStream;
 
-/** Writes keys that are never written twice, then reads back each one that was acknowledged. */
+/** Makes a mix of writes, then reads their keys back to find the acknowledged ones that were lost. */
 final class Ledger {
 
     private static final int WRITERS = 4;
 
     private static final int MAX_WRITES = 600_000;
-    private static final int READ_BATCH = 1000;
-    private static final Duration READ_AGAIN = Duration.ofMillis(250);
-
-    private record Entry(int number, long acknowledgedAtMillis) {}
 
     private final Store store;
     private final Duration interval;
     private final Pace pace;
     private final LongAccumulator lapStallNanos = new LongAccumulator(Math::max, 0);
-    private final String prefix;
+    private final Keys keys;
     private final AtomicInteger attempted = new AtomicInteger();
     private final AtomicInteger failed = new AtomicInteger();
     private final AtomicInteger unknown = new AtomicInteger();
-    private final Queue<Entry> acknowledged = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger acknowledged = new AtomicInteger();
     private final LongAccumulator longestStallNanos = new LongAccumulator(Math::max, 0);
-    private final List<Thread> writers = new ArrayList<>();
+    private final List<Writer> writers = new ArrayList<>();
+    private final List<Thread> threads = new ArrayList<>();
 
     /** Its keys contain the name, so no other ledger of the same store may have it. */
     Ledger(String name, Store store, Duration interval, Duration limit) {
-        this.prefix = "ledger:" + name + ":";
+        this.keys = new Keys(name);
         this.interval = interval;
         this.store = store;
         this.pace = new Pace(limit);
     }
 
     void start() {
-        IntStream.range(0, WRITERS)
-                .forEach(
-                        i -> writers.add(Thread.ofPlatform().name("ledger-" + i).start(this::write)));
+        for (int i = 0; i < WRITERS; i++) {
+            Writer writer = new Writer(store, keys);
+            writers.add(writer);
+            threads.add(Thread.ofPlatform().name("ledger-" + i).start(() -> write(writer)));
+        }
     }
 
     int acknowledged() {
-        return acknowledged.size();
+        return acknowledged.get();
     }
 
     /** The longest stall since this was last asked. */
@@ -64,21 +58,25 @@ final class Ledger {
     LedgerReport finish(Duration patience) throws InterruptedException {
         boolean ranOut = pace.expired() || attempted.get() > MAX_WRITES;
         pace.stop();
-        for (Thread writer : writers) {
-            writer.join();
+        for (Thread thread : threads) {
+            thread.join();
         }
-        List<Entry> entries = List.copyOf(acknowledged);
+        List<History> histories =
+                writers.stream().flatMap(writer -> writer.histories().stream()).toList();
         return new LedgerReport(
-                entries.size(),
+                acknowledged.get(),
                 failed.get(),
                 unknown.get(),
                 Duration.ofNanos(longestStallNanos.get()).toMillis(),
-                entries.stream().map(this::slot).collect(toSet()),
-                readBack(entries, new Pace(patience)),
+                histories.stream()
+                        .filter(history -> !history.acknowledged().isEmpty())
+                        .map(history -> keys.slot(history.number()))
+                        .collect(toSet()),
+                new ReadBack(store, keys).lost(histories, new Pace(patience)),
                 ranOut);
     }
 
-    private void write() {
+    private void write(Writer writer) {
         long waitingSince = 0;
         boolean waiting = false;
         while (pace.next(interval)) {
@@ -89,65 +87,20 @@ final class Ledger {
             if (!waiting) {
                 waitingSince = System.nanoTime();
             }
-            Store.Write outcome = store.write(key(number), value(number));
+            Reply reply = writer.write(number);
             long stall = System.nanoTime() - waitingSince;
             longestStallNanos.accumulate(stall);
             lapStallNanos.accumulate(stall);
-            waiting = outcome != Store.Write.ACKNOWLEDGED;
-            switch (outcome) {
-                case ACKNOWLEDGED -> acknowledged.add(new Entry(number, System.currentTimeMillis()));
-                case FAILED -> failed.incrementAndGet();
-                case UNKNOWN -> unknown.incrementAndGet();
-            }
+            waiting = !(reply instanceof Reply.Acknowledged);
+            tally(reply).incrementAndGet();
         }
     }
 
-    private List<LostWrite> readBack(List<Entry> entries, Pace patience) {
-        List<LostWrite> lost = new ArrayList<>();
-        List<Entry> unread = entries;
-        do {
-            List<Entry> again = new ArrayList<>();
-            for (int from = 0; from < unread.size(); from += READ_BATCH) {
-                List<Entry> batch = unread.subList(from, Math.min(from + READ_BATCH, unread.size()));
-                if (patience.expired()) {
-                    again.addAll(batch);
-                } else {
-                    check(batch, lost, again);
-                }
-            }
-            unread = again;
-        } while (!unread.isEmpty() && patience.next(READ_AGAIN));
-        unread.forEach(entry -> lost.add(new LostWrite(slot(entry), entry.acknowledgedAtMillis(), true)));
-        return lost;
-    }
-
-    private void check(List<Entry> batch, List<LostWrite> lost, List<Entry> unread) {
-        List<Read> reads =
-                store.read(batch.stream().map(entry -> key(entry.number())).toList());
-        for (int i = 0; i < batch.size(); i++) {
-            Entry entry = batch.get(i);
-            if (reads.get(i) instanceof Read.Unreadable) {
-                unread.add(entry);
-            } else if (!reads.get(i).equals(new Read.Found(value(entry.number())))) {
-                lost.add(new LostWrite(slot(entry), entry.acknowledgedAtMillis(), false));
-            }
-        }
-    }
-
-    // Slot 0 is left to the scenarios that give a slot away by hand, which a server refuses while it has keys there.
-    private String key(int number) {
-        String key = prefix + number;
-        while (SlotHash.getSlot(key) == 0) {
-            key += "+";
-        }
-        return key;
-    }
-
-    private static String value(int number) {
-        return "value-" + number;
-    }
-
-    private int slot(Entry entry) {
-        return SlotHash.getSlot(key(entry.number()));
+    private AtomicInteger tally(Reply reply) {
+        return switch (reply) {
+            case Reply.Acknowledged it -> acknowledged;
+            case Reply.Failed it -> failed;
+            case Reply.Unknown it -> unknown;
+        };
     }
 }

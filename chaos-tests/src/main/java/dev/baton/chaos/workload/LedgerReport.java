@@ -8,7 +8,7 @@ import java.util.Set;
  *
  * @param longestStallMillis the longest that one writer waited for an acknowledgement, failed attempts included
  * @param slotsWritten the slots that took an acknowledged write
- * @param lost the acknowledged writes that were not read back with their value
+ * @param lost the acknowledged writes that did not survive, and the transactions that were half applied
  * @param ranOut whether a bound on count or time ended the writes before the scenario did
  */
 public record LedgerReport(
@@ -21,11 +21,15 @@ public record LedgerReport(
         boolean ranOut) {
 
     /**
-     * An acknowledged write that was not read back.
+     * An acknowledged write that did not survive. A transaction is one write.
      *
      * @param unreadable whether no server would answer for the key, as opposed to answering without its value
      */
-    public record LostWrite(int slot, long acknowledgedAtMillis, boolean unreadable) {}
+    public record LostWrite(int slot, long acknowledgedAtMillis, boolean unreadable) {
+
+        /** The time in an extra entry for a transaction, acknowledged or not, found in part. No crash excuses that. */
+        public static final long HALF_APPLIED = 0;
+    }
 
     public int errors() {
         return failed + unknown;
