@@ -15,7 +15,7 @@ ONLY :=
 SEEDS := 10000
 
 .NOTPARALLEL:
-.PHONY: help demo bench clients package test lint unit simulate bench-planner check-generated scenarios chaos generate format image sandbox-up sandbox-down
+.PHONY: help demo bench clients package test test-all lint unit simulate bench-planner check-generated scenarios chaos generate format image sandbox-up sandbox-down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-16s %s\n", $$1, $$2}' Makefile
@@ -23,7 +23,10 @@ help: ## List the targets
 demo: ## Roll a real cluster under writes, and count what was lost
 	@scripts/with-cluster scripts/demo
 
-test: lint unit check-generated scenarios ## Run every check
+test: lint unit check-generated ## Run the gate: lint, unit tests, and the core scenarios
+	@scripts/with-cluster scripts/scenarios '*Scenarios' -Dgroups=core
+
+test-all: lint unit check-generated scenarios ## Run every check and every scenario
 
 bench: ## Measure rolls, beside a plain StatefulSet; RUNS=n
 	@scripts/with-cluster scripts/scenarios '$(if $(ONLY),Benchmark#$(ONLY),Benchmark)' '-Druns=$(RUNS)'
@@ -52,9 +55,9 @@ check-generated: ## Fail if a generated file is stale
 	@scripts/generated check
 
 scenarios: ## Run the scenarios on a real Kubernetes; SCENARIO='Class' or '*#method' picks some
-	@scripts/with-cluster scripts/scenarios '$(SCENARIO)' -DexcludedGroups=long
+	@scripts/with-cluster scripts/scenarios '$(SCENARIO)'
 
-chaos: ## Run chosen scenarios, the long ones too; or, with MINUTES=n and perhaps SEED=n, a random mix of faults
+chaos: ## Run the scenarios or, with MINUTES=n and perhaps SEED=n, a random mix of faults
 	@scripts/with-cluster scripts/scenarios '$(if $(MINUTES),RandomMix,$(SCENARIO))' '-Dminutes=$(MINUTES)' '-Dseed=$(SEED)'
 
 generate: ## Rewrite the CRD, the install file and the references
