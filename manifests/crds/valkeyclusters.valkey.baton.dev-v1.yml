@@ -18,8 +18,8 @@ spec:
       name: "Age"
       priority: 0
       type: "date"
-    - description: "The Valkey image. It needs valkey-server, valkey-cli, a POSIX\
-        \ shell, and common tools such as timeout."
+    - description: "The image, of Valkey 8.0 or later. It needs valkey-server, valkey-cli,\
+        \ a POSIX shell, and common tools such as timeout."
       jsonPath: ".spec.image"
       name: "Image"
       priority: 1
@@ -662,7 +662,7 @@ spec:
                       \ 9121."
                     type: "boolean"
                   image:
-                    default: "oliver006/redis_exporter:v1.80.0"
+                    default: "oliver006/redis_exporter:v1.99.0"
                     description: "The redis_exporter image."
                     maxLength: 512
                     minLength: 1
@@ -761,9 +761,9 @@ spec:
                     type: "object"
                 type: "object"
               image:
-                default: "valkey/valkey:9.1.0"
-                description: "The Valkey image. It needs valkey-server, valkey-cli,\
-                  \ a POSIX shell, and common tools such as timeout."
+                default: "valkey/valkey:9.1.4"
+                description: "The image, of Valkey 8.0 or later. It needs valkey-server,\
+                  \ valkey-cli, a POSIX shell, and common tools such as timeout."
                 maxLength: 512
                 pattern: "^\\S+$"
                 type: "string"
@@ -1611,10 +1611,11 @@ spec:
                     type: "integer"
                   skipChecks:
                     default: []
-                    description: "Checks before the first pod goes that are to be\
-                      \ skipped."
+                    description: "Checks before a change that are to be skipped. Each\
+                      \ guards against losing keys."
                     items:
                       enum:
+                      - "Disk"
                       - "Downgrade"
                       - "Memory"
                       type: "string"
@@ -1624,7 +1625,7 @@ spec:
                     default: "InPlace"
                     description: "InPlace restarts one member of a shard at a time.\
                       \ Surge first adds a replica, so the shard never has fewer copies.\
-                      \ With no replicas, Baton always surges."
+                      \ A shard that can spare no member always surges."
                     enum:
                     - "InPlace"
                     - "Surge"
@@ -2211,7 +2212,8 @@ spec:
               terminationGracePeriodSeconds:
                 default: 60
                 description: "How long a pod that is stopping has to hand over, redirect\
-                  \ clients and save."
+                  \ clients and save. At 60, Baton adds the time to save as much as\
+                  \ the pod may hold."
                 maximum: 86400.0
                 minimum: 1.0
                 type: "integer"
@@ -3144,6 +3146,9 @@ spec:
                     index:
                       description: "The shard's number, as in its pods' names."
                       type: "integer"
+                    nodeId:
+                      description: "The node id of that server."
+                      type: "string"
                     primary:
                       description: "The pod that serves them; absent while none is\
                         \ known to."

@@ -50,7 +50,11 @@ public enum Command {
     CLUSTER_GETSLOTMIGRATIONS(2, "cluster|getslotmigrations", "Follows those moves", OPERATOR),
     CLUSTER_SYNCSLOTS(2, "cluster|syncslots", "Steers one such move between the two servers", MIGRATION),
     CLUSTER_SETSLOT(2, "cluster|setslot", "Finishes a slot that someone left half-migrated", OPERATOR),
-    CLUSTER_GETKEYSINSLOT(2, "cluster|getkeysinslot", "Lists the keys that such a slot has left behind", MAINTAINER),
+    CLUSTER_GETKEYSINSLOT(
+            2,
+            "cluster|getkeysinslot",
+            "Lists the keys that such a slot has left behind, or that are to be measured",
+            MAINTAINER),
     MIGRATE(2, "migrate", "Sends those keys on", MAINTAINER),
     RESTORE_ASKING(2, "restore-asking", "Receives them: MIGRATE sends it", MAINTAINER),
     SELECT(2, "select", "Chooses the database whose keys are moved", MAINTAINER, MIGRATION),
@@ -60,8 +64,19 @@ public enum Command {
     LATENCY_LATEST(2, "latency|latest", "Reads latency spikes", EXPORTER),
     LATENCY_HISTOGRAM(2, "latency|histogram", "Reads each command's latency", EXPORTER),
     SLOWLOG_LEN(2, "slowlog|len", "Counts slow commands", EXPORTER),
-    SLOWLOG_GET(2, "slowlog|get", "Reads how long the last slow command took", EXPORTER),
-    COMMANDLOG_LEN(2, "commandlog|len", "Counts large requests and replies", EXPORTER);
+
+    COMMANDLOG_LEN(2, "commandlog|len", "Counts large requests and replies", EXPORTER),
+    COMMAND_INFO(3, "command|info", "Asks whether the server has a command log", EXPORTER),
+    CLUSTER_COUNTKEYSINSLOT(3, "cluster|countkeysinslot", "Counts the keys of slots that are to move", MAINTAINER),
+    MEMORY_USAGE(3, "memory|usage", "Measures those keys, so that a move evicts none", MAINTAINER),
+    FUNCTION_LIST(3, "function|list", "Reads the Functions of a shard that gives slots", MAINTAINER),
+    FUNCTION_LOAD(3, "function|load", "Loads them on the shard that takes the slots", MAINTAINER),
+    MULTI(3, "multi", "Begins the reload of an ACL on a replica of Valkey 8.0.0 to 8.0.2", POD),
+    CLIENT_KILL(3, "client|kill", "Drops its link for that moment, since it would otherwise crash", POD),
+    EXEC(3, "exec", "Runs the two as one", POD),
+    BGSAVE(3, "bgsave", "Tries a failed snapshot again, since only one that works ends the refusal of writes", POD),
+    CONFIG_RESETSTAT(
+            3, "config|resetstat", "Clears a primary's count of errors, which on a replica means lost writes", POD);
 
     private final int edition;
     private final String aclName;

@@ -14,7 +14,11 @@ public enum SystemUser {
             "~* "),
     POD("_pod", "The start, readiness and stop scripts in each pod", ""),
     REPLICATION("_replication", "A replica, when it connects to its primary", ""),
-    MIGRATION("_migration", "A primary of another shard, when it sends slots", "~* +@write -flushall -flushdb "),
+    // It replays whatever its source replicates. That includes commands outside @write, and those of modules.
+    MIGRATION(
+            "_migration",
+            "A primary of another shard, when it sends slots",
+            "~* &* +@all -@admin +@write -flushall -flushdb "),
     EXPORTER("_exporter", "The redis_exporter sidecar", "");
 
     private final String username;

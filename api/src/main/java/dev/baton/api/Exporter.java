@@ -16,7 +16,7 @@ public record Exporter(
         boolean enabled,
 
         @JsonPropertyDescription("The redis_exporter image.")
-        @Default("oliver006/redis_exporter:v1.80.0")
+        @Default("oliver006/redis_exporter:v1.99.0")
         @Size(min = 1, max = 512)
         String image,
 

@@ -13,7 +13,7 @@ import java.util.List;
 /** How pods are replaced. Nothing here holds back a repair. */
 public record Rollout(
         @JsonPropertyDescription("InPlace restarts one member of a shard at a time. Surge first adds a replica, so the"
-                + " shard never has fewer copies. With no replicas, Baton always surges.")
+                + " shard never has fewer copies. A shard that can spare no member always surges.")
         @Default("InPlace")
         Strategy strategy,
 
@@ -45,7 +45,7 @@ public record Rollout(
         @Max(604_800)
         int progressDeadlineSeconds,
 
-        @JsonPropertyDescription("Checks before the first pod goes that are to be skipped.")
+        @JsonPropertyDescription("Checks before a change that are to be skipped. Each guards against losing keys.")
         @Default("[]")
         @Size(max = 8)
         List<Check> skipChecks) {
@@ -60,12 +60,14 @@ public record Rollout(
         SURGE
     }
 
-    /** What is checked before the first pod goes. */
+    /** What is checked before a change. */
     public enum Check {
         @JsonProperty("Downgrade")
         DOWNGRADE,
         @JsonProperty("Memory")
-        MEMORY
+        MEMORY,
+        @JsonProperty("Disk")
+        DISK
     }
 
     /** Hours in which restarts may begin. */

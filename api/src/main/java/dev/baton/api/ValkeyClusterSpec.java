@@ -50,8 +50,8 @@ public record ValkeyClusterSpec(
         int replicas,
 
         @JsonPropertyDescription(
-                "The Valkey image. It needs valkey-server, valkey-cli, a POSIX shell, and common tools such as timeout.")
-        @Default("valkey/valkey:9.1.0")
+                "The image, of Valkey 8.0 or later. It needs valkey-server, valkey-cli, a POSIX shell, and common tools such as timeout.")
+        @Default("valkey/valkey:9.1.4")
         @Pattern("^\\S+$")
         @Size(max = 512)
         @PrinterColumn(name = "Image", priority = 1)
@@ -105,7 +105,8 @@ public record ValkeyClusterSpec(
         @Nullable
         String serviceAccountName,
 
-        @JsonPropertyDescription("How long a pod that is stopping has to hand over, redirect clients and save.")
+        @JsonPropertyDescription("How long a pod that is stopping has to hand over, redirect clients and save."
+                + " At 60, Baton adds the time to save as much as the pod may hold.")
         @Default("60")
         @Min(1)
         @Max(86_400)

@@ -80,6 +80,9 @@ public record ValkeyClusterStatus(
             @JsonPropertyDescription("The run id of the server that last served them.") @Nullable
             String runId,
 
+            @JsonPropertyDescription("The node id of that server.") @Nullable
+            String nodeId,
+
             @JsonPropertyDescription("The pods that follow the primary and hold its data.")
             List<String> replicas) {}
 

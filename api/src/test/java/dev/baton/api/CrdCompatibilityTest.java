@@ -68,8 +68,10 @@ class CrdCompatibilityTest {
             return List.of(path + " is gone");
         }
         List<String> breaks = new ArrayList<>();
-        // An object's default may gain fields.
+        // An object's default may gain fields. An image's follows its fixes: each resource keeps the one that it was
+        // given.
         FIXED.stream()
+                .filter(keyword -> !(keyword.equals("default") && path.endsWith(".image")))
                 .filter(keyword -> !old.path(keyword).isObject()
                         && !old.path(keyword)
                                 .toString()

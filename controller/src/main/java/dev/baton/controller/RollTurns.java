@@ -23,6 +23,7 @@ final class RollTurns {
             Reason.COMMAND_REFUSED,
             Reason.HAND_OVER_FAILING,
             Reason.CONFIG_REJECTED,
+            Reason.REPLICA_DIVERGED,
             Reason.SYNC_FAILING,
             Reason.APPROVAL_NEEDED,
             Reason.VOLUME_MAY_HOLD_DATA,

@@ -17,7 +17,9 @@ class UpgradeTest {
         try (Stream<Path> examples = Files.list(Specs.MANIFESTS.resolve("examples"))) {
             assertThat(examples.sorted()
                             .map(file -> file.getFileName() + " "
-                                    + Specs.desired(Specs.in(file)).revision().id()))
+                                    + Specs.desired(Specs.asReleased(file))
+                                            .revision()
+                                            .id()))
                     .containsExactly(
                             "basic.yaml 5886e128d5",
                             "config.yaml 6a4ec63522",

@@ -35,6 +35,11 @@ public sealed interface Backend extends AutoCloseable permits Sandbox, K3s, Name
     /** Keeps the operator's or the workload's pod off the nodes that scenarios break. */
     default void place(PodSpec pod) {}
 
+    /** The image for a spec that names none, where the default one cannot be pulled. */
+    default Optional<String> valkeyImage() {
+        return Optional.empty();
+    }
+
     /** Absent where nodes and processes cannot be broken. */
     default Optional<Faults> faults() {
         return Optional.empty();

@@ -51,6 +51,11 @@ final class Sandbox implements Backend, Faults {
     }
 
     @Override
+    public Optional<String> valkeyImage() {
+        return Optional.of("valkey/valkey:9.1.0");
+    }
+
+    @Override
     public Optional<Faults> faults() {
         return Optional.of(this);
     }

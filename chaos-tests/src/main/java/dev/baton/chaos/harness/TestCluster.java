@@ -43,6 +43,9 @@ public record TestCluster(Testbed testbed, String namespace, String name) implem
                         metadata: {name: %s}
                         spec: %s
                         """.formatted(name, spec), GenericKubernetesResource.class);
+        testbed.backend()
+                .valkeyImage()
+                .ifPresent(image -> resource.<Map<String, Object>>get("spec").putIfAbsent("image", image));
         client().genericKubernetesResources(ResourceDefinitionContext.fromResourceType(ValkeyCluster.class))
                 .inNamespace(namespace)
                 .resource(resource)
@@ -52,6 +55,11 @@ public record TestCluster(Testbed testbed, String namespace, String name) implem
     /** Merges the YAML into the spec; {@code null} removes a field. */
     public void edit(String spec) {
         JsonNode patch = client().getKubernetesSerialization().unmarshal("spec: " + spec, JsonNode.class);
+        if (patch.at("/spec/image").isNull()) {
+            testbed.backend()
+                    .valkeyImage()
+                    .ifPresent(image -> patch.withObject("/spec").put("image", image));
+        }
         resource().patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString());
     }
 

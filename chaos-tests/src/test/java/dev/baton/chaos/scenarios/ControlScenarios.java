@@ -7,6 +7,7 @@ import dev.baton.chaos.harness.TestCluster;
 import dev.baton.chaos.harness.Waiting;
 import dev.baton.chaos.workload.LedgerReport.LostWrite;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -17,6 +18,7 @@ class ControlScenarios {
     static final Stage stage = new Stage();
 
     @Test
+    @Tag("core")
     void deletingAWholeShardLosesItsWrites() {
         TestCluster cluster = stage.fresh("{shards: 3, replicas: 1}");
         ValkeyClusterStatus.Shard doomed = cluster.shard(1);

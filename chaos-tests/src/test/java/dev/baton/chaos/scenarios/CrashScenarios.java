@@ -5,6 +5,7 @@ import static dev.baton.chaos.backend.Faults.Signal.KILL;
 import static dev.baton.chaos.backend.Faults.Signal.STOP;
 import static dev.baton.chaos.scenarios.RollChecks.assertEveryPodReplaced;
 import static dev.baton.chaos.scenarios.RollChecks.assertOldIdsForgotten;
+import static dev.baton.chaos.scenarios.RollChecks.assertTookOver;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.api.ConditionType;
@@ -36,6 +37,7 @@ class CrashScenarios {
     }
 
     @Test
+    @Tag("core")
     void aPrimaryRestartsEmpty() {
         TestCluster cluster = stage.shared(SPEC);
         Member primary = cluster.primary(0);
@@ -47,11 +49,10 @@ class CrashScenarios {
         run.awaitHealed();
 
         run.assertKeptKeys(crashed, 0);
-        assertThat(cluster.primary(0)).isEqualTo(replica);
+        assertTookOver(run, 0, replica);
     }
 
     @Test
-    @Tag("long")
     void aPrimaryRestartsWhileItsReplicaIsFrozenForAMinute() {
         TestCluster cluster = stage.shared(SPEC);
         Member primary = cluster.primary(1);
@@ -73,7 +74,7 @@ class CrashScenarios {
         run.awaitHealed();
 
         run.assertKeptKeys(crashed, 1);
-        assertThat(cluster.primary(1)).isEqualTo(replica);
+        assertTookOver(run, 1, replica);
     }
 
     @Test
@@ -91,7 +92,8 @@ class CrashScenarios {
         run.awaitHealed();
 
         run.assertKeptKeys(crashed, 1, 2);
-        assertThat(List.of(cluster.primary(1), cluster.primary(2))).isEqualTo(replicas);
+        assertTookOver(run, 1, replicas.getFirst());
+        assertTookOver(run, 2, replicas.getLast());
         assertOldIdsForgotten(cluster);
     }
 

@@ -13,6 +13,7 @@ import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.TestCluster;
 import dev.baton.chaos.harness.Waiting;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -25,6 +26,7 @@ class HandOverScenarios {
     static final Stage stage = new Stage();
 
     @Test
+    @Tag("core")
     void aSlowSyncHoldsThePrimary() {
         TestCluster cluster = stage.shared(SPEC);
         Member primary = cluster.primary(0);

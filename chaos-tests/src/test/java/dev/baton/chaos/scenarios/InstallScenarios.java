@@ -21,7 +21,6 @@ import java.util.concurrent.Executors;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -171,7 +170,6 @@ class InstallScenarios {
     }
 
     @Test
-    @Tag("long")
     void theApiServerIsDownForAMinuteDuringARoll() {
         installByFile();
         TestCluster cluster = stage.fresh(SPEC);
@@ -195,7 +193,6 @@ class InstallScenarios {
     }
 
     @Test
-    @Tag("long")
     void theFleetRollsOneClusterAtATime() {
         helmInstall("--set", "maxRollingClusters=1");
         Run first = stage.underWrites(stage.fresh(SPEC));

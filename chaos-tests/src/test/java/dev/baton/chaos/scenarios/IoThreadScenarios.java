@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.chaos.harness.PodState;
 import dev.baton.chaos.harness.TestCluster;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -24,6 +25,7 @@ class IoThreadScenarios {
     static final Stage stage = new Stage();
 
     @Test
+    @Tag("core")
     void withoutVolumes() {
         TestCluster cluster = stage.fresh("{shards: 3, replicas: 1}");
         Run run = stage.underWrites(cluster, WITH_DEFAULT_CLIENTS);

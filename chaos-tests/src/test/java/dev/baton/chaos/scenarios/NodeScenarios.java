@@ -13,7 +13,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -91,7 +90,6 @@ class NodeScenarios {
     }
 
     @Test
-    @Tag("long")
     void aNodeLosesPower() {
         TestCluster cluster = stage.shared(SPEC);
         Member primary = cluster.primary(0);
@@ -114,7 +112,6 @@ class NodeScenarios {
     }
 
     @Test
-    @Tag("long")
     void aNodeIsPartitioned() {
         TestCluster cluster = stage.shared(SPEC);
         Member replica = cluster.replica(0);

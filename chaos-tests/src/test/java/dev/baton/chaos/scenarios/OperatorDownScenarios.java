@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -62,7 +61,6 @@ class OperatorDownScenarios {
     }
 
     @Test
-    @Tag("long")
     void aBlankServerGetsADeadPrimarysAddress() {
         TestCluster cluster = stage.shared(SPEC);
         inheritsTheAddress(cluster, cluster.primary(0));
@@ -188,7 +186,6 @@ class OperatorDownScenarios {
     }
 
     @Test
-    @Tag("long")
     void theOperatorIsKilledAgainAndAgain() {
         TestCluster cluster = stage.unborn("c");
         cluster.create("{shards: 2, replicas: 1}");

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -69,7 +68,6 @@ class PluginScenarios {
     }
 
     @Test
-    @Tag("long")
     void itShowsAndSteersACluster() {
         Member replica = cluster.replica(1);
         Run run = stage.underWrites(cluster);

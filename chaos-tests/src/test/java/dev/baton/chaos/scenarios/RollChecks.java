@@ -128,4 +128,16 @@ final class RollChecks {
                 .isNotEmpty()
                 .allSatisfy(member -> assertThat(member.config(key)).as(key).isEqualTo(value));
     }
+
+    /** The replica was the shard's next primary. Baton may have handed back since, to spread the primaries. */
+    static void assertTookOver(Run run, int shard, Member replica) {
+        Story story = run.story();
+        String former = story.before().shards().get(shard).runId();
+        assertThat(story.statuses().stream()
+                        .map(status -> status.shards().get(shard))
+                        .filter(it -> !former.equals(it.runId()))
+                        .map(ValkeyClusterStatus.Shard::primary)
+                        .findFirst())
+                .contains(replica.pod());
+    }
 }

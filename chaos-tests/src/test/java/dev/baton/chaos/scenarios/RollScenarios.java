@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.TestCluster;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -50,6 +51,7 @@ class RollScenarios {
     }
 
     @Test
+    @Tag("core")
     void oneShardFromOneVersionToTheNext() {
         TestCluster cluster = stage.fresh("{shards: 1, replicas: 2, image: 'valkey/valkey:9.0.3'}");
         assertThat(cluster.primary(0).info("valkey_version")).isEqualTo("9.0.3");

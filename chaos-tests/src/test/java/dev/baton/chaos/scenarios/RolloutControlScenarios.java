@@ -9,7 +9,6 @@ import dev.baton.chaos.harness.TestCluster;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -87,7 +86,6 @@ class RolloutControlScenarios {
     }
 
     @Test
-    @Tag("long")
     void aSyncThatKeepsRestartingIsExplained() {
         TestCluster cluster = stage.shared(SPEC);
         Member primary = cluster.primary(0);

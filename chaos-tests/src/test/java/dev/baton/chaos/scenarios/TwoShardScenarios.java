@@ -6,7 +6,6 @@ import static dev.baton.chaos.scenarios.RollChecks.assertRolledSafely;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.harness.TestCluster;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -32,7 +31,6 @@ class TwoShardScenarios {
     }
 
     @Test
-    @Tag("long")
     void aSecondEditDuringARoll() {
         TestCluster cluster = stage.shared(SPEC);
         Run run = stage.underWrites(cluster);

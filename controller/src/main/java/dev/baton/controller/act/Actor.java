@@ -23,6 +23,7 @@ import dev.baton.controller.plan.Action.AssignSlots;
 import dev.baton.controller.plan.Action.Chore;
 import dev.baton.controller.plan.Action.ClearArrival;
 import dev.baton.controller.plan.Action.ClearRequest;
+import dev.baton.controller.plan.Action.ClearSetAside;
 import dev.baton.controller.plan.Action.CloseSlot;
 import dev.baton.controller.plan.Action.CreatePod;
 import dev.baton.controller.plan.Action.CreateVolume;
@@ -37,6 +38,7 @@ import dev.baton.controller.plan.Action.GrowVolume;
 import dev.baton.controller.plan.Action.HandOver;
 import dev.baton.controller.plan.Action.Keep;
 import dev.baton.controller.plan.Action.Lead;
+import dev.baton.controller.plan.Action.MeasureSlots;
 import dev.baton.controller.plan.Action.Meet;
 import dev.baton.controller.plan.Action.Migrate;
 import dev.baton.controller.plan.Action.NoteListed;
@@ -55,6 +57,8 @@ import dev.baton.controller.plan.Action.RestoreService;
 import dev.baton.controller.plan.Action.Retire;
 import dev.baton.controller.plan.Action.RotatePasswords;
 import dev.baton.controller.plan.Action.Route;
+import dev.baton.controller.plan.Action.SetFilesAside;
+import dev.baton.controller.plan.Action.StoreSettings;
 import dev.baton.controller.plan.Action.TakeDown;
 import dev.baton.controller.plan.Action.TrySettings;
 import dev.baton.controller.plan.Action.TryUsers;
@@ -138,7 +142,13 @@ public final class Actor {
                 correct(drift, requireNonNull(seen.corrections().get(drift)));
             case GrowVolume(Member member) -> members.growVolume(member);
             case Relabel(Member member) -> members.relabel(member);
-            case TrySettings(Member member, Settings wanted) -> settings.trySettings(member, wanted);
+            case TrySettings trial -> settings.trySettings(trial);
+            case StoreSettings store -> settings.store(store);
+            case MeasureSlots measure ->
+                api.noteOnPod(measure.member(), Note.SLOT_SIZES, Note.write(slots.measure(measure)));
+            case SetFilesAside(Member member) -> members.setFilesAside(member);
+            case ClearSetAside(Member member) ->
+                api.annotate(new PersistentVolumeClaim(), member.id().name(), Note.SET_ASIDE.key(), null);
             case ApplySettings(Member member, Settings accepted) -> settings.apply(member, accepted);
             case NoteSettings(Member member, AppliedSettings note) ->
                 api.noteOnPod(member, Note.SETTINGS, Note.write(note));
@@ -156,7 +166,7 @@ public final class Actor {
             case AddMember add -> members.add(add);
             case RestoreService(Member member) -> members.restoreService(member);
             case CreateVolume(Member member) -> members.createVolume(member);
-            case CreatePod(Member member, String revision) -> members.createPod(member, revision);
+            case CreatePod create -> members.createPod(create);
             case ApplyReclaimPolicy(Member member) -> members.applyReclaimPolicy(member);
             case DeliverAcl(Member member) ->
                 api.noteOnPod(member, Note.ACL_VERSION, seen.snapshot().aclVersion());
@@ -199,6 +209,7 @@ public final class Actor {
             case MISSING -> api.create(object);
             case CHANGED -> api.update(object);
             case SURPLUS -> api.delete(object.getClass(), drift.name());
+            case ORPHANED -> api.setOwners(object);
         }
     }
 

@@ -39,11 +39,18 @@ record Api(KubernetesClient client, ClusterId cluster) {
         } catch (KubernetesClientException e) {
             if (e.getCode() == HttpURLConnection.HTTP_CONFLICT) {
                 HasMetadata holder = client.resource(object).get();
-                if (holder != null && !holder.isMarkedForDeletion() && !Metadata.isOwnedByName(cluster, holder)) {
+                if (holder != null
+                        && !holder.isMarkedForDeletion()
+                        && !Metadata.isOwnedByName(cluster, holder)
+                        && !Metadata.isOrphan(cluster, holder)) {
                     throw new ActionException(
                             Reason.NAME_TAKEN,
                             describe(object)
-                                    + " exists and is not this cluster's. Delete it, or give the cluster another name");
+                                    + " exists and is not this cluster's, so Baton leaves it alone. Give the cluster another name or, if it is meant for this one, give it no owner and the labels "
+                                    + Note.writeNames(object.getMetadata().getLabels().entrySet().stream()
+                                            .filter(label -> !label.getKey().endsWith("/instance"))
+                                            .map(Object::toString)
+                                            .toList()));
                 }
             }
             rejectIfRefused(object, e);
@@ -89,6 +96,22 @@ record Api(KubernetesClient client, ClusterId cluster) {
     /** Fails if the object has changed since it was read. */
     void update(HasMetadata object) {
         client.resource(object).update();
+    }
+
+    void setOwners(HasMetadata object) {
+        confirmClusterStays();
+        update(object);
+    }
+
+    /** A cluster that is being deleted orphans its objects on request. One that it got back would be deleted with it. */
+    void confirmClusterStays() {
+        ValkeyCluster live = client.resources(ValkeyCluster.class)
+                .inNamespace(cluster.namespace())
+                .withName(cluster.name())
+                .require();
+        if (live.isMarkedForDeletion() || !live.getMetadata().getUid().equals(cluster.uid())) {
+            throw new KubernetesClientException("the cluster has just been deleted");
+        }
     }
 
     void delete(Class<? extends HasMetadata> kind, String name) {

@@ -26,16 +26,13 @@ record ManualFailover(Side primary, Side replica) {
 
     void start() throws ValkeyException {
         // An operator that died below may have left this server with the short timeout, when it was a replica.
-        try (Connection maintainer = primary.maintainer()) {
-            setTimeout(maintainer, PRIMARY_PAUSES);
-        }
-        try (Connection maintainer = replica.maintainer()) {
-            setTimeout(maintainer, REPLICA_TRIES);
-            try {
-                replica.operator().send(Request.of(Command.CLUSTER_FAILOVER));
-            } finally {
-                restore(maintainer);
-            }
+        setTimeout(primary.maintainer(), PRIMARY_PAUSES);
+        Connection maintainer = replica.maintainer();
+        setTimeout(maintainer, REPLICA_TRIES);
+        try {
+            replica.operator().send(Request.of(Command.CLUSTER_FAILOVER));
+        } finally {
+            restore(maintainer);
         }
     }
 

@@ -11,6 +11,7 @@ import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Tenure;
 import dev.baton.controller.plan.Action.AddMember;
+import dev.baton.controller.plan.Action.CreatePod;
 import dev.baton.controller.plan.Reason;
 import dev.baton.controller.render.Labels;
 import dev.baton.controller.render.Metadata;
@@ -58,6 +59,7 @@ record MemberActions(Api api, Snapshot snapshot) {
     }
 
     void applyReclaimPolicy(Member member) {
+        api.confirmClusterStays();
         List<OwnerReference> owners =
                 snapshot.desired().deletesVolumes() ? List.of(Metadata.owner(snapshot.cluster())) : List.of();
         api.merge(
@@ -95,12 +97,21 @@ record MemberActions(Api api, Snapshot snapshot) {
         api.labelPod(member, Labels.ROUTED, null);
     }
 
-    void createPod(Member member, String revision) throws ActionException {
-        api.create(pod(member, revision));
+    void createPod(CreatePod create) throws ActionException {
+        api.create(pod(create.member(), create.revision(), create.setAside()));
+    }
+
+    void setFilesAside(Member member) {
+        api.annotate(
+                new PersistentVolumeClaim(),
+                member.id().name(),
+                Note.SET_ASIDE.key(),
+                member.pod().orElseThrow().uid());
+        api.removePod(member);
     }
 
     void restart(Member member, String revision) throws ActionException {
-        api.tryAdmission(pod(member, revision));
+        api.tryAdmission(pod(member, revision, Optional.empty()));
         Arrival arrival = new Arrival(revision, member.pod().map(MemberPod::uid));
         if (member.arrival().filter(arrival::equals).isEmpty()) {
             api.annotate(new Service(), member.id().name(), Note.ARRIVAL.key(), Note.write(arrival));
@@ -156,7 +167,7 @@ record MemberActions(Api api, Snapshot snapshot) {
         api.merge(new Service(), service.getMetadata().getName(), patch);
     }
 
-    private Pod pod(Member member, String revision) throws ActionException {
+    private Pod pod(Member member, String revision, Optional<String> setAside) throws ActionException {
         Optional<Revision> stored = snapshot.revisions().find(revision);
         if (stored.isEmpty() || member.address().isEmpty()) {
             throw new ActionException(Reason.ACTION_FAILED, member + " waits for its Service and its revision");
@@ -166,7 +177,9 @@ record MemberActions(Api api, Snapshot snapshot) {
                 snapshot.aclVersion(),
                 snapshot.revisions().settingsOf(revision),
                 snapshot.desired().podLabels(),
-                api.userId());
+                api.userId(),
+                snapshot.desired().volumeBytes(),
+                setAside);
         return Pods.pod(snapshot.cluster(), member.id(), stored.get(), start);
     }
 }

@@ -4,10 +4,13 @@ import dev.baton.acl.Command;
 import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Settings;
+import dev.baton.controller.observe.InfoReply;
 import dev.baton.controller.observe.Observation;
 import dev.baton.controller.plan.Action.AssignSlots;
 import dev.baton.controller.plan.Action.HandOver;
 import dev.baton.controller.plan.Action.Promote;
+import dev.baton.controller.plan.Reason;
 import dev.baton.controller.render.Pods;
 import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
@@ -70,16 +73,44 @@ record ServerActions(Api api, Observation.Seen seen) {
         send(
                 assign.member(),
                 new Request(Command.CLUSTER_ADDSLOTSRANGE, assign.slots().bounds()));
+        if (!assign.lostOwners().isEmpty()) {
+            restoreFunctions(assign.member());
+        }
+    }
+
+    // They were lost with the shard's keys. The repair is done whether or not this works.
+    private void restoreFunctions(Member heir) throws ValkeyException {
+        Optional<Member> other = seen.snapshot().shards().stream()
+                .flatMap(shard -> shard.primary().stream())
+                .findFirst();
+        if (other.isPresent()) {
+            Functions.copy(seen.maintainer(other.get()), seen.maintainer(heir), Functions.Conflict.KEEP);
+        }
     }
 
     // The record comes first, so that an operator which dies here does not pause the shard again at once.
-    void handOver(HandOver handOver) throws ValkeyException {
+    void handOver(HandOver handOver) throws ValkeyException, ActionException {
         api.noteOnPod(handOver.member(), handOver.attempt());
         try {
+            prepare(handOver.replica(), handOver.meanwhile());
             new ManualFailover(side(handOver.member()), side(handOver.replica())).start();
         } catch (ValkeyException e) {
             api.noteOnPod(handOver.member(), handOver.attempt().withError(e.reply()));
             throw e;
+        }
+    }
+
+    private void prepare(Member successor, Settings meanwhile) throws ValkeyException, ActionException {
+        if (meanwhile.values().isEmpty()) {
+            return;
+        }
+        new SettingActions(api, seen).override(successor, meanwhile);
+        // What it failed to apply before it had these settings must count too.
+        if (InfoReply.parse(seen.connection(successor)
+                        .send(Request.of(Command.INFO, "stats"))
+                        .text())
+                .hasFailedToApply()) {
+            throw new ActionException(Reason.ACTION_FAILED, successor + " has just failed to apply a write");
         }
     }
 

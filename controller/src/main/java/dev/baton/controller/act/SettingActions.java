@@ -8,10 +8,12 @@ import dev.baton.controller.model.Member;
 import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Settings;
 import dev.baton.controller.observe.Observation;
+import dev.baton.controller.plan.Action.StoreSettings;
+import dev.baton.controller.plan.Action.TrySettings;
 import dev.baton.controller.plan.Reason;
 import dev.baton.controller.render.ConfigMaps;
 import dev.baton.controller.render.Note;
-import dev.baton.controller.render.ServerSettings;
+import dev.baton.controller.render.ValkeyConf;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
@@ -27,37 +29,50 @@ import java.util.stream.Stream;
 record SettingActions(Api api, Observation.Seen seen) {
 
     /** One {@code CONFIG SET} takes all or nothing, so a rejected value changes no server and reaches no file. */
-    void trySettings(Member member, Settings settings) throws ValkeyException {
+    void trySettings(TrySettings trial) throws ValkeyException {
+        Member member = trial.member();
         try {
-            apply(member, settings);
+            apply(member, trial.settings());
         } catch (ValkeyException e) {
             if (!e.reply().startsWith("ERR")) {
                 throw e;
             }
-            var rejection =
-                    new AppliedSettings.Rejection(settings.id(), seen.snapshot().now(), e.reply());
+            var rejection = new AppliedSettings.Rejection(
+                    trial.wanted().id(), seen.snapshot().now(), e.reply());
             api.noteOnPod(member, Note.SETTINGS, Note.write(applied(member).with(rejection)));
-            return;
         }
-        Revision revision = revision(member);
-        api.merge(
-                new ConfigMap(),
-                api.cluster().revisionConfigMap(revision.id()),
-                Map.of("data", ConfigMaps.settings(revision, settings)));
     }
 
-    // The names are noted first, so that they are put back even if the operator dies here and the spec is reverted.
+    void store(StoreSettings store) {
+        Revision revision = seen.snapshot().revisions().find(store.revision()).orElseThrow();
+        api.merge(
+                new ConfigMap(),
+                api.cluster().revisionConfigMap(store.revision()),
+                Map.of("data", ConfigMaps.settings(revision, store.settings())));
+    }
+
+    /** Gives a server settings that the next {@link #apply} takes back. */
+    void override(Member member, Settings settings) throws ValkeyException {
+        noteNames(member, settings);
+        set(member, settings.values());
+    }
+
     void apply(Member member, Settings settings) throws ValkeyException {
-        AppliedSettings pending = applied(member).aboutToTake(settings);
-        if (!pending.equals(applied(member))) {
-            api.noteOnPod(member, Note.SETTINGS, Note.write(pending));
-        }
-        List<String> arguments = new ArrayList<>();
-        ServerSettings.toApply(revision(member), settings, pending.names())
-                .forEach((name, value) -> arguments.addAll(List.of(name, value)));
-        try (Connection maintainer =
-                seen.connection(member).asMaintainer(member.up().orElseThrow().id())) {
-            maintainer.send(new Request(Command.CONFIG_SET, arguments));
+        AppliedSettings pending = noteNames(member, settings);
+        Map<String, String> values = ValkeyConf.toApply(revision(member), settings, pending.names());
+        while (true) {
+            try {
+                set(member, values);
+                break;
+            } catch (ValkeyException e) {
+                // A name that this version lacks has never been set, so there is nothing to put back.
+                if (!values.keySet()
+                        .removeIf(name -> !settings.values().containsKey(name)
+                                && e.reply().startsWith("ERR Unknown option")
+                                && e.reply().endsWith("'" + name + "'"))) {
+                    throw e;
+                }
+            }
         }
         api.noteOnPod(
                 member,
@@ -65,26 +80,39 @@ record SettingActions(Api api, Observation.Seen seen) {
                 Note.write(pending.taken(member.up().orElseThrow().vitals().runId(), settings)));
     }
 
+    // The names are noted first, so that they are put back even if the operator dies here and the spec is reverted.
+    private AppliedSettings noteNames(Member member, Settings settings) {
+        AppliedSettings pending = applied(member).aboutToTake(settings);
+        if (!pending.equals(applied(member))) {
+            api.noteOnPod(member, Note.SETTINGS, Note.write(pending));
+        }
+        return pending;
+    }
+
+    private void set(Member member, Map<String, String> values) throws ValkeyException {
+        List<String> arguments = new ArrayList<>();
+        values.forEach((name, value) -> arguments.addAll(List.of(name, value)));
+        seen.maintainer(member).send(new Request(Command.CONFIG_SET, arguments));
+    }
+
     void tryUsers(Member member, List<UserLine> users) throws ValkeyException, ActionException {
         Set<String> accepted = new HashSet<>();
         List<String> rejected = new ArrayList<>();
-        try (Connection maintainer =
-                seen.connection(member).asMaintainer(member.up().orElseThrow().id())) {
-            for (UserLine user : users) {
-                List<String> arguments = Stream.of(List.of(AclFile.TRIAL_USER, "reset"), user.rules(), List.of("off"))
-                        .flatMap(List::stream)
-                        .toList();
-                try {
-                    maintainer.send(List.of(
-                            new Request(Command.ACL_SETUSER, arguments),
-                            Request.of(Command.ACL_DELUSER, AclFile.TRIAL_USER)));
-                    accepted.add(user.rulesId());
-                } catch (ValkeyException e) {
-                    if (!e.reply().startsWith("ERR")) {
-                        throw e;
-                    }
-                    rejected.add("the server rejects the rules of user " + user.name() + " (" + e.reply() + ")");
+        Connection maintainer = seen.maintainer(member);
+        for (UserLine user : users) {
+            List<String> arguments = Stream.of(List.of(AclFile.TRIAL_USER, "reset"), user.rules(), List.of("off"))
+                    .flatMap(List::stream)
+                    .toList();
+            try {
+                maintainer.send(List.of(
+                        new Request(Command.ACL_SETUSER, arguments),
+                        Request.of(Command.ACL_DELUSER, AclFile.TRIAL_USER)));
+                accepted.add(user.rulesId());
+            } catch (ValkeyException e) {
+                if (!e.reply().startsWith("ERR")) {
+                    throw e;
                 }
+                rejected.add("the server rejects the rules of user " + user.name() + " (" + e.reply() + ")");
             }
         }
         // The next pass moves these into the ACL, which from then on vouches for them.

@@ -4,9 +4,12 @@ import dev.baton.acl.Command;
 import dev.baton.acl.SystemUser;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.SlotSizes;
 import dev.baton.controller.observe.Observation;
 import dev.baton.controller.plan.Action.FinishSlot;
+import dev.baton.controller.plan.Action.MeasureSlots;
 import dev.baton.controller.plan.Action.Migrate;
+import dev.baton.controller.plan.Reason;
 import dev.baton.controller.render.Pods;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Reply;
@@ -22,7 +25,31 @@ record SlotActions(Observation.Seen seen) {
     private static final int BATCHES_PER_PASS = 50;
     private static final String TIMEOUT_MILLIS = "1000";
 
-    void migrate(Migrate migrate) throws ValkeyException {
+    SlotSizes measure(MeasureSlots measure) throws ValkeyException {
+        return new SlotMeter(seen.maintainer(measure.member()))
+                .measure(measure.slots(), measure.soFar(), seen.snapshot().now());
+    }
+
+    // A shard with no slots has only what Baton gave it, which may be out of date by now.
+    private void copyFunctions(Member source, Member target) throws ValkeyException, ActionException {
+        try {
+            Functions.copy(
+                    seen.maintainer(source),
+                    seen.maintainer(target),
+                    seen.snapshot().shardOf(target).vacant() ? Functions.Conflict.REPLACE : Functions.Conflict.KEEP);
+        } catch (ValkeyException e) {
+            if (!e.reply().startsWith("ERR")) {
+                throw e;
+            }
+            throw new ActionException(
+                    Reason.MIGRATION_FAILING,
+                    "%s cannot load the Functions of %s (%s), so the slots stay where they are. Give both the same libraries"
+                            .formatted(target, source, e.reply()));
+        }
+    }
+
+    void migrate(Migrate migrate) throws ValkeyException, ActionException {
+        copyFunctions(migrate.member(), migrate.target());
         List<String> arguments = new ArrayList<>(List.of("SLOTSRANGE"));
         arguments.addAll(migrate.slots().bounds());
         arguments.addAll(List.of("NODE", id(migrate.target())));
@@ -52,38 +79,39 @@ record SlotActions(Observation.Seen seen) {
     /** Returns whether none is left. A migrating slot takes no new key, so one that is empty stays so. */
     private boolean moveKeys(FinishSlot finish) throws ValkeyException {
         String ip = finish.target().pod().flatMap(MemberPod::ip).orElseThrow();
-        try (Connection source = seen.connection(finish.member()).asMaintainer(id(finish.member()))) {
-            int database = 0;
-            for (int batches = 0; batches < BATCHES_PER_PASS; ) {
-                List<Reply> keys = source.send(
-                                Request.of(Command.CLUSTER_GETKEYSINSLOT, String.valueOf(finish.slot()), BATCH))
-                        .items();
-                if (!keys.isEmpty()) {
-                    // While the source has a key it serves it, so its copy is the current one.
-                    source.send(new Request(
-                            Command.MIGRATE,
-                            List.of(
-                                    ip,
-                                    String.valueOf(Pods.PORT),
-                                    "",
-                                    String.valueOf(database),
-                                    TIMEOUT_MILLIS,
-                                    "REPLACE",
-                                    "AUTH2",
-                                    SystemUser.MAINTAINER.username(),
-                                    source.password().reveal(),
-                                    "KEYS"),
-                            keys));
-                    batches++;
-                } else if (!select(source, ++database)) {
-                    return true;
-                }
+        Connection source = seen.maintainer(finish.member());
+        int database = 0;
+        select(source, database);
+        for (int batches = 0; batches < BATCHES_PER_PASS; ) {
+            List<Reply> keys = source.send(
+                            Request.of(Command.CLUSTER_GETKEYSINSLOT, String.valueOf(finish.slot()), BATCH))
+                    .items();
+            if (!keys.isEmpty()) {
+                // While the source has a key it serves it, so its copy is the current one.
+                source.send(new Request(
+                        Command.MIGRATE,
+                        List.of(
+                                ip,
+                                String.valueOf(Pods.PORT),
+                                "",
+                                String.valueOf(database),
+                                TIMEOUT_MILLIS,
+                                "REPLACE",
+                                "AUTH2",
+                                SystemUser.MAINTAINER.username(),
+                                source.password().reveal(),
+                                "KEYS"),
+                        keys));
+                batches++;
+            } else if (!select(source, ++database)) {
+                return true;
             }
-            return false;
         }
+        return false;
     }
 
-    private static boolean select(Connection server, int database) throws ValkeyException {
+    /** Returns whether the server has that database. */
+    static boolean select(Connection server, int database) throws ValkeyException {
         try {
             server.send(Request.of(Command.SELECT, String.valueOf(database)));
             return true;

@@ -1,7 +1,7 @@
 package dev.baton.controller.cli;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
+import static java.util.function.Predicate.not;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.baton.api.Rollout;
@@ -10,11 +10,13 @@ import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.Desired;
+import dev.baton.controller.model.Limits;
 import dev.baton.controller.model.Location;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberAddress;
 import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.MemberVolume;
 import dev.baton.controller.model.Ownership;
 import dev.baton.controller.model.Replication;
 import dev.baton.controller.model.Requests;
@@ -23,19 +25,25 @@ import dev.baton.controller.model.Revisions;
 import dev.baton.controller.model.Security;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.SlotSizes;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Tenure;
 import dev.baton.controller.model.Transfers;
 import dev.baton.controller.plan.Action;
 import dev.baton.controller.plan.Action.AddMember;
+import dev.baton.controller.plan.Action.ApplySettings;
 import dev.baton.controller.plan.Action.AssignSlots;
 import dev.baton.controller.plan.Action.DeleteRevision;
 import dev.baton.controller.plan.Action.HandOver;
+import dev.baton.controller.plan.Action.MeasureSlots;
 import dev.baton.controller.plan.Action.Migrate;
+import dev.baton.controller.plan.Action.NoteSettings;
 import dev.baton.controller.plan.Action.Prove;
 import dev.baton.controller.plan.Action.Restart;
 import dev.baton.controller.plan.Action.Retire;
+import dev.baton.controller.plan.Action.StoreSettings;
+import dev.baton.controller.plan.Action.TrySettings;
 import dev.baton.controller.plan.Plan;
 import dev.baton.controller.plan.Planner;
 import dev.baton.controller.plan.Wait;
@@ -55,7 +63,7 @@ import java.util.stream.Stream;
  */
 final class Forecast {
     private static final int MOST_PASSES = 5000;
-    private static final Server.Usage UNKNOWN_USAGE = new Server.Usage(9, 0, 0, 0, false, 0, 0);
+    private static final Server.Usage UNKNOWN_USAGE = new Server.Usage(9, 0, 0, 0, false, 0, 0, Server.Disk.FINE);
 
     /** One thing that would happen. Steps with the same number can happen side by side. */
     record Step(int number, Kind kind, String description) {}
@@ -84,6 +92,10 @@ final class Forecast {
     private final Map<MemberId, String> pods;
     private final Set<MemberId> removed;
     private final Map<Integer, Server.Usage> usage;
+    private final Map<String, Limits> limits;
+    private final Map<String, Settings> settings;
+    private final Map<MemberId, AppliedSettings> applied = new HashMap<>();
+    private final Map<MemberId, SlotSizes> measured = new HashMap<>();
     private final Map<Integer, MemberId> leaders = new HashMap<>();
     private final Map<MemberId, Tenure> tenures = new HashMap<>();
     private final Map<Integer, Slots> slots = new HashMap<>();
@@ -92,6 +104,7 @@ final class Forecast {
      * Starts from each member's revision, and from each shard's slots and primary as status has them.
      *
      * @param removed former members whose address or volume is still there
+     * @param limits those that each revision's pods really get, where that is known
      */
     Forecast(
             ClusterId cluster,
@@ -100,7 +113,10 @@ final class Forecast {
             Map<MemberId, String> pods,
             Set<MemberId> removed,
             List<ValkeyClusterStatus.Shard> shards,
-            Map<Integer, Server.Usage> usage) {
+            Map<Integer, Server.Usage> usage,
+            Map<String, Limits> limits) {
+        this.limits = limits;
+        this.settings = new HashMap<>(revisions.settings());
         this.cluster = cluster;
         this.now = now;
         this.stored = new HashMap<>(revisions.stored());
@@ -118,6 +134,7 @@ final class Forecast {
 
     Result run(Desired desired) {
         stored.put(desired.revision().id(), desired.revision());
+        settings.putIfAbsent(desired.revision().id(), Settings.NONE);
         List<String> held = new Planner()
                 .plan(snapshot(desired)).waits().stream()
                         .filter(wait -> wait.reason().holdsRoll())
@@ -130,7 +147,7 @@ final class Forecast {
                 desired.shards(),
                 desired.replicas(),
                 desired.revision(),
-                Optional.empty(),
+                desired.persistence(),
                 unheld,
                 desired.settings(),
                 Map.of());
@@ -188,9 +205,32 @@ final class Forecast {
             case Prove(String revision, long proof) -> proofs.put(revision, proof);
             case Action.Keep(Member member) -> tenures.remove(member.id());
             case DeleteRevision(String revision) -> stored.remove(revision);
+            case TrySettings trial -> give(trial.member(), trial.settings());
+            case ApplySettings(Member member, Settings given) -> give(member, given);
+            case NoteSettings(Member member, AppliedSettings note) -> applied.put(member.id(), note);
+            case StoreSettings(String revision, Settings accepted) -> settings.put(revision, accepted);
+            // Only the operator can measure slots, so they are taken to be of one size.
+            case MeasureSlots(Member source, Slots rest, SlotSizes soFar) ->
+                measured.put(
+                        source.id(),
+                        new SlotSizes(
+                                rest,
+                                soFar.serverBytes()
+                                        / source.up()
+                                                .orElseThrow()
+                                                .self()
+                                                .slots()
+                                                .size()
+                                        * rest.size(),
+                                soFar.serverBytes(),
+                                now));
             default -> throw new IllegalStateException("a healthy cluster should not need this: " + action.describe());
         }
         return Optional.ofNullable(kind);
+    }
+
+    private void give(Member member, Settings given) {
+        applied.put(member.id(), member.pod().orElseThrow().notes().settings().taken(member.toString(), given));
     }
 
     private Snapshot snapshot(Desired desired) {
@@ -201,13 +241,13 @@ final class Forecast {
                         pods.keySet().stream().map(id -> member(id, nodes, desired)),
                         removed.stream().map(this::remains))
                 .toList();
-        Map<String, Settings> settings = stored.keySet().stream().collect(toMap(id -> id, id -> desired.settings()));
+
         return new Snapshot(
                 now,
                 cluster,
                 desired,
                 Optional.empty(),
-                new Revisions(desired.revision().id(), Map.copyOf(stored), Map.copyOf(proofs), settings),
+                new Revisions(desired.revision().id(), Map.copyOf(stored), Map.copyOf(proofs), Map.copyOf(settings)),
                 "",
                 List.of(),
                 Ownership.shards(desired.shards(), members, Map.of()),
@@ -225,7 +265,9 @@ final class Forecast {
 
     private ClusterNode node(MemberId id) {
         MemberId leader = requireNonNull(leaders.get(id.shard()));
-        return id.equals(leader)
+        // Until its shard has slots, a member of a new cluster is blank.
+        boolean formed = slots.values().stream().anyMatch(not(Slots::isEmpty));
+        return id.equals(leader) || !formed
                 ? new ClusterNode(
                         id.name(),
                         id.name(),
@@ -250,16 +292,31 @@ final class Forecast {
         String name = id.name();
         String revision = requireNonNull(pods.get(id));
         Server.Usage known = usage.getOrDefault(id.shard(), UNKNOWN_USAGE);
-        long maxBytes = Optional.ofNullable(stored.get(revision))
-                .map(it -> desired.settings().maxmemory(it))
-                .orElse(0L);
+        Limits real = limits.getOrDefault(
+                revision,
+                Optional.ofNullable(stored.get(revision))
+                        .map(Revision::serverLimits)
+                        .orElse(Limits.NONE));
+        long maxBytes = settings.getOrDefault(revision, Settings.NONE).maxmemory(real);
         Server server = new Server.Up(
                 self,
                 nodes,
-                new Replication("", 0, replica ? Replication.Link.UP : Replication.Link.NONE, replica),
+                new Replication(
+                        "", 0, replica ? Replication.Link.UP : Replication.Link.NONE, replica, Replication.Gap.NONE),
                 new Server.Vitals(name, 0, 0, false, true, false, false),
                 new Server.Access("", true, List.of()),
-                new Server.Usage(known.majorVersion(), known.usedBytes(), known.dataBytes(), maxBytes, false, 0, 0),
+                new Server.Usage(
+                        known.majorVersion(),
+                        known.usedBytes(),
+                        known.dataBytes(),
+                        maxBytes,
+                        known.appendOnly()
+                                || applied.getOrDefault(id, AppliedSettings.NONE)
+                                        .names()
+                                        .contains("appendonly"),
+                        0,
+                        0,
+                        Server.Disk.FINE),
                 Transfers.NONE);
         MemberPod.Notes notes = new MemberPod.Notes(
                 "",
@@ -269,7 +326,9 @@ final class Forecast {
                 true,
                 Optional.of(Instant.EPOCH),
                 desired.podLabels(),
-                AppliedSettings.NONE.taken(name, desired.settings()),
+                applied.getOrDefault(id, AppliedSettings.NONE),
+                Optional.empty(),
+                Optional.ofNullable(measured.get(id)),
                 Optional.empty());
         MemberPod pod = new MemberPod(
                 name,
@@ -281,6 +340,8 @@ final class Forecast {
                 Optional.empty(),
                 Optional.empty(),
                 Optional.empty(),
+                false,
+                real,
                 Location.UNKNOWN,
                 Optional.of(now),
                 notes);
@@ -288,7 +349,15 @@ final class Forecast {
                 id,
                 Optional.of(new MemberAddress(
                         name, true, tenures.getOrDefault(id, Tenure.PERMANENT), Optional.empty(), Optional.empty())),
-                Optional.empty(),
+                desired.persistence()
+                        .map(any -> new MemberVolume(
+                                true,
+                                Optional.empty(),
+                                desired.deletesVolumes(),
+                                false,
+                                desired.volumeBytes(),
+                                desired.volumeBytes(),
+                                Optional.empty())),
                 Optional.of(pod),
                 server);
     }

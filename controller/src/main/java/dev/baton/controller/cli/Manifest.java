@@ -5,11 +5,13 @@ import static java.util.function.Predicate.not;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.baton.api.Exporter;
 import dev.baton.api.ValkeyCluster;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -57,6 +59,20 @@ final class Manifest {
         if (!applied.contains("\"restartedAt\":") && live.getSpec().restartedAt() != null) {
             manifest.withObject("/spec")
                     .putIfAbsent("restartedAt", manifest.textNode(live.getSpec().restartedAt()));
+        }
+        // A default is stored with the resource, so a later default does not replace it.
+        JsonNode before = applied.isEmpty()
+                ? manifest.missingNode()
+                : new KubernetesSerialization().unmarshal(applied, JsonNode.class);
+        if (before.at("/spec/image").isMissingNode()) {
+            manifest.withObject("/spec")
+                    .putIfAbsent("image", manifest.textNode(live.getSpec().image()));
+        }
+        Exporter exporter = live.getSpec().exporter();
+        if (exporter != null
+                && manifest.at("/spec/exporter") instanceof ObjectNode asked
+                && before.at("/spec/exporter/image").isMissingNode()) {
+            asked.putIfAbsent("image", manifest.textNode(exporter.image()));
         }
         if (!applied.contains("\"paused\":") && live.getSpec().rollout().paused()) {
             manifest.withObject("/spec/rollout").putIfAbsent("paused", manifest.booleanNode(true));

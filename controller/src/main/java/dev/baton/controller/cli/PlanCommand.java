@@ -11,12 +11,15 @@ import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.act.ApiError;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Desired;
+import dev.baton.controller.model.Limits;
 import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Settings;
 import dev.baton.controller.observe.InfoReply;
 import dev.baton.controller.render.ConfigMaps;
 import dev.baton.controller.render.Labels;
 import dev.baton.controller.render.Note;
+import dev.baton.controller.render.Pods;
 import dev.baton.controller.spec.InvalidSpecException;
 import dev.baton.controller.spec.LiveSettings;
 import dev.baton.controller.spec.Validation;
@@ -109,7 +112,7 @@ public final class PlanCommand implements Callable<Integer> {
             if (admitted.specError().isPresent()) {
                 return refusal.apply(admitted.specError().get());
             }
-            Desired desired = Validation.desired(admitted.getSpec());
+            Desired desired = Validation.asked(admitted.getSpec());
             Forecast.Result result = forecast(client, admitted, desired).run(desired);
             boolean restarts = result.steps().stream().anyMatch(step -> step.kind() == Forecast.Kind.RESTART);
             List<String> changes = live.filter(it -> it.specError().isEmpty())
@@ -171,7 +174,40 @@ public final class PlanCommand implements Callable<Integer> {
                 revisions,
                 removed(client, cluster, revisions.keySet()),
                 shards,
-                usage);
+                usage,
+                limits(client, cluster, desired, pods));
+    }
+
+    // A LimitRange or a webhook may give a pod other limits than its spec asks for.
+    private static Map<String, Limits> limits(
+            KubernetesClient client, ClusterId cluster, Desired desired, List<Pod> pods) {
+        Map<String, Limits> limits = new HashMap<>();
+        pods.forEach(
+                pod -> limits.put(pod.getMetadata().getLabels().getOrDefault(Labels.REVISION, ""), Pods.limits(pod)));
+        if (!limits.containsKey(desired.revision().id())) {
+            Pod pod = Pods.pod(
+                    cluster,
+                    cluster.member(0, 0),
+                    desired.revision(),
+                    new Pods.Start(
+                            "", "", Settings.NONE, desired.podLabels(), Pods.UserId.PINNED, 0, Optional.empty()));
+            try {
+                limits.put(
+                        desired.revision().id(),
+                        Pods.limits(client.resource(pod.edit()
+                                        .editMetadata()
+                                        .withName(cluster.service() + "-plan")
+                                        .endMetadata()
+                                        .build())
+                                .dryRun()
+                                .create()));
+            } catch (KubernetesClientException e) {
+                System.err.println(
+                        "baton: could not try a pod in a dry run, so limits that Kubernetes adds may be missed ("
+                                + ApiError.message(e) + ")");
+            }
+        }
+        return limits;
     }
 
     private static Set<MemberId> removed(KubernetesClient client, ClusterId cluster, Set<MemberId> withPods) {

@@ -19,6 +19,11 @@ public record AppliedSettings(String runId, String id, List<String> names, Optio
     /** Settings that the server would not take, and its reply. */
     public record Rejection(String id, Instant at, String error) {}
 
+    /** For a pod whose server has yet to start, from a file with these settings. */
+    public static AppliedSettings inFile(Settings settings) {
+        return NONE.taken("", settings);
+    }
+
     /** No name is ever dropped: the next process may start from a file that still has it. */
     public AppliedSettings taken(String process, Settings settings) {
         return new AppliedSettings(process, settings.id(), aboutToTake(settings).names(), Optional.empty());

@@ -33,6 +33,11 @@ public record ClusterId(String namespace, String name, String uid) {
         return FIRST_BUS_PORT + Integer.parseInt(Sha256.hex(toString()).substring(0, 7), 16) % BUS_PORTS;
     }
 
+    /** What its volumes know it by. It stays when the cluster is created again, and differs for a copy. */
+    public String volumeTag() {
+        return Sha256.hex(toString()).substring(0, 8);
+    }
+
     public String appSecret() {
         return service() + "-app";
     }

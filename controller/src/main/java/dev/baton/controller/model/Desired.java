@@ -20,9 +20,8 @@ public record Desired(
         return replicas + 1;
     }
 
-    /** Whether a shard gains a replica before it rolls. With no replica there is nobody else to hand over to. */
-    public boolean surges() {
-        return replicas == 0 || rollout.strategy() == Rollout.Strategy.SURGE;
+    public boolean skips(Rollout.Check check) {
+        return rollout.skipChecks().contains(check);
     }
 
     /** The size of each volume; zero without persistence. */

@@ -7,7 +7,9 @@ public record Drift(String kind, String name, State state) {
     public enum State {
         MISSING,
         CHANGED,
-        SURPLUS
+        SURPLUS,
+        /** It is the cluster's, but has no owner, as after a restore. This can be any of its objects. */
+        ORPHANED
     }
 
     public boolean missing() {

@@ -12,7 +12,9 @@ import java.util.Optional;
  * @param unreadySince absent while it is ready
  * @param deadline when its grace period ends, if it is being deleted
  * @param trouble why it will not come up by itself
+ * @param exitsAtStart that trouble is a server which gives up by itself
  * @param readySince absent while it is not ready
+ * @param limits those that its server really has
  */
 public record MemberPod(
         String uid,
@@ -24,6 +26,8 @@ public record MemberPod(
         Optional<Instant> unreadySince,
         Optional<Instant> deadline,
         Optional<String> trouble,
+        boolean exitsAtStart,
+        Limits limits,
         Location location,
         Optional<Instant> readySince,
         Notes notes) {
@@ -47,6 +51,7 @@ public record MemberPod(
      * @param routed it has the label that its Service selects
      * @param listedAt when its Service was first seen to list it
      * @param labels its labels that came from the spec
+     * @param setsAside the request to set its volume's files aside that it was created with
      */
     public record Notes(
             String aclVersion,
@@ -57,7 +62,9 @@ public record MemberPod(
             Optional<Instant> listedAt,
             Map<String, String> labels,
             AppliedSettings settings,
-            Optional<SyncBaseline> syncBaseline) {}
+            Optional<SyncBaseline> syncBaseline,
+            Optional<SlotSizes> slotSizes,
+            Optional<String> setsAside) {}
 
     /** A pod's status lags behind its container, so one that shows as waiting may have a server already. */
     public boolean mayListen() {

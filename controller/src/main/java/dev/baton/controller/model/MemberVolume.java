@@ -10,6 +10,7 @@ import java.util.Optional;
  * @param retiredAt when its member was removed; it is never used again
  * @param owned it will be deleted with the cluster
  * @param capacityBytes less than {@code requestedBytes} while it grows
+ * @param setAside present from when its files are found damaged until its member serves: the pod that failed on them
  */
 public record MemberVolume(
         boolean bound,
@@ -17,7 +18,8 @@ public record MemberVolume(
         boolean owned,
         boolean terminating,
         long requestedBytes,
-        long capacityBytes) {
+        long capacityBytes,
+        Optional<String> setAside) {
 
     public boolean retired() {
         return retiredAt.isPresent();

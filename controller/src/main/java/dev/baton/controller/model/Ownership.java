@@ -3,13 +3,16 @@ package dev.baton.controller.model;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,9 +43,29 @@ public final class Ownership {
         members.forEach(member -> member.up()
                 .ifPresent(up -> answering.putIfAbsent(up.id(), member.id().shard())));
         List<ClusterNode> all = claims(members);
-        Map<Integer, List<ClusterNode>> claims = all.stream()
-                .collect(groupingBy(claim -> Optional.ofNullable(answering.get(claim.id()))
-                        .orElseGet(() -> shardOf(claim, members, lastSeen, count))));
+        Map<Integer, List<ClusterNode>> claims = new HashMap<>();
+        List<ClusterNode> homeless = new ArrayList<>();
+        for (ClusterNode claim : all) {
+            Optional.ofNullable(answering.get(claim.id()))
+                    .or(() -> shardOf(claim, members))
+                    .ifPresentOrElse(
+                            shard -> claims.computeIfAbsent(shard, first -> new ArrayList<>())
+                                    .add(claim),
+                            () -> homeless.add(claim));
+        }
+        // As when a cluster is created again on its volumes: an owner that nobody can place may be on any that is still
+        // closed.
+        Set<Integer> hiding = members.stream()
+                .filter(member -> !homeless.isEmpty() && member.mayHideData() && !member.isRetired())
+                .map(member -> member.id().shard())
+                .filter(not(claims::containsKey))
+                .collect(toSet());
+        for (ClusterNode claim : homeless) {
+            int shard =
+                    likeliest(claim, lastSeen, count, index -> hiding.contains(index) && !claims.containsKey(index));
+            claims.computeIfAbsent(shard, first -> new ArrayList<>()).add(claim);
+            claims.get(shard).sort(comparingInt(all::indexOf));
+        }
         boolean allOwned = Slots.union(all.stream().map(ClusterNode::slots)).equals(Slots.ALL);
         return IntStream.range(0, count)
                 .mapToObj(index -> new Shard(
@@ -50,7 +73,7 @@ public final class Ownership {
                         byShard.getOrDefault(index, List.of()),
                         claims.getOrDefault(index, List.of()),
                         lastSeen.getOrDefault(index, Shard.LastSeen.NEVER),
-                        allOwned && !claims.containsKey(index)))
+                        allOwned && !claims.containsKey(index) && !hiding.contains(index)))
                 .toList();
     }
 
@@ -89,20 +112,27 @@ public final class Ownership {
         return claims;
     }
 
-    private static int shardOf(
-            ClusterNode claim, List<Member> members, Map<Integer, Shard.LastSeen> lastSeen, int wanted) {
+    private static Optional<Integer> shardOf(ClusterNode claim, List<Member> members) {
         return shardWhere(members, member -> member.hasAddress(claim.address()))
                 .or(() -> shardWhere(
-                        members, member -> member.serverIs(up -> up.self().isReplicaOf(claim.id()))))
-                .orElseGet(() -> IntStream.range(0, wanted)
-                        .boxed()
-                        .max(comparingInt(shard -> {
-                            Shard.LastSeen seen = lastSeen.get(shard);
-                            return claim.slots()
-                                    .within(seen == null ? Slots.evenShare(shard, wanted) : seen.slots())
-                                    .size();
-                        }))
-                        .orElseThrow());
+                        members, member -> member.serverIs(up -> up.self().isReplicaOf(claim.id()))));
+    }
+
+    // Where its slots were last seen. Failing that, a shard that may hold an owner, and then the one that they began
+    // in.
+    private static int likeliest(
+            ClusterNode claim, Map<Integer, Shard.LastSeen> lastSeen, int count, Predicate<Integer> mayHoldAnOwner) {
+        return IntStream.range(0, count)
+                .boxed()
+                .max(comparingInt((Integer shard) -> claim.slots()
+                                .within(lastSeen.getOrDefault(shard, Shard.LastSeen.NEVER)
+                                        .slots())
+                                .size())
+                        .thenComparing(mayHoldAnOwner::test)
+                        .thenComparingInt(shard -> claim.slots()
+                                .within(Slots.evenShare(shard, count))
+                                .size()))
+                .orElseThrow();
     }
 
     private static Optional<Integer> shardWhere(List<Member> members, Predicate<Member> test) {

@@ -7,7 +7,15 @@ package dev.baton.controller.model;
  * @param offset for a primary, read before any replica's
  * @param linkedSinceStart whether a replica's data came from its primary, and not only from its own disk
  */
-public record Replication(String history, long offset, Link link, boolean linkedSinceStart) {
+public record Replication(String history, long offset, Link link, boolean linkedSinceStart, Gap gap) {
+    /** What a replica is known to lack, beyond the writes that are on their way. */
+    public enum Gap {
+        NONE,
+        /** Its primary lived on after their link broke. */
+        FELL_BEHIND,
+        /** It could not apply something that it was sent. Its offset counts that all the same. */
+        DIVERGED
+    }
 
     /** The link to the server's primary. */
     public enum Link {

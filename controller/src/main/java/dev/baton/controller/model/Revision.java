@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -70,9 +71,18 @@ public record Revision(
                 && pod.equals(other.pod);
     }
 
-    /** The server's memory limit, in bytes. */
-    public OptionalLong memoryLimit() {
-        String limit = limits.get("memory");
+    /** The limits that it asks for. */
+    public Limits serverLimits() {
+        return new Limits(bytes("memory"), bytes("ephemeral-storage"));
+    }
+
+    /** How many I/O threads its servers start with. */
+    public Optional<String> ioThreads() {
+        return Optional.ofNullable(config.get("io-threads")).map(List::getLast);
+    }
+
+    private OptionalLong bytes(String resource) {
+        String limit = limits.get(resource);
         return limit == null
                 ? OptionalLong.empty()
                 : OptionalLong.of(new Quantity(limit).getNumericalAmount().longValue());

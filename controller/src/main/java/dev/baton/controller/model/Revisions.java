@@ -40,10 +40,17 @@ public record Revisions(
     /** Dual-channel from when it is wanted until no stored revision has it, since older pods keep their settings. */
     public FullSync fullSync(Settings wanted) {
         return Stream.concat(Stream.of(wanted), settings.values().stream())
-                        .map(it -> it.values().get("dual-channel-replication-enabled"))
-                        .anyMatch("yes"::equalsIgnoreCase)
+                        .anyMatch(it -> it.isOn("dual-channel-replication-enabled"))
                 ? FullSync.DUAL_CHANNEL
                 : FullSync.SINGLE_CHANNEL;
+    }
+
+    /** How many members a shard needs to take writes, by the spec or by the settings that older pods keep. */
+    public int writeQuorum(Desired desired) {
+        int minReplicas = settings.values().stream()
+                .mapToInt(Settings::minReplicas)
+                .reduce(desired.settings().minReplicas(), Math::max);
+        return 1 + Math.min(minReplicas, desired.replicas());
     }
 
     public Optional<Revision> find(String id) {

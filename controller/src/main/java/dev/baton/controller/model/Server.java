@@ -51,6 +51,10 @@ public sealed interface Server {
             return isReplica() && replication.linkedSinceStart();
         }
 
+        public boolean hasGap(Replication.Gap gap) {
+            return replication.gap() == gap;
+        }
+
         public Optional<ClusterNode> peer(String id) {
             return Optional.ofNullable(peers.get(id));
         }
@@ -91,10 +95,19 @@ public sealed interface Server {
             long maxBytes,
             boolean appendOnly,
             long fullSyncs,
-            long bufferOverruns) {
+            long bufferOverruns,
+            Disk disk) {
         public boolean migratesSlots() {
             return majorVersion >= 9;
         }
+    }
+
+    /** How a server's writing to disk goes. */
+    enum Disk {
+        FINE,
+        REWRITING_APPEND_ONLY_FILE,
+        APPEND_ONLY_FILE_FAILED,
+        SNAPSHOT_FAILED
     }
 
     /**

@@ -78,6 +78,11 @@ public record Shard(int index, List<Member> all, List<ClusterNode> claims, LastS
                 .findFirst());
     }
 
+    /** Whether it has a primary that answers and is not stopping. */
+    public boolean hasSteadyPrimary() {
+        return primary().filter(this::serves).isPresent();
+    }
+
     public boolean serves(Member member) {
         return whyNotServing(member).isEmpty();
     }
@@ -120,6 +125,9 @@ public record Shard(int index, List<Member> all, List<ClusterNode> claims, LastS
         }
         if (!replica.self().isReplicaOf(primary.get().id())) {
             return Optional.of("joining the shard");
+        }
+        if (replica.hasGap(Replication.Gap.DIVERGED)) {
+            return Optional.of("it has failed to apply writes");
         }
         return switch (replica.replication().link()) {
             case SYNCING -> Optional.of("full sync in progress");

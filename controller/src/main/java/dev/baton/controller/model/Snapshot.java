@@ -1,7 +1,9 @@
 package dev.baton.controller.model;
 
+import static java.util.Comparator.comparingLong;
 import static java.util.function.Predicate.not;
 
+import dev.baton.api.Rollout;
 import dev.baton.api.ValkeyClusterStatus;
 import java.time.Duration;
 import java.time.Instant;
@@ -86,6 +88,32 @@ public record Snapshot(
     /** Whether the roll has yet to restart a member or, if a surge added it, to remove it. */
     public boolean awaitsRoll(Member member) {
         return isOutdated(member) || (member.isTemporary() && hasMemberToSpare(shardOf(member)));
+    }
+
+    /** Whether a shard gains a replica before it rolls: on request, or because it can spare none of its members. */
+    public boolean surges() {
+        return desired.rollout().strategy() == Rollout.Strategy.SURGE
+                || revisions.writeQuorum(desired) == desired.membersPerShard();
+    }
+
+    /** The limits that the target's pods get: those of one that exists, or else the spec's and what was added to it. */
+    public Limits targetLimits() {
+        List<MemberPod> pods =
+                members().flatMap(member -> member.pod().stream()).toList();
+        return pods.stream()
+                .filter(pod -> pod.revision().equals(revisions.target()))
+                .map(MemberPod::limits)
+                .min(comparingLong(Limits::mostData))
+                .orElseGet(() -> pods.stream()
+                        .map(this::addedLimits)
+                        .reduce(desired.revision().serverLimits(), Limits::or));
+    }
+
+    private Limits addedLimits(MemberPod pod) {
+        return revisions
+                .find(pod.revision())
+                .map(revision -> pod.limits().beyond(revision.serverLimits()))
+                .orElse(Limits.NONE);
     }
 
     public boolean hasMemberToSpare(Shard shard) {

@@ -1,7 +1,10 @@
 package dev.baton.controller.observe;
 
+import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Drift;
+import dev.baton.controller.render.Metadata;
 import dev.baton.controller.render.SupportingObjects;
+import dev.baton.controller.render.Volumes;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
@@ -14,11 +17,22 @@ import java.util.Optional;
 final class Corrections {
     private Corrections() {}
 
-    /** Everything derives from the passwords, so nothing else is written until those are stored. */
-    static Map<Drift, HasMetadata> find(LiveObjects live, Secret passwords, List<HasMetadata> others) {
+    /** Orphans come first. Then the passwords: everything derives from them, so nothing else is written until they are. */
+    static Map<Drift, HasMetadata> find(
+            ClusterId cluster, LiveObjects live, Secret passwords, List<HasMetadata> others) {
         Map<Drift, HasMetadata> corrections = new LinkedHashMap<>();
+        live.dependents()
+                .filter(object -> Metadata.isOrphan(cluster, object) && !object.isMarkedForDeletion())
+                .forEach(orphan ->
+                        corrections.put(drift(orphan, Drift.State.ORPHANED), Metadata.adopted(cluster, orphan)));
+        if (!corrections.isEmpty()) {
+            return corrections;
+        }
         compare(live, passwords, corrections);
         if (corrections.isEmpty()) {
+            live.volumes().stream()
+                    .filter(Volumes::isTrackedByGitOps)
+                    .forEach(claim -> corrections.put(drift(claim, Drift.State.CHANGED), Volumes.untracked(claim)));
             others.forEach(wanted -> compare(live, wanted, corrections));
             List<PodDisruptionBudget> budgets = others.stream()
                     .filter(PodDisruptionBudget.class::isInstance)

@@ -49,7 +49,24 @@ public record InfoReply(Map<String, String> fields) {
                 number("maxmemory"),
                 is("aof_enabled", "1"),
                 number("sync_full"),
-                number("client_output_buffer_limit_disconnections"));
+                number("client_output_buffer_limit_disconnections"),
+                disk());
+    }
+
+    private Server.Disk disk() {
+        if (is("aof_enabled", "1") && (is("aof_last_write_status", "err") || is("aof_last_bgrewrite_status", "err"))) {
+            return Server.Disk.APPEND_ONLY_FILE_FAILED;
+        }
+        if (is("rdb_last_bgsave_status", "err")) {
+            return Server.Disk.SNAPSHOT_FAILED;
+        }
+        return is("aof_rewrite_in_progress", "1") || is("aof_rewrite_scheduled", "1")
+                ? Server.Disk.REWRITING_APPEND_ONLY_FILE
+                : Server.Disk.FINE;
+    }
+
+    public boolean hasFailedToApply() {
+        return number("unexpected_error_replies") > 0;
     }
 
     boolean isPrimary() {

@@ -16,10 +16,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * A cluster's Kubernetes objects, read from the API server and not from a watch's cache: a pass must see what the pass
- * before it did. An object that has the cluster's label but another owner is left out.
+ * before it did. An object that has the cluster's label but another owner is left out. One that Baton made and that
+ * has no owner is the cluster's: a restore, or a deletion that orphans, leaves them so.
  */
 record LiveObjects(
         List<Pod> pods,
@@ -39,7 +41,8 @@ record LiveObjects(
         var secrets = list(client, recent, cluster, Secret.class);
         var configMaps = list(client, recent, cluster, ConfigMap.class);
         var budgets = list(client, recent, cluster, PodDisruptionBudget.class);
-        Predicate<HasMetadata> owned = object -> Metadata.isOwned(cluster, object);
+        Predicate<HasMetadata> owned =
+                object -> Metadata.isOwned(cluster, object) || Metadata.isOrphan(cluster, object);
         return new LiveObjects(
                 only(pods, owned),
                 only(services, owned),
@@ -76,6 +79,11 @@ record LiveObjects(
         return objects.stream()
                 .filter(object -> object.getMetadata().getName().equals(name))
                 .findFirst();
+    }
+
+    /** All that should have the cluster as its owner. Whether a volume does follows from the reclaim policy. */
+    Stream<HasMetadata> dependents() {
+        return Stream.of(pods, services, secrets, configMaps, budgets).flatMap(List::stream);
     }
 
     /** The live counterpart of a rendered supporting object. */

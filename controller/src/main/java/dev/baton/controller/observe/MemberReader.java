@@ -135,7 +135,8 @@ final class MemberReader {
                 Metadata.isOwned(cluster, claim),
                 claim.isMarkedForDeletion(),
                 bytes(claim.getSpec().getResources().getRequests()),
-                bytes(claim.getStatus().getCapacity()));
+                bytes(claim.getStatus().getCapacity()),
+                Note.SET_ASIDE.on(claim));
     }
 
     private static long bytes(Map<String, Quantity> resources) {

@@ -6,6 +6,7 @@ import dev.baton.controller.model.Drift;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.valkey.Connection;
+import dev.baton.controller.valkey.ValkeyException;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.Map;
@@ -33,6 +34,10 @@ public sealed interface Observation {
             implements Observation {
         public Connection connection(Member member) {
             return requireNonNull(connections.get(member.pod().orElseThrow().uid()));
+        }
+
+        public Connection maintainer(Member member) throws ValkeyException {
+            return connection(member).asMaintainer(member.up().orElseThrow().id());
         }
 
         @Override

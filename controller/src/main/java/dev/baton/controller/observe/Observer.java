@@ -73,7 +73,7 @@ public final class Observer {
         try {
             if (resource.specError().isEmpty()) {
                 ValkeyClusterSpec spec = resource.getSpec();
-                return observe(resource, live, new Accepted(spec, Validation.desired(spec), Optional.empty()));
+                return observe(resource, live, new Accepted(spec, Validation.asked(spec), Optional.empty()));
             }
             error = resource.specError().get();
         } catch (InvalidSpecException e) {
@@ -127,8 +127,9 @@ public final class Observer {
                 revisions.fullSync(desired.settings()),
                 security.certificate());
         Map<Drift, HasMetadata> corrections = Corrections.find(
+                cluster,
                 live,
-                Secrets.system(cluster, credentials, app),
+                Secrets.system(cluster, credentials, app, live.volumes()),
                 new SupportingObjects(cluster, accepted.spec(), desired).all(app, podSecret, revisions, shards));
 
         Snapshot snapshot = new Snapshot(
@@ -145,7 +146,7 @@ public final class Observer {
                 security.security(),
                 Snapshot.Turn.GRANTED);
         Supplier<Secret> rotated = () -> (Secret) SupportingObjects.corrected(
-                system.orElseThrow(), Secrets.system(cluster, credentials.step(rotation), app));
+                system.orElseThrow(), Secrets.system(cluster, credentials.step(rotation), app, live.volumes()));
         return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), corrections, lines, rotated);
     }
 

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.Location;
 import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Redaction;
 import dev.baton.controller.render.Labels;
 import dev.baton.controller.render.Note;
 import dev.baton.controller.render.Pods;
@@ -48,6 +49,8 @@ record PodReader(Pod pod, Instant now) {
                 unreadySince(),
                 time(metadata.getDeletionTimestamp()),
                 trouble(),
+                exitsAtStart(),
+                Pods.limits(pod),
                 pod.getSpec().getNodeName() == null
                         ? Location.UNKNOWN
                         : locations.apply(pod.getSpec().getNodeName()),
@@ -65,7 +68,9 @@ record PodReader(Pod pod, Instant now) {
                                 .filter(metadata.getLabels()::containsKey)
                                 .collect(toMap(name -> name, metadata.getLabels()::get)),
                         Note.SETTINGS.on(pod, Note::readSettings).orElse(AppliedSettings.NONE),
-                        Note.SYNC_BASELINE.on(pod, Note::readSyncBaseline)));
+                        Note.SYNC_BASELINE.on(pod, Note::readSyncBaseline),
+                        Note.SLOT_SIZES.on(pod, Note::readSlotSizes),
+                        Note.SET_ASIDE.on(pod)));
     }
 
     private MemberPod.Stage stage() {
@@ -118,7 +123,20 @@ record PodReader(Pod pod, Instant now) {
             return Optional.of("its container is still being created; the pod's events say why");
         }
         String who = container.getName().equals(Pods.SERVER) ? "its server" : "its container " + container.getName();
-        return crash(container, reason.equals("CrashLoopBackOff")).map(end -> who + describe(end));
+        return crash(container, isBackingOff(container)).map(end -> who + describe(end));
+    }
+
+    private boolean exitsAtStart() {
+        return server().flatMap(server -> crash(server, isBackingOff(server)))
+                .filter(end -> !"OOMKilled".equals(end.getReason()))
+                .isPresent();
+    }
+
+    private static boolean isBackingOff(ContainerStatus container) {
+        return Optional.ofNullable(container.getState())
+                .map(ContainerState::getWaiting)
+                .filter(waiting -> "CrashLoopBackOff".equals(waiting.getReason()))
+                .isPresent();
     }
 
     // A server that was killed, or that ran for a while, will probably start again. One that gives up at once will not.
@@ -147,7 +165,7 @@ record PodReader(Pod pod, Instant now) {
         if ("OOMKilled".equals(end.getReason())) {
             return " runs out of memory";
         }
-        List<String> lines = requireNonNullElse(end.getMessage(), "")
+        List<String> lines = Redaction.of(requireNonNullElse(end.getMessage(), ""))
                 .lines()
                 .filter(not(String::isBlank))
                 .toList();

@@ -6,6 +6,7 @@ import dev.baton.acl.FullSync;
 import dev.baton.acl.SystemUser;
 import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.Redaction;
 import dev.baton.controller.model.Replication;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Slots;
@@ -29,6 +30,8 @@ import java.util.stream.Stream;
 record ServerReader(MemberId member, String announces, Connection connection) {
     // A refusal that matters is repeated within seconds, by the script or the replica that met it.
     private static final double RECENT_SECONDS = 15;
+    // The time since a link broke is given in whole seconds, and a primary that ends closes its connections in turn.
+    private static final long OUTLIVED_SECONDS = 2;
     private static final String NO_HISTORY = "0".repeat(40);
     private static final Server LOADING = new Server.Silent(Server.Silence.LOADING, "loading its data");
     private static final Request GLANCE = Request.of(Command.INFO, "replication", "persistence");
@@ -68,7 +71,7 @@ record ServerReader(MemberId member, String announces, Connection connection) {
         try {
             List<Reply> replies = connection.send(READING);
             InfoReply info = InfoReply.parse(replies.get(3).text());
-            View view = View.parse(replies.get(0).text(), Instant.ofEpochMilli(info.number("server_time_usec") / 1000));
+            View view = View.parse(replies.get(0).text(), clock(info));
             if (!view.self().address().equals(announces)) {
                 return Optional.of(
                         new Server.Silent(Server.Silence.NO_ANSWER, "another server answers at its pod's IP"));
@@ -83,11 +86,12 @@ record ServerReader(MemberId member, String announces, Connection connection) {
             List<String> users =
                     replies.get(2).items().stream().map(Reply::text).toList();
             connection.allowEdition(AclFile.editionAmong(users));
+            connection.keepMaintainer();
             Server.Usage usage = info.usage();
             return Optional.of(new Server.Up(
                     view.self(),
                     share.apply(view.nodes()),
-                    replication(first, info),
+                    replication(first, info, view),
                     vitals(info, InfoReply.parse(replies.get(1).text())),
                     access(users, info),
                     usage,
@@ -100,15 +104,31 @@ record ServerReader(MemberId member, String announces, Connection connection) {
         }
     }
 
-    private static Replication replication(InfoReply first, InfoReply info) {
+    private static Replication replication(InfoReply first, InfoReply info, View view) {
         String history = info.text("master_replid");
         if (info.isPrimary()) {
-            return new Replication(history, first.number("master_repl_offset"), Replication.Link.NONE, false);
+            return new Replication(
+                    history, first.number("master_repl_offset"), Replication.Link.NONE, false, Replication.Gap.NONE);
         }
         Replication.Link link = info.is("master_sync_in_progress", "1")
                 ? Replication.Link.SYNCING
                 : info.is("master_link_status", "up") ? Replication.Link.UP : Replication.Link.DOWN;
-        return new Replication(history, info.number("slave_repl_offset"), link, hasBeenLinked(info));
+        return new Replication(history, info.number("slave_repl_offset"), link, hasBeenLinked(info), gap(info, view));
+    }
+
+    private static Replication.Gap gap(InfoReply replica, View view) {
+        if (replica.hasFailedToApply()) {
+            return Replication.Gap.DIVERGED;
+        }
+        long down = replica.number("master_link_down_since_seconds");
+        return down >= OUTLIVED_SECONDS
+                        && view.primaryHeardAt().isAfter(clock(replica).minusSeconds(down - OUTLIVED_SECONDS))
+                ? Replication.Gap.FELL_BEHIND
+                : Replication.Gap.NONE;
+    }
+
+    private static Instant clock(InfoReply info) {
+        return Instant.ofEpochMilli(info.number("server_time_usec") / 1000);
     }
 
     private static boolean hasBeenLinked(InfoReply replica) {
@@ -145,7 +165,7 @@ record ServerReader(MemberId member, String announces, Connection connection) {
                         },
                         Instant.ofEpochSecond(
                                 Long.parseLong(job.field("last_update_time").text())),
-                        job.field("message").text()))
+                        Redaction.of(job.field("message").text())))
                 .toList();
     }
 

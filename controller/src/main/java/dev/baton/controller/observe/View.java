@@ -22,8 +22,9 @@ import java.util.regex.Pattern;
  *
  * @param nodes every node by id, the server itself included
  * @param marks the slots that it has marked as on their way in or out
+ * @param primaryHeardAt when its primary last answered it on the bus; the start of 1970 if never
  */
-record View(ClusterNode self, Map<String, ClusterNode> nodes, Transfers marks) {
+record View(ClusterNode self, Map<String, ClusterNode> nodes, Transfers marks, Instant primaryHeardAt) {
     private static final long PING_ANSWERED_MILLIS = 1000;
     private static final Pattern MARK = Pattern.compile("\\[(\\d+)-([<>])-(\\w+)]");
 
@@ -32,6 +33,7 @@ record View(ClusterNode self, Map<String, ClusterNode> nodes, Transfers marks) {
         ClusterNode self = null;
         Transfers marks = Transfers.NONE;
         Map<String, ClusterNode> nodes = new HashMap<>();
+        Map<String, String> pongs = new HashMap<>();
         for (String line : reply.lines().filter(not(String::isBlank)).toList()) {
             List<String> columns = List.of(line.split(" "));
             List<String> flags = List.of(columns.get(2).split(","));
@@ -42,9 +44,14 @@ record View(ClusterNode self, Map<String, ClusterNode> nodes, Transfers marks) {
             } else if (!flags.contains("handshake")) {
                 // A node in handshake has a made-up id.
                 nodes.put(columns.getFirst(), node(columns, flags, now));
+                pongs.put(columns.getFirst(), columns.get(5));
             }
         }
-        return new View(requireNonNull(self, "CLUSTER NODES has no line for the server itself"), nodes, marks);
+        String pong = requireNonNull(self, "CLUSTER NODES has no line for the server itself")
+                .follows()
+                .map(pongs::get)
+                .orElse("0");
+        return new View(self, nodes, marks, Instant.ofEpochMilli(Long.parseLong(pong)));
     }
 
     private static Transfers marks(String ownLine) {

@@ -8,11 +8,13 @@ import dev.baton.controller.model.HandOverRecord;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.SlotSizes;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.SyncBaseline;
 import dev.baton.controller.model.Tenure;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 
@@ -52,6 +54,7 @@ public sealed interface Action extends Move {
                 case MISSING -> "creating " + object;
                 case CHANGED -> "updating " + object;
                 case SURPLUS -> "deleting " + object;
+                case ORPHANED -> "adopting " + object;
             };
         }
     }
@@ -84,7 +87,8 @@ public sealed interface Action extends Move {
         }
     }
 
-    record CreatePod(Member member, String revision) implements OnMember {
+    /** With {@code setAside}, the pod moves its volume's files out of the way, and starts blank. */
+    record CreatePod(Member member, String revision, Optional<String> setAside) implements OnMember {
         @Override
         public String describe() {
             return "creating the pod of " + member;
@@ -138,11 +142,19 @@ public sealed interface Action extends Move {
 
     // Settings, users and passwords
 
-    /** Gives one server new settings and, if it takes them, stores them with its revision. */
-    record TrySettings(Member member, Settings settings) implements OnMember {
+    /** Gives one server the {@code settings} that follow from the {@code wanted} ones, and notes a rejection. */
+    record TrySettings(Member member, Settings wanted, Settings settings) implements OnMember {
         @Override
         public String describe() {
             return "trying spec.config on " + member;
+        }
+    }
+
+    /** Makes these the settings that a revision's pods start with, and that its other servers are given. */
+    record StoreSettings(String revision, Settings settings) implements Action {
+        @Override
+        public String describe() {
+            return "storing spec.config with revision " + revision;
         }
     }
 
@@ -197,6 +209,14 @@ public sealed interface Action extends Move {
         @Override
         public String describe() {
             return "deleting the pod of " + member + " (" + why + ")";
+        }
+    }
+
+    /** Deletes a pod whose server cannot start, and notes that the next is not to use the same files. */
+    record SetFilesAside(Member member) implements TakeDown {
+        @Override
+        public String describe() {
+            return "setting the files of " + member + " aside, since its server cannot start with them";
         }
     }
 
@@ -255,7 +275,15 @@ public sealed interface Action extends Move {
         }
     }
 
-    /** {@code CLUSTER MIGRATESLOTS}: the slots change hands, with all their keys, or stay where they are. */
+    /** Adds to what is known of some slots' size, as far as one pass allows. */
+    record MeasureSlots(Member member, Slots slots, SlotSizes soFar) implements OnMember {
+        @Override
+        public String describe() {
+            return "measuring slots " + slots;
+        }
+    }
+
+    /** {@code CLUSTER MIGRATESLOTS}: the slots change hands, with all their keys, or stay. Functions go ahead of them. */
     record Migrate(Member member, Member target, Slots slots) implements OnMember {
         @Override
         public String describe() {
@@ -280,8 +308,12 @@ public sealed interface Action extends Move {
 
     // Changing primaries
 
-    /** A plain {@code CLUSTER FAILOVER}: the primary pauses writes until the replica has them all. */
-    record HandOver(Member member, Member replica, HandOverRecord attempt) implements OnMember {
+    /**
+     * A plain {@code CLUSTER FAILOVER}: the primary pauses writes until the replica has them all.
+     *
+     * @param meanwhile settings that the replica has until it is over
+     */
+    record HandOver(Member member, Member replica, HandOverRecord attempt, Settings meanwhile) implements OnMember {
         @Override
         public String describe() {
             return "primary " + member + " hands over to " + replica;
@@ -345,6 +377,13 @@ public sealed interface Action extends Move {
         @Override
         public String describe() {
             return member + " serves";
+        }
+    }
+
+    record ClearSetAside(Member member) implements OnMember {
+        @Override
+        public String describe() {
+            return member + " has new files";
         }
     }
 

@@ -6,6 +6,7 @@ import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.Gossip;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Replication;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
@@ -76,7 +77,24 @@ final class AwaitHealth implements Step {
                             + " is past its grace period, and Baton never force-deletes a pod. Bring its node back,"
                             + " or delete the Node once you know that it is off"));
         }
-        return onlyCopyOutOfReach(snapshot, member).or(() -> cannotStart(snapshot, member));
+        return onlyCopyOutOfReach(snapshot, member)
+                .or(() -> cannotStart(snapshot, member))
+                .or(() -> diverged(snapshot, member))
+                .or(() -> Disks.failure(snapshot, member));
+    }
+
+    // The roll is about to replace an outdated one, and its successor syncs in full.
+    private static Optional<Wait> diverged(Snapshot snapshot, Member member) {
+        return member.serverIs(up -> up.hasGap(Replication.Gap.DIVERGED))
+                        && !snapshot.isOutdated(member)
+                        && !member.podIs(MemberPod::terminating)
+                ? Optional.of(
+                        Wait.inShard(
+                                member.id().shard(),
+                                Reason.REPLICA_DIVERGED,
+                                "replica " + member
+                                        + " has failed to apply writes from its primary (unexpected_error_replies), so it takes no hand-over. Its log names the command. If its image or modules lack that, revert the spec; otherwise change restartedAt, and it syncs anew"))
+                : Optional.empty();
     }
 
     // With no server up that could inherit, no repair is proposed for a rule to hold back, so no rule says what is at
@@ -92,8 +110,8 @@ final class AwaitHealth implements Step {
             return Optional.of(Wait.inShard(
                     shard.index(),
                     Reason.POD_STUCK,
-                    "pod " + member + " does not answer, and may hold the only copy. Bring it back or, to give up what"
-                            + " it has not saved, delete the pod"));
+                    "pod " + member + " does not answer, and may hold the only copy. Bring it back"
+                            + RepairRules.GIVING_UP));
         }
         boolean volumeStaysClosed = member.volume().isPresent()
                 && member.trouble().isPresent()

@@ -55,6 +55,16 @@ final class Balance {
                 from, to, smallest.tail(Math.min(MOST_AT_ONCE, Math.min(surplus[from], -surplus[to])))));
     }
 
+    /** The same slots, or as many as each lacks, for the other shards that are to take some. */
+    static List<Transfer> alternatives(List<Slots> owned, int wanted, Transfer first) {
+        int[] surplus = surplus(owned, wanted);
+        Slots.Range range = first.slots().ranges().getFirst();
+        return IntStream.range(0, surplus.length)
+                .filter(to -> surplus[to] < 0 && to != first.to())
+                .mapToObj(to -> new Transfer(first.from(), to, range.head(-surplus[to])))
+                .toList();
+    }
+
     // The slots that do not divide evenly stay with the shards that have the most.
     private static int[] surplus(List<Slots> owned, int wanted) {
         int[] surplus = owned.stream().mapToInt(Slots::size).toArray();

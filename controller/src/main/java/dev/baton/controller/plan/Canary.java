@@ -26,7 +26,7 @@ final class Canary {
     /** Whether the target, not yet marked as proven, has had a healthy member for {@code canarySeconds}. */
     static boolean hasProvenTarget(Snapshot snapshot) {
         return !snapshot.revisions().targetIsProven()
-                && (Configure.isAccepted(snapshot)
+                && (SettingsTrial.isAccepted(snapshot)
                         || snapshot.revisions().lastProven().isEmpty())
                 && watchedUntil(snapshot)
                         .filter(end -> !snapshot.now().isBefore(end) || !isNeeded(snapshot))

@@ -3,107 +3,150 @@ package dev.baton.controller.plan;
 import static java.util.Comparator.comparing;
 
 import dev.baton.controller.model.AppliedSettings;
+import dev.baton.controller.model.Limits;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Revisions;
 import dev.baton.controller.model.Server;
+import dev.baton.controller.model.ServerSettings;
 import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.Action.ApplySettings;
-import dev.baton.controller.plan.Action.NoteSettings;
-import dev.baton.controller.plan.Action.TrySettings;
-import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
- * Applies live settings. One server of the target revision tries them first. Only what it accepts is stored with that
- * revision, and only what is stored reaches other servers, or any pod's next start.
+ * Gives each server its live settings: those that its revision has stored after a {@link SettingsTrial}, over the defaults
+ * that follow from its pod's limits, under any {@link Overrides}.
  */
 final class Configure implements Step {
-    // A rejection can pass, as when a disk was full.
-    private static final Duration TRY_AGAIN = Duration.ofMinutes(1);
-
     @Override
     public List<Move> propose(Snapshot snapshot) {
         Revisions revisions = snapshot.revisions();
-        Settings wanted = snapshot.desired().settings();
         List<Move> moves = new ArrayList<>();
         boolean onTrial = false;
-        if (!isAccepted(snapshot) && revisions.stored().containsKey(revisions.target())) {
-            Optional<AppliedSettings.Rejection> rejection = snapshot.members()
-                    .filter(member -> member.runs(revisions.target()))
-                    .flatMap(member -> member.pod().orElseThrow().notes().settings().rejection().stream())
-                    .filter(it -> it.id().equals(wanted.id()))
-                    .max(comparing(AppliedSettings.Rejection::at));
-            rejection.ifPresent(it -> moves.add(Wait.inCluster(
-                    Reason.CONFIG_REJECTED, "the server rejects spec.config (" + it.error() + "). Correct it")));
-            onTrial = rejection
-                    .filter(it -> !snapshot.hasPassed(TRY_AGAIN, it.at()))
-                    .isEmpty();
-            List<NoteSettings> notes = onTrial ? missingNotes(snapshot) : List.of();
-            moves.addAll(notes);
-            if (onTrial && notes.isEmpty()) {
-                moves.add(trialServer(snapshot)
-                        .filter(member -> member.runs(revisions.target()))
-                        .<Move>map(member -> new TrySettings(member, wanted))
-                        .orElseGet(() ->
-                                Wait.inCluster(Reason.CONVERGING, "spec.config waits for a server to try it on")));
-            }
+        if (!SettingsTrial.isAccepted(snapshot) && revisions.stored().containsKey(revisions.target())) {
+            Optional<Wait> refusal = SettingsTrial.refusal(snapshot);
+            onTrial = refusal.isEmpty();
+            moves.addAll(refusal.<List<Move>>map(List::of).orElseGet(() -> SettingsTrial.next(snapshot)));
         }
+        // Most members are alike, and a cluster can have hundreds.
+        Map<Inputs, Due> known = new HashMap<>();
         for (Member member : snapshot.members().filter(Member::isUp).toList()) {
-            MemberPod pod = member.pod().orElseThrow();
-            Settings accepted = revisions.settingsOf(pod.revision());
-            if (revisions.stored().containsKey(pod.revision())
-                    && !(onTrial && member.runs(revisions.target()))
-                    && lacks(member, accepted)) {
-                moves.add(new ApplySettings(member, accepted));
+            if (!(onTrial && member.runs(revisions.target()))) {
+                Inputs.of(snapshot, member)
+                        .map(inputs -> known.computeIfAbsent(inputs, it -> it.due(snapshot)))
+                        .filter(due -> !due.areOn(member))
+                        .ifPresent(due -> moves.add(obstacle(snapshot, member)
+                                .<Move>map(wait -> wait)
+                                .orElseGet(() -> new ApplySettings(member, due.settings()))));
             }
         }
         return moves;
     }
 
-    // Before the stored settings change, every pod must know their names. One that was down while they held would
-    // otherwise keep a removed setting that it starts with, from a stale file.
-    private static List<NoteSettings> missingNotes(Snapshot snapshot) {
-        Settings stored = snapshot.revisions().settingsOf(snapshot.revisions().target());
-        List<NoteSettings> notes = new ArrayList<>();
-        snapshot.members()
-                .filter(member -> member.runs(snapshot.revisions().target()))
-                .forEach(member -> {
-                    AppliedSettings noted = member.pod().orElseThrow().notes().settings();
-                    if (!noted.names().containsAll(stored.values().keySet())) {
-                        notes.add(new NoteSettings(member, noted.aboutToTake(stored)));
-                    }
-                });
-        return notes;
+    /** What a server's settings follow from, besides those that are given. */
+    private record Inputs(String revision, Limits limits, Settings overrides) {
+        static Optional<Inputs> of(Snapshot snapshot, Member member) {
+            MemberPod pod = member.pod().orElseThrow();
+            return snapshot.revisions()
+                    .find(pod.revision())
+                    .map(revision ->
+                            new Inputs(pod.revision(), pod.limits(), Overrides.lasting(snapshot, member, revision)));
+        }
+
+        Settings with(Snapshot snapshot, Settings given) {
+            return ServerSettings.of(snapshot.revisions().find(revision).orElseThrow(), limits, given)
+                    .with(overrides);
+        }
+
+        Due due(Snapshot snapshot) {
+            Settings stored = snapshot.revisions().settingsOf(revision);
+            Settings settings = with(snapshot, stored);
+            return new Due(stored, settings, settings.id());
+        }
     }
 
-    static boolean isAccepted(Snapshot snapshot) {
-        return snapshot.revisions()
-                .settingsOf(snapshot.revisions().target())
-                .equals(snapshot.desired().settings());
+    /** The settings that a server should have, and the stored ones among them. */
+    private record Due(Settings stored, Settings settings, String id) {
+        // Each new process gets stored settings again: the kubelet may have given it a file that was not up to date.
+        boolean areOn(Member member) {
+            AppliedSettings noted = noted(member);
+            return noted.id().equals(id)
+                    && member.serverIs(up -> noted.runId().isEmpty()
+                            ? stored.values().isEmpty() && !up.usage().appendOnly()
+                            : noted.runId().equals(up.vitals().runId()));
+        }
     }
 
-    /** The server on which something new is tried: on the target revision if possible, and then a replica. */
-    static Optional<Member> trialServer(Snapshot snapshot) {
-        return snapshot.members()
-                .filter(member -> member.isUp() && !member.podIs(MemberPod::terminating))
-                .max(comparing((Member member) ->
-                                member.runs(snapshot.revisions().target()))
-                        .thenComparing(member -> member.serverIs(Server.Up::isReplica)));
+    static boolean lacksSettings(Snapshot snapshot, Member member) {
+        return Inputs.of(snapshot, member)
+                .filter(inputs -> !inputs.due(snapshot).areOn(member))
+                .isPresent();
     }
 
-    // Each new process gets them too: it may have started from a file that the kubelet had not yet brought up to date.
-    private static boolean lacks(Member member, Settings accepted) {
-        AppliedSettings applied = member.pod().orElseThrow().notes().settings();
-        Server.Up server = member.up().orElseThrow();
-        boolean untouched = accepted.values().isEmpty()
-                && applied.names().isEmpty()
-                && !server.usage().appendOnly();
-        return !untouched
-                && !(applied.runId().equals(server.vitals().runId())
-                        && applied.id().equals(accepted.id()));
+    static Settings settingsFor(Snapshot snapshot, Member member, Settings given) {
+        return Inputs.of(snapshot, member).orElseThrow().with(snapshot, given);
+    }
+
+    static boolean has(Member member, Settings settings) {
+        AppliedSettings noted = noted(member);
+        return member.serverIs(up -> noted.runId().equals(up.vitals().runId()))
+                && noted.id().equals(settings.id());
+    }
+
+    static AppliedSettings noted(Member member) {
+        return member.pod().orElseThrow().notes().settings();
+    }
+
+    static Optional<Wait> awaitsAppendOnlyFile(Member member) {
+        return member.up()
+                .map(Server.Up::usage)
+                .filter(usage -> usage.appendOnly()
+                        && usage.disk() != Server.Disk.FINE
+                        && usage.disk() != Server.Disk.SNAPSHOT_FAILED)
+                .map(usage -> Wait.inShard(
+                        member.id().shard(),
+                        Reason.CONVERGING,
+                        "waiting for " + member + " to write its append-only file"));
+    }
+
+    private static Optional<Wait> obstacle(Snapshot snapshot, Member member) {
+        Shard shard = snapshot.shardOf(member);
+        Settings stored =
+                snapshot.revisions().settingsOf(member.pod().orElseThrow().revision());
+        if (Overrides.areInForceForHandOver(snapshot, member)) {
+            return Optional.of(
+                    Wait.inShard(shard.index(), Reason.CONVERGING, member + " gets its settings after the hand-over"));
+        }
+        boolean beginsToAppend =
+                stored.isOn("appendonly") && member.serverIs(up -> !up.usage().appendOnly());
+        return Capacity.ofSettings(snapshot, member, stored)
+                .or(() -> beginsToAppend ? anotherCopyAtRisk(snapshot, member) : Optional.empty());
+    }
+
+    // Beginning an append-only file forks a server and fills its disk. A shard does that on one member at a time.
+    private static Optional<Wait> anotherCopyAtRisk(Snapshot snapshot, Member member) {
+        Shard shard = snapshot.shardOf(member);
+        List<Member> alike = shard.members().stream()
+                .filter(other ->
+                        other.isUp() && other.runs(member.pod().orElseThrow().revision()))
+                .sorted(comparing(shard::isPrimary))
+                .toList();
+        Member next = alike.stream()
+                .filter(other -> other.serverIs(up -> !up.usage().appendOnly()))
+                .findFirst()
+                .orElseThrow();
+        return alike.stream()
+                .flatMap(other -> awaitsAppendOnlyFile(other).stream())
+                .findFirst()
+                .or(() -> next.is(member)
+                        ? Optional.empty()
+                        : Optional.of(Wait.inShard(
+                                shard.index(), Reason.CONVERGING, member + " turns appendonly on after " + next)));
     }
 }

@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Moves the primary role off a pod that has to go, and follows the former primary until clients have left it. This
+ * Moves the primary role off a pod that has to go, cannot save, or is in a crowded place, and follows the former primary until clients have left it. This
  * picks the best replica; {@link HandOverRules} decide whether it is good enough yet.
  */
 final class HandOvers implements Step {
@@ -30,10 +30,13 @@ final class HandOvers implements Step {
     public List<Move> propose(Snapshot snapshot) {
         List<Move> moves = new ArrayList<>();
         List<Shard> rolling = RollGate.hold(snapshot).isPresent() ? List.of() : Roll.shardsInTurn(snapshot);
+        Optional<Member> lessCrowded = PrimarySpread.next(snapshot);
         snapshot.shards().stream()
                 .flatMap(shard -> shard.primary().stream())
                 .sorted(comparing(primary -> !primary.podIs(MemberPod::terminating)))
                 .forEach(primary -> successor(snapshot, primary, rolling)
+                        .or(() -> lessCrowded.filter(
+                                replica -> replica.id().shard() == primary.id().shard()))
                         .ifPresent(replica -> attempt(snapshot, primary, replica, moves)));
         snapshot.everyMember().forEach(member -> Drain.note(snapshot, member).ifPresent(moves::add));
         return moves;
@@ -44,7 +47,9 @@ final class HandOvers implements Step {
         Shard shard = snapshot.shardOf(primary);
         boolean inTurn = rolling.stream().anyMatch(other -> other.index() == shard.index());
         Optional<Member> requested = FailoverRequest.named(snapshot, shard);
+        boolean cannotSave = Disks.isFailing(snapshot, primary);
         if (!inTurn
+                && !cannotSave
                 && requested.isEmpty()
                 && !primary.isRetired()
                 && !primary.podIs(pod -> pod.terminating() || pod.nodeLeaving())) {
@@ -53,6 +58,7 @@ final class HandOvers implements Step {
         List<Member> replicas = shard.membersBeside(primary).stream()
                 .sorted(comparing(
                                 (Member replica) -> shard.whyNotSynced(replica).isPresent())
+                        .thenComparing(replica -> Disks.isFailing(snapshot, replica))
                         .thenComparing(replica -> replica.podIs(MemberPod::nodeLeaving))
                         .thenComparing(replica -> Routes.whyRefusing(replica).isPresent())
                         .thenComparing(snapshot::isOutdated)
@@ -66,6 +72,11 @@ final class HandOvers implements Step {
         if (requested.isPresent()) {
             return requested.filter(not(primary::is)).or(() -> replicas.stream().findFirst());
         }
+        if (cannotSave) {
+            return replicas.stream()
+                    .filter(replica -> !Disks.isFailing(snapshot, replica))
+                    .findFirst();
+        }
         boolean outdated = snapshot.isOutdated(primary);
         // A spare replica is retired first. After a hand-over the former primary would be the spare one.
         boolean isNext = Resize.spare(snapshot, shard).map(primary::is).orElse(outdated);
@@ -73,11 +84,12 @@ final class HandOvers implements Step {
                 && snapshot.awaitsRoll(primary)
                 && isNext
                 && replicas.stream().noneMatch(snapshot::isOutdated)) {
-            // In a roll nothing is urgent, so the primary waits for the whole shard.
+            // In a roll nothing is urgent, so the primary waits for the whole shard, and for a replica that can save.
             return replicas.stream()
                     .filter(not(shard::serves))
                     .findFirst()
-                    .or(() -> replicas.stream().findFirst());
+                    .or(() -> replicas.stream().findFirst())
+                    .filter(replica -> !Disks.isFailing(snapshot, replica));
         }
         if (primary.podIs(MemberPod::nodeLeaving)) {
             return replicas.stream()
@@ -124,7 +136,8 @@ final class HandOvers implements Step {
             moves.add(new HandOver(
                     primary,
                     replica,
-                    new HandOverRecord(epoch, snapshot.now(), attempts + 1, Optional.empty(), Optional.empty())));
+                    new HandOverRecord(epoch, snapshot.now(), attempts + 1, Optional.empty(), Optional.empty()),
+                    Overrides.forHandOver(snapshot, primary, replica)));
         }
     }
 

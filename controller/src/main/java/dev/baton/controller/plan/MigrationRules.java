@@ -28,6 +28,11 @@ final class MigrationRules {
         return Stream.of(source, target)
                 .flatMap(end -> whyNotWhole(snapshot, snapshot.shardOf(end), planned).stream())
                 .findFirst()
+                // Its maxmemory must be in force, and its I/O threads off.
+                .or(() -> Stream.of(source, target)
+                        .filter(end -> Configure.lacksSettings(snapshot, end))
+                        .findFirst()
+                        .map(end -> end + " has yet to get its settings"))
                 .or(() -> knows(source, target) && knows(target, source)
                         ? Optional.empty()
                         : Optional.of("the two primaries have yet to hear from each other"))

@@ -67,7 +67,8 @@ final class Provision implements Step {
         boolean volumeExists = !needsVolume
                 || member.volume().filter(not(MemberVolume::terminating)).isPresent();
         if (member.pod().isEmpty() && member.address().isPresent() && volumeExists && mountsExist) {
-            moves.add(new CreatePod(member, Canary.revisionFor(snapshot, member)));
+            moves.add(new CreatePod(
+                    member, Canary.revisionFor(snapshot, member), CrashLoops.setAsideFor(snapshot, member)));
         }
     }
 

@@ -22,7 +22,10 @@ import java.util.Optional;
 final class RepairRules {
 
     // Where the cluster can elect a primary by itself, it has done so by now.
-    private static final Duration ELECTION = Duration.ofSeconds(20);
+    private static final Duration ELECTION = Duration.ofSeconds(30);
+
+    /** No message advises deleting what may hold data. The docs say how, and what it costs. */
+    static final String GIVING_UP = ". If that copy is not needed, see \"Giving up a copy\" in docs/faults.md";
 
     private RepairRules() {}
 
@@ -36,6 +39,7 @@ final class RepairRules {
             return Optional.empty();
         }
         boolean liveCopy = heir.serverIs(Server.Up::hasLiveCopy);
+        boolean current = liveCopy && heir.serverIs(up -> up.hasGap(Replication.Gap.NONE));
         for (Member other : shard.all()) {
             // A start script that still holds its server back cannot reach the replica, so Baton promotes it.
             boolean yields = liveCopy && HeldStarts.isHeld(snapshot, other);
@@ -49,8 +53,8 @@ final class RepairRules {
                         Reason.HELD_BY_RULE,
                         other + " seems gone, but other servers still hear from it"));
             }
-            // A live copy is newer than any disk: the primary's last save cannot be later than its last write.
-            if (!liveCopy && other.mayHideData() && !other.isSilent() && !isSpent(shard, other)) {
+            // A replica that followed its primary to the end is newer than any disk.
+            if (!current && other.mayHideData() && !other.isSilent() && !isSpent(shard, other)) {
                 return Optional.of(awaitVolume(shard.index(), other));
             }
             if (!liveCopy
@@ -235,19 +239,17 @@ final class RepairRules {
         return Wait.inShard(
                 member.id().shard(),
                 Reason.TOPOLOGY_UNCLEAR,
-                member + " " + why
-                        + ", so Baton leaves it as it is. Copy what you need from it, then delete its pod and any volume");
+                member + " " + why + ", so Baton leaves it as it is. Copy what you need from it" + GIVING_UP);
     }
 
     static Wait awaitVolume(int shard, Member member) {
         return member.trouble()
-                .map(
-                        trouble -> Wait.inShard(
-                                shard,
-                                Reason.VOLUME_MAY_HOLD_DATA,
-                                "the volume of " + member + " may hold the only copy, but its pod cannot start ("
-                                        + trouble
-                                        + "). Remove the cause or revert the spec. To give that copy up, delete the volume claim and the pod"))
+                .map(trouble -> Wait.inShard(
+                        shard,
+                        Reason.VOLUME_MAY_HOLD_DATA,
+                        "the volume of " + member + " may hold the only copy, but its pod cannot start ("
+                                + trouble
+                                + "). Remove the cause or revert the spec" + GIVING_UP))
                 .orElseGet(() ->
                         Wait.inShard(shard, Reason.HELD_BY_RULE, "waiting for " + member + ", which may hold data"));
     }

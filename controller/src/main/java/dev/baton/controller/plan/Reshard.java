@@ -1,17 +1,14 @@
 package dev.baton.controller.plan;
 
 import dev.baton.controller.model.Member;
-import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Transfers;
-import dev.baton.controller.plan.Action.Migrate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.LongStream;
 
 /**
  * Evens the slots out over the shards of the spec, one atomic migration at a time. Who owns what is the only record of
@@ -22,7 +19,6 @@ final class Reshard implements Step {
     private static final int FAILURES_BEFORE_STALLED = 3;
     private static final Duration BACK_OFF_PER_FAILURE = Duration.ofSeconds(3);
     private static final int LONGEST_BACK_OFF = 20;
-    private static final long MIB = 1 << 20;
 
     @Override
     public List<Move> propose(Snapshot snapshot) {
@@ -43,13 +39,30 @@ final class Reshard implements Step {
         if (!snapshot.everySlotHasOnePrimary()) {
             return List.of();
         }
-        return Balance.next(
-                        snapshot.shards().stream().map(Shard::slots).toList(),
-                        snapshot.desired().shards())
+        return next(snapshot)
                 .map(transfer -> obstacle(snapshot, transfer)
                         .<List<Move>>map(List::of)
                         .orElseGet(() -> attempt(snapshot, transfer)))
                 .orElse(List.of());
+    }
+
+    /** Whether slots are moving, or are to move as soon as the shards are ready. */
+    static boolean isUnderWay(Snapshot snapshot) {
+        return snapshot.servers().anyMatch(up -> up.transfers().isRunning())
+                || (snapshot.everySlotHasOnePrimary()
+                        && next(snapshot)
+                                .filter(transfer -> obstacle(snapshot, transfer)
+                                        .filter(wait -> wait.reason().needsPerson())
+                                        .isEmpty())
+                                .isPresent());
+    }
+
+    private static Optional<Balance.Transfer> next(Snapshot snapshot) {
+        return Balance.next(owned(snapshot), snapshot.desired().shards());
+    }
+
+    private static List<Slots> owned(Snapshot snapshot) {
+        return snapshot.shards().stream().map(Shard::slots).toList();
     }
 
     private static Optional<Wait> obstacle(Snapshot snapshot, Balance.Transfer transfer) {
@@ -61,48 +74,7 @@ final class Reshard implements Step {
         }
         return snapshot.shards().get(transfer.to()).leader().isEmpty()
                 ? Optional.of(Wait.inShard(transfer.to(), Reason.RESHARDING, "waiting for a server to take slots"))
-                : wouldNotFit(snapshot);
-    }
-
-    // An estimate: it takes the keys to be spread evenly over the slots that move.
-    private static Optional<Wait> wouldNotFit(Snapshot snapshot) {
-        int wanted = snapshot.desired().shards();
-        List<Shard> leaving =
-                snapshot.shards().subList(wanted, snapshot.shards().size());
-        long bytes = leaving.stream()
-                .flatMap(shard -> shard.primary().flatMap(Member::up).stream())
-                .mapToLong(up -> up.usage().dataBytes())
-                .sum();
-        int slots = leaving.stream().mapToInt(shard -> shard.slots().size()).sum();
-        if (slots == 0) {
-            return Optional.empty();
-        }
-        for (Shard shard : snapshot.shards().subList(0, wanted)) {
-            Server.Usage usage =
-                    shard.leader().flatMap(Member::up).map(Server.Up::usage).orElse(null);
-            if (usage == null) {
-                continue;
-            }
-            // The same edit may lower it, by a roll that is still to come.
-            long room = LongStream.of(
-                            usage.maxBytes(),
-                            snapshot.desired()
-                                    .settings()
-                                    .maxmemory(snapshot.desired().revision()))
-                    .filter(max -> max > 0)
-                    .min()
-                    .orElse(Long.MAX_VALUE);
-            long needed = usage.usedBytes()
-                    + bytes * Math.clamp(Slots.COUNT / wanted - shard.slots().size(), 0, slots) / slots;
-            if (needed > room) {
-                return Optional.of(Wait.inShard(
-                        shard.index(),
-                        Reason.DATA_DOES_NOT_FIT,
-                        "with %d shards it would hold about %d MiB, and its maxmemory is %d MiB. Raise maxmemory, delete keys, or revert shards"
-                                .formatted(wanted, needed / MIB, room / MIB)));
-            }
-        }
-        return Optional.empty();
+                : SlotRoom.ofScaleIn(snapshot);
     }
 
     // Each attempt forks the source, so a failing one is repeated less and less often.
@@ -129,7 +101,10 @@ final class Reshard implements Step {
                 || snapshot.hasPassed(
                         BACK_OFF_PER_FAILURE.multipliedBy(Math.min(failures.size(), LONGEST_BACK_OFF)),
                         failures.getFirst().updated())) {
-            moves.add(new Migrate(source, target, transfer.slots()));
+            List<Balance.Transfer> transfers = new ArrayList<>(List.of(transfer));
+            transfers.addAll(
+                    Balance.alternatives(owned(snapshot), snapshot.desired().shards(), transfer));
+            moves.add(SlotRoom.choose(snapshot, transfers));
         }
         return moves;
     }

@@ -56,10 +56,11 @@ final class Resize implements Step {
         }
         List<Member> members = shard.members();
         int lacking = snapshot.desired().membersPerShard() - members.size();
-        // With every copy on a node that is being emptied, the primary needs somewhere else to go.
-        return lacking == 0
-                        && !shard.vacant()
-                        && members.stream().allMatch(member -> member.podIs(MemberPod::nodeLeaving))
+        // Nodes that are being emptied must leave a primary, and the replicas without which it refuses writes.
+        long staying = members.stream()
+                .filter(member -> !member.podIs(MemberPod::nodeLeaving))
+                .count();
+        return lacking == 0 && !shard.vacant() && staying < snapshot.revisions().writeQuorum(snapshot.desired())
                 ? 1
                 : lacking;
     }
@@ -71,7 +72,7 @@ final class Resize implements Step {
      */
     static Optional<Member> spare(Snapshot snapshot, Shard shard) {
         List<Member> members = shard.members();
-        boolean surging = snapshot.desired().surges()
+        boolean surging = snapshot.surges()
                 && members.stream().anyMatch(Member::isTemporary)
                 && members.stream()
                         .filter(snapshot::isOutdated)

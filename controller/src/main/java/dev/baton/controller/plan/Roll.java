@@ -41,7 +41,7 @@ final class Roll implements Step {
         if (!revisions.stored().containsKey(revisions.target())) {
             return moves;
         }
-        if (Canary.hasProvenTarget(snapshot)) {
+        if (Canary.hasProvenTarget(snapshot) && Downgrades.byCanary(snapshot).isEmpty()) {
             moves.add(new Prove(revisions.target(), revisions.nextProof()));
         }
         if (snapshot.members().anyMatch(snapshot::awaitsRoll)) {
@@ -86,8 +86,7 @@ final class Roll implements Step {
                         .thenComparing(member -> member.arrival().isEmpty())
                         .thenComparing(shard::serves));
         return next.map(member -> {
-            boolean surgeFirst =
-                    snapshot.desired().surges() && shard.serves(member) && !snapshot.hasMemberToSpare(shard);
+            boolean surgeFirst = snapshot.surges() && shard.serves(member) && !snapshot.hasMemberToSpare(shard);
             return surgeFirst
                     ? new AddMember(Places.free(snapshot, shard, 1).getFirst(), target, Tenure.FOR_THE_ROLL)
                     : new Restart(member, target, whyOutdated(snapshot, member));

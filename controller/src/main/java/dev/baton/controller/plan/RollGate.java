@@ -1,25 +1,18 @@
 package dev.baton.controller.plan;
 
 import dev.baton.api.Rollout;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Snapshot;
-import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** What keeps a roll from beginning its next restart or hand-over. None of it holds back a repair. */
 public final class RollGate {
-    private static final Pattern TAG_MAJOR = Pattern.compile(".*:v?(\\d{1,2})(\\.[^/]*|-[^/]*)?");
-    private static final long MIB = 1 << 20;
 
     private RollGate() {}
 
     static Optional<Wait> hold(Snapshot snapshot) {
         return unfit(snapshot)
+                // The data can outgrow the target while the roll goes on.
+                .or(() -> Capacity.ofRoll(snapshot))
                 .or(() -> byOwner(snapshot))
                 .or(() -> byCanary(snapshot))
                 .or(() -> snapshot.turn() == Snapshot.Turn.GRANTED
@@ -41,7 +34,7 @@ public final class RollGate {
                 .map(end -> Wait.inCluster(Reason.WATCHING_CANARY, "the canary must stay ready until " + end));
     }
 
-    private static Optional<Wait> byOwner(Snapshot snapshot) {
+    static Optional<Wait> byOwner(Snapshot snapshot) {
         Rollout rollout = snapshot.desired().rollout();
         if (rollout.paused()) {
             return Optional.of(Wait.inCluster(Reason.PAUSED, "the roll is paused by spec.rollout.paused"));
@@ -56,57 +49,8 @@ public final class RollGate {
         if (snapshot.revisions().targetIsProven()) {
             return Optional.empty();
         }
-        List<Member> outdated = snapshot.members()
-                .filter(member -> member.isUp() && snapshot.isOutdated(member))
-                .toList();
-        List<Rollout.Check> skipped = snapshot.desired().rollout().skipChecks();
-        return Stream.of(
-                        outdated.stream()
-                                .filter(member -> !skipped.contains(Rollout.Check.DOWNGRADE))
-                                .flatMap(member -> downgrade(snapshot, member).stream()),
-                        outdated.stream()
-                                .filter(member -> !skipped.contains(Rollout.Check.MEMORY))
-                                .flatMap(member -> tooSmall(snapshot, member).stream()))
-                .flatMap(waits -> waits)
-                .findFirst();
-    }
-
-    // Each major version writes snapshots that the one before cannot read. An unreadable tag is left to the canary.
-    private static Optional<Wait> downgrade(Snapshot snapshot, Member member) {
-        Matcher tag = TAG_MAJOR.matcher(snapshot.desired().revision().image().replaceFirst("@.*", ""));
-        int running = member.up().orElseThrow().usage().majorVersion();
-        boolean sameImage = snapshot.revisions()
-                .find(member.pod().orElseThrow().revision())
-                .filter(it -> it.image().equals(snapshot.desired().revision().image()))
-                .isPresent();
-        return !sameImage && tag.matches() && Integer.parseInt(tag.group(1)) < running
-                ? Optional.of(Wait.inCluster(
-                        Reason.DOWNGRADE_HELD,
-                        "Valkey %s cannot load the data of Valkey %d. Revert the image or, to try anyway, add Downgrade to spec.rollout.skipChecks"
-                                .formatted(tag.group(1), running)))
-                : Optional.empty();
-    }
-
-    private static Optional<Wait> tooSmall(Snapshot snapshot, Member member) {
-        OptionalLong limit = snapshot.desired().revision().memoryLimit();
-        boolean sameLimit = snapshot.revisions()
-                .find(member.pod().orElseThrow().revision())
-                .filter(it -> it.memoryLimit().equals(limit))
-                .isPresent();
-        if (limit.isEmpty() || sameLimit) {
-            return Optional.empty();
-        }
-        boolean ownMaxmemory = snapshot.desired().settings().values().containsKey("maxmemory");
-        long room = ownMaxmemory
-                ? limit.getAsLong()
-                : Settings.NONE.maxmemory(snapshot.desired().revision());
-        long used = member.up().orElseThrow().usage().usedBytes();
-        return used > room
-                ? Optional.of(Wait.inShard(
-                        member.id().shard(),
-                        Reason.MEMORY_TOO_SMALL,
-                        "%s holds %d MiB, and the new memory limit leaves room for %d MiB. Raise the limit or, to try anyway, add Memory to spec.rollout.skipChecks"
-                                .formatted(member, used / MIB, room / MIB)))
-                : Optional.empty();
+        return Downgrades.byTag(snapshot)
+                .or(() -> Downgrades.byCanary(snapshot))
+                .or(() -> Capacity.ofRoll(snapshot));
     }
 }

@@ -23,7 +23,7 @@ final class Secure implements Step {
             moves.add(snapshot.members()
                     .filter(member -> member.isUp() && snapshot.isOutdated(member))
                     .findFirst()
-                    .or(() -> Configure.trialServer(snapshot))
+                    .or(() -> SettingsTrial.server(snapshot))
                     .<Move>map(member -> new TryUsers(member, security.untried()))
                     .orElseGet(() -> Wait.inCluster(Reason.CONVERGING, "spec.users waits for a server to try it on")));
         }

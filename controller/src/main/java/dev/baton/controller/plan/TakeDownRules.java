@@ -74,9 +74,9 @@ final class TakeDownRules {
         if (isAboutToAnswer(snapshot, member)) {
             return hold(action, member + " stays until it has started");
         }
-        boolean steady =
-                snapshot.shardOf(member).primary().filter(snapshot::serves).isPresent();
-        return steady ? Optional.empty() : hold(action, member + " stays while the shard has no steady primary");
+        return snapshot.shardOf(member).hasSteadyPrimary()
+                ? Optional.empty()
+                : hold(action, member + " stays while the shard has no steady primary");
     }
 
     private static boolean isAboutToAnswer(Snapshot snapshot, Member member) {

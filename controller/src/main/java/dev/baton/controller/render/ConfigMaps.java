@@ -28,8 +28,9 @@ public final class ConfigMaps {
     private static final String SETTINGS = "live.json";
     private static final String SPEC = "spec.json";
     private static final KubernetesSerialization JSON = new KubernetesSerialization();
-    private static final Map<String, String> SCRIPTS =
-            Stream.of("common.sh", "start.sh", "ready.sh", "stop.sh").collect(toMap(name -> name, ConfigMaps::script));
+    private static final Map<String, String> SCRIPTS = Stream.of(
+                    "common.sh", "files.sh", "start.sh", "ready.sh", "stop.sh")
+            .collect(toMap(name -> name, ConfigMaps::script));
 
     private ConfigMaps() {}
 
@@ -48,6 +49,15 @@ public final class ConfigMaps {
     /** The entries that hold the live settings which a server has accepted. */
     public static Map<String, String> settings(Revision revision, Settings accepted) {
         return Map.of(SETTINGS, JSON.asJson(accepted), "live.conf", ValkeyConf.live(revision, accepted));
+    }
+
+    /** A stored revision never changes, but the defaults that its pods start with are this operator's. */
+    static ConfigMap withPresentDefaults(ConfigMap stored) {
+        return readRevision(stored)
+                .map(revision -> stored.edit()
+                        .addToData("live.conf", ValkeyConf.live(revision, readSettings(stored)))
+                        .build())
+                .orElse(stored);
     }
 
     public static Revisions readRevisions(List<ConfigMap> maps, Revision target) {
@@ -95,10 +105,9 @@ public final class ConfigMaps {
                         Metadata.owned(cluster, cluster.scriptsConfigMap()).build())
                 .addToData(SCRIPTS)
                 .addToData("drain-seconds", desired.rollout().drainSeconds() + "\n")
-                // A primary with a volume does better to save than to wait for a sync that may outlast its pod.
-                .addToData(
-                        "awaits-replica",
-                        (desired.replicas() > 0 && desired.persistence().isEmpty()) + "\n")
+                .addToData("has-replicas", (desired.replicas() > 0) + "\n")
+                .addToData("has-volume", desired.persistence().isPresent() + "\n")
+                .addToData("volume-tag", cluster.volumeTag() + "\n")
                 .build();
     }
 

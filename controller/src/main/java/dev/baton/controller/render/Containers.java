@@ -23,6 +23,7 @@ import java.util.Optional;
 /** The containers of a member's pod. */
 record Containers(ClusterId cluster, MemberId member, Revision revision, String address) {
     private static final String MOUNTS = "/etc/baton/";
+    private static final String STATE = "/run/baton";
     private static final String EXPORTER = "metrics-exporter";
     private static final int METRICS_PORT = 9121;
 
@@ -53,6 +54,7 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
                 .withEnv(
                         variable("BATON_SHARD", String.valueOf(member.shard())),
                         variable("BATON_ADDRESS", address),
+                        variable("BATON_STATE", STATE),
                         variable("BATON_BUS_PORT", String.valueOf(cluster.busPort())),
                         variable("BATON_TLS_NAME", revision.pod().tls() ? cluster.host(member.name()) : ""))
                 .addNewEnv()
@@ -84,6 +86,10 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
                 .withName("data")
                 .withMountPath("/data")
                 .endVolumeMount()
+                .addNewVolumeMount()
+                .withName("baton-state")
+                .withMountPath(STATE)
+                .endVolumeMount()
                 .addToVolumeMounts(mount("config"), mount("scripts"), mount("acl"), mount("pod"))
                 // Status can then quote why the server would not start.
                 .withTerminationMessagePolicy("FallbackToLogsOnError")
@@ -108,7 +114,10 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
                                         + ":" + Pods.PORT),
                         variable("REDIS_USER", SystemUser.EXPORTER.username()),
                         // CONFIG GET would show it the replication password.
-                        variable("REDIS_EXPORTER_CONFIG_COMMAND", "-"))
+                        variable("REDIS_EXPORTER_CONFIG_COMMAND", "-"),
+                        // The slow log holds keys and values, and /scrape signs in to any host that a caller names.
+                        variable("REDIS_EXPORTER_EXCLUDE_SLOWLOG_METRICS", "true"),
+                        variable("REDIS_EXPORTER_DISABLE_SCRAPE_ENDPOINT", "true"))
                 .addNewEnv()
                 .withName("REDIS_PASSWORD")
                 .withNewValueFrom()

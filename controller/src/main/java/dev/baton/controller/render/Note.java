@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.Arrival;
 import dev.baton.controller.model.HandOverRecord;
+import dev.baton.controller.model.SlotSizes;
+import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.SyncBaseline;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.DateTimeException;
@@ -39,6 +41,10 @@ public enum Note {
     SETTINGS("settings"),
     /** On a pod: its primary's counts of full syncs and of overrun buffers, when it was first found slow to sync. */
     SYNC_BASELINE("sync-baseline"),
+    /** On a primary's pod: the size of slots that are to move. */
+    SLOT_SIZES("slot-sizes"),
+    /** On a volume, and then on the pod that is to set its files aside: the uid of the pod that failed on them. */
+    SET_ASIDE("set-aside"),
     /** On the accepted spec: users' rules that a server has just accepted. */
     TRIED_RULES("tried-rules"),
     /** On a member's Service: the revision that it is to come up on, then the uid of any pod that it replaces. */
@@ -110,6 +116,16 @@ public enum Note {
     public static SyncBaseline readSyncBaseline(String text) {
         String[] words = text.split(" ", 3);
         return new SyncBaseline(words[0], Long.parseLong(words[1]), Long.parseLong(words[2]));
+    }
+
+    public static String write(SlotSizes sizes) {
+        return sizes.slots() + " " + sizes.bytes() + " " + sizes.serverBytes() + " " + sizes.at();
+    }
+
+    public static SlotSizes readSlotSizes(String text) {
+        String[] words = text.split(" ", 4);
+        return new SlotSizes(
+                Slots.parse(words[0]), Long.parseLong(words[1]), Long.parseLong(words[2]), Instant.parse(words[3]));
     }
 
     public static String write(Arrival arrival) {

@@ -4,6 +4,7 @@ import dev.baton.api.Scheduling;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.MemberId;
 import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
 import io.fabric8.kubernetes.api.model.PodAffinityTerm;
 import io.fabric8.kubernetes.api.model.PodAffinityTermBuilder;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
@@ -15,6 +16,8 @@ import java.util.TreeMap;
 /** Where a member's pod may run: the user's rules, and those that keep a cluster's pods apart. */
 record Placement(ClusterId cluster, MemberId member, Scheduling scheduling) {
     private static final String NODE = "kubernetes.io/hostname";
+    // More shards spread well enough by chance, and their weights together would outweigh keeping a shard apart.
+    private static final List<String> FIRST_SHARDS = List.of("0", "1", "2", "3");
 
     void applyTo(PodSpecBuilder pod) {
         pod.withNodeSelector(scheduling.nodeSelector())
@@ -61,6 +64,22 @@ record Placement(ClusterId cluster, MemberId member, Scheduling scheduling) {
                     .withWeight(weight)
                     .withPodAffinityTerm(ownShard)
                     .endPreferredDuringSchedulingIgnoredDuringExecution();
+        }
+        // Primaries can be spread only over the places that have a pod. Those of one index begin in the same role.
+        if (FIRST_SHARDS.contains(String.valueOf(member.shard()))) {
+            for (Map<String, String> among : List.of(
+                    Labels.selecting(cluster),
+                    Map.of(Labels.CLUSTER, cluster.name(), Labels.INDEX, String.valueOf(member.index())))) {
+                apart.addNewPreferredDuringSchedulingIgnoredDuringExecution()
+                        .withWeight(weight / 10)
+                        .withNewPodAffinityTerm()
+                        .withTopologyKey(topology)
+                        .withLabelSelector(new LabelSelector(
+                                List.of(new LabelSelectorRequirement(Labels.SHARD, "In", FIRST_SHARDS)),
+                                new TreeMap<>(among)))
+                        .endPodAffinityTerm()
+                        .endPreferredDuringSchedulingIgnoredDuringExecution();
+            }
         }
         apart.endPodAntiAffinity().endAffinity();
     }

@@ -2,10 +2,14 @@ package dev.baton.controller.render;
 
 import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Limits;
 import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.PodOptions;
 import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.ServerSettings;
 import dev.baton.controller.model.Settings;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFile;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFileBuilder;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
@@ -15,11 +19,16 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSecurityContext;
 import io.fabric8.kubernetes.api.model.PodSecurityContextBuilder;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** A member's pod. By default it passes restricted Pod Security, with a read-only root. */
 public final class Pods {
@@ -27,14 +36,25 @@ public final class Pods {
     public static final int PORT = 6379;
 
     private static final long VALKEY_USER = 999;
+    // A slow disk, or many small keys.
+    private static final long SAVED_PER_SECOND = 16 << 20;
+    private static final long LONGEST_SAVE_SECONDS = 3600;
 
     /**
      * What a pod starts with that is no part of its revision.
      *
      * @param address the IP of the member's Service
+     * @param volumeBytes zero without persistence
+     * @param setAside a request to set the volume's files aside
      */
     public record Start(
-            String address, String aclVersion, Settings settings, Map<String, String> labels, UserId userId) {}
+            String address,
+            String aclVersion,
+            Settings settings,
+            Map<String, String> labels,
+            UserId userId,
+            long volumeBytes,
+            Optional<String> setAside) {}
 
     /** Who chooses the user that a pod runs as, unless the spec does. */
     public enum UserId {
@@ -55,7 +75,7 @@ public final class Pods {
                 .withImagePullSecrets(revision.imagePullSecrets().stream()
                         .map(LocalObjectReference::new)
                         .toList())
-                .withTerminationGracePeriodSeconds((long) options.graceSeconds())
+                .withTerminationGracePeriodSeconds(graceSeconds(revision, start))
                 .withServiceAccountName(options.serviceAccountName())
                 .withAutomountServiceAccountToken(options.serviceAccountName().isEmpty() ? Boolean.FALSE : null)
                 .withEnableServiceLinks(false)
@@ -83,6 +103,41 @@ public final class Pods {
                 .build();
     }
 
+    /** The limits that a pod really has, whoever set them. */
+    public static Limits limits(Pod pod) {
+        Stream<ResourceRequirements> resized = Optional.ofNullable(pod.getStatus()).stream()
+                .flatMap(status -> status.getContainerStatuses().stream())
+                .filter(it -> it.getName().equals(SERVER))
+                .map(ContainerStatus::getResources);
+        Stream<ResourceRequirements> asked = pod.getSpec().getContainers().stream()
+                .filter(it -> it.getName().equals(SERVER))
+                .map(Container::getResources);
+        OptionalLong memory = limits(Stream.concat(resized, asked), "memory").findFirst();
+        // A directory that is no volume counts against the sum of all containers' limits.
+        long storage = limits(pod.getSpec().getContainers().stream().map(Container::getResources), "ephemeral-storage")
+                .sum();
+        return new Limits(memory, storage == 0 ? OptionalLong.empty() : OptionalLong.of(storage));
+    }
+
+    private static LongStream limits(Stream<ResourceRequirements> resources, String name) {
+        return resources
+                .filter(Objects::nonNull)
+                .map(it -> it.getLimits().get(name))
+                .filter(Objects::nonNull)
+                .mapToLong(limit -> limit.getNumericalAmount().longValue());
+    }
+
+    // By default it leaves time to save, or to send a replica, all that the server may hold.
+    private static long graceSeconds(Revision revision, Start start) {
+        int given = revision.pod().graceSeconds();
+        long bytes = revision.serverLimits()
+                .memory()
+                .orElse(Math.max(start.settings().maxmemory(Limits.NONE), start.volumeBytes()));
+        return given == PodOptions.DEFAULT.graceSeconds()
+                ? given + Math.min(bytes / SAVED_PER_SECOND, LONGEST_SAVE_SECONDS)
+                : given;
+    }
+
     private static ObjectMeta metadata(ClusterId cluster, MemberId member, Revision revision, Start start) {
         return Metadata.owned(cluster, member.name())
                 .addToLabels(start.labels())
@@ -98,7 +153,12 @@ public final class Pods {
                 .addToAnnotations(Note.ACL_VERSION.key(), start.aclVersion())
                 .addToAnnotations(
                         Note.LABELS.key(), Note.writeNames(start.labels().keySet()))
-                .addToAnnotations(Note.SETTINGS.key(), Note.write(AppliedSettings.NONE.aboutToTake(start.settings())))
+                .addToAnnotations(
+                        Note.SETTINGS.key(),
+                        Note.write(AppliedSettings.inFile(ServerSettings.of(revision, start.settings()))))
+                .addToAnnotations(start.setAside()
+                        .map(request -> Map.of(Note.SET_ASIDE.key(), request))
+                        .orElse(Map.of()))
                 .build();
     }
 
@@ -140,8 +200,15 @@ public final class Pods {
                         .build(),
                 volume("pod")
                         .withNewDownwardAPI()
-                        .withItems(file(Note.RELEASED_RUN), file(Note.QUIET_SINCE), file(Note.LEADS))
+                        .withItems(
+                                file(Note.RELEASED_RUN), file(Note.QUIET_SINCE), file(Note.LEADS), file(Note.SET_ASIDE))
                         .endDownwardAPI()
+                        .build(),
+                // The scripts' password and the ACL are in it. A pod's containers all share /dev/shm.
+                volume("state")
+                        .withNewEmptyDir()
+                        .withMedium("Memory")
+                        .endEmptyDir()
                         .build());
     }
 

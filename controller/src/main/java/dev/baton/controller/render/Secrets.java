@@ -7,12 +7,14 @@ import dev.baton.acl.Credentials;
 import dev.baton.acl.Password;
 import dev.baton.acl.SystemUser;
 import dev.baton.controller.model.ClusterId;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -50,8 +52,12 @@ public final class Secrets {
                 .orElseGet(Password::generate);
     }
 
-    /** Every password. No pod mounts it. Its copy of the default user's restores the app Secret if that is deleted. */
-    public static Secret system(ClusterId cluster, Credentials credentials, Password app) {
+    /**
+     * Every password. No pod mounts it. Its copy of the default user's restores the app Secret if that is deleted. Retained
+     * volumes own it too, so that a cluster which is created again on them has the same passwords.
+     */
+    public static Secret system(
+            ClusterId cluster, Credentials credentials, Password app, List<PersistentVolumeClaim> volumes) {
         Map<String, String> data = new HashMap<>(
                 Map.of(DEFAULT_USER, app.reveal(), PHASE, credentials.phase().name()));
         if (!credentials.rotation().isEmpty()) {
@@ -61,7 +67,11 @@ public final class Secrets {
         credentials
                 .alsoAccepted()
                 .forEach((user, password) -> data.put(user.username() + ALSO_ACCEPTED, password.reveal()));
-        return secret(cluster, cluster.systemSecret(), data);
+        Secret secret = secret(cluster, cluster.systemSecret(), data);
+        volumes.stream()
+                .filter(claim -> claim.getMetadata().getOwnerReferences().isEmpty() && !claim.isMarkedForDeletion())
+                .forEach(secret::addOwnerReference);
+        return secret;
     }
 
     /** What an application needs to connect. There is no password if the spec defines the default user itself. */

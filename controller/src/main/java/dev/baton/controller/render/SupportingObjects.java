@@ -12,6 +12,7 @@ import dev.baton.controller.model.Shard;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.IntOrString;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
@@ -19,6 +20,7 @@ import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Everything that a cluster has besides its members. */
 public record SupportingObjects(ClusterId cluster, ValkeyClusterSpec spec, Desired desired) {
@@ -42,19 +44,19 @@ public record SupportingObjects(ClusterId cluster, ValkeyClusterSpec spec, Desir
             shards.stream()
                     .filter(shard -> shard.index() < desired.shards()
                             || (!shard.vacant() && !shard.members().isEmpty()))
-                    .forEach(shard -> objects.add(budget(shard.index())));
+                    .forEach(shard -> objects.add(budget(shard.index(), revisions.writeQuorum(desired))));
         }
         return objects;
     }
 
-    // With no replica this blocks a drain until Baton has moved the shard, which is the point.
-    private PodDisruptionBudget budget(int shard) {
+    // Where a shard can spare no member this blocks a drain until Baton has added one, which is the point.
+    private PodDisruptionBudget budget(int shard, int writeQuorum) {
         return new PodDisruptionBudgetBuilder()
                 .withMetadata(Metadata.owned(cluster, cluster.budget(shard))
                         .addToLabels(Labels.selecting(cluster, shard))
                         .build())
                 .withNewSpec()
-                .withMinAvailable(new IntOrString(Math.max(1, desired.replicas())))
+                .withMinAvailable(new IntOrString(Math.max(writeQuorum, desired.replicas())))
                 .withNewSelector()
                 .withMatchLabels(Labels.selecting(cluster, shard))
                 .endSelector()
@@ -66,9 +68,14 @@ public record SupportingObjects(ClusterId cluster, ValkeyClusterSpec spec, Desir
     public static HasMetadata corrected(HasMetadata live, HasMetadata rendered) {
         return switch (live) {
             case Secret secret ->
-                secret.edit().withData(((Secret) rendered).getData()).build();
-            // A revision stays as the operator that stored it wrote it.
-            case ConfigMap map when map.getMetadata().getLabels().containsKey(Labels.REVISION) -> map;
+                secret.edit()
+                        .withData(((Secret) rendered).getData())
+                        .editMetadata()
+                        .withOwnerReferences(owners(live, rendered))
+                        .endMetadata()
+                        .build();
+            case ConfigMap map
+            when map.getMetadata().getLabels().containsKey(Labels.REVISION) -> ConfigMaps.withPresentDefaults(map);
             case ConfigMap map ->
                 map.edit().withData(((ConfigMap) rendered).getData()).build();
             case Service service ->
@@ -83,5 +90,13 @@ public record SupportingObjects(ClusterId cluster, ValkeyClusterSpec spec, Desir
                         .build();
             default -> throw new IllegalArgumentException("not a supporting object: " + live.getKind());
         };
+    }
+
+    private static List<OwnerReference> owners(HasMetadata live, HasMetadata rendered) {
+        return Stream.concat(
+                        live.getMetadata().getOwnerReferences().stream(),
+                        rendered.getMetadata().getOwnerReferences().stream()
+                                .filter(owner -> !live.hasOwnerReferenceFor(owner.getUid())))
+                .toList();
     }
 }

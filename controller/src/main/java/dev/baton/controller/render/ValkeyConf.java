@@ -3,8 +3,12 @@ package dev.baton.controller.render;
 import static java.util.stream.Collectors.joining;
 
 import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.ServerSettings;
 import dev.baton.controller.model.Settings;
+import dev.baton.controller.spec.LiveSettings;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -24,9 +28,19 @@ public final class ValkeyConf {
 
     /** The settings that a running server can change. */
     public static String live(Revision revision, Settings settings) {
-        return ServerSettings.atStart(revision, settings).entrySet().stream()
+        return ServerSettings.of(revision, settings).values().entrySet().stream()
                 .map(entry -> line(entry.getKey(), entry.getValue()))
                 .collect(joining());
+    }
+
+    /** What {@code CONFIG SET} must be given for these settings, on a server where those names may have been changed. */
+    public static Map<String, String> toApply(Revision revision, Settings settings, List<String> changedBefore) {
+        Map<String, String> values = new TreeMap<>(LiveSettings.defaults());
+        revision.ioThreads().ifPresent(threads -> values.put("io-threads", threads));
+        // The start script goes by what is on the disk.
+        values.keySet().removeIf(name -> !changedBefore.contains(name) && !name.equals("appendonly"));
+        values.putAll(settings.values());
+        return values;
     }
 
     /** One quoted argument, so no text can become syntax. The server itself splits settings that take several words. */

@@ -13,9 +13,10 @@ public final class Volumes {
     private Volumes() {}
 
     public static PersistentVolumeClaim claim(ClusterId cluster, MemberId member, Persistence persistence) {
-        ObjectMetaBuilder metadata = persistence.reclaimPolicy() == Persistence.ReclaimPolicy.DELETE
-                ? Metadata.owned(cluster, member.name())
-                : Metadata.unowned(cluster, member.name());
+        ObjectMetaBuilder metadata = Metadata.unowned(cluster, member.name());
+        if (persistence.reclaimPolicy() == Persistence.ReclaimPolicy.DELETE) {
+            metadata.withOwnerReferences(Metadata.owner(cluster));
+        }
         return new PersistentVolumeClaimBuilder()
                 .withMetadata(
                         metadata.addToLabels(Labels.selecting(cluster, member)).build())
@@ -26,6 +27,18 @@ public final class Volumes {
                 .addToRequests("storage", new Quantity(persistence.size()))
                 .endResources()
                 .endSpec()
+                .build();
+    }
+
+    public static boolean isTrackedByGitOps(PersistentVolumeClaim claim) {
+        return claim.getMetadata().getLabels().containsKey(Metadata.INSTANCE);
+    }
+
+    public static PersistentVolumeClaim untracked(PersistentVolumeClaim claim) {
+        return claim.edit()
+                .editMetadata()
+                .removeFromLabels(Metadata.INSTANCE)
+                .endMetadata()
                 .build();
     }
 }

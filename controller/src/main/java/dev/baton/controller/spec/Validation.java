@@ -20,6 +20,25 @@ import java.util.TreeMap;
 public final class Validation {
     private Validation() {}
 
+    /**
+     * Reads a spec that a person asks for now. Some of what this refuses may be in a spec that was accepted earlier, by
+     * which Baton must still be able to look after its cluster.
+     */
+    public static Desired asked(ValkeyClusterSpec spec) throws InvalidSpecException {
+        Desired desired = desired(spec);
+        Optional<String> excess =
+                desired.settings().whyMaxmemoryExceeds(desired.revision().serverLimits());
+        if (excess.isPresent()) {
+            throw new InvalidSpecException("config.maxmemory", excess.get());
+        }
+        if (desired.settings().minReplicas() > desired.replicas()) {
+            throw new InvalidSpecException(
+                    "config.min-replicas-to-write",
+                    "is more than spec.replicas, so every write would be refused: lower it, or add replicas");
+        }
+        return desired;
+    }
+
     public static Desired desired(ValkeyClusterSpec spec) throws InvalidSpecException {
         UserRules.check(requireNonNullElse(spec.users(), List.of()));
         checkWindows(spec.rollout().windows());

@@ -62,6 +62,8 @@ public final class Metrics {
             series.rolls.record(Duration.between(Instant.parse(roll.startTime()), clock.instant()));
         }
         report.ifPresent(series::count);
+        report.ifPresent(it -> series.failovers.increment(
+                Failover.since(resource.getStatus(), it.snapshot()).size()));
     }
 
     public void forget(ClusterId cluster) {
@@ -103,6 +105,7 @@ public final class Metrics {
         private final Timer rolls;
         private final Timer handOvers;
         private final Counter failedHandOvers;
+        private final Counter failovers;
         private final Counter refusals;
         private final Counter losses;
         private volatile ValkeyClusterStatus status;
@@ -122,6 +125,10 @@ public final class Metrics {
                     .register(registry);
             failedHandOvers = Counter.builder("baton.handovers.failed")
                     .description("Hand-overs that had to be tried again")
+                    .tags(tags)
+                    .register(registry);
+            failovers = Counter.builder("baton.failovers")
+                    .description("Times that a shard changed its primary without a hand-over")
                     .tags(tags)
                     .register(registry);
             refusals = Counter.builder("baton.commands.refused")

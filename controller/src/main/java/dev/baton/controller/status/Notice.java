@@ -102,6 +102,16 @@ record Notice(Type type, String reason, String subject, String message) {
                 "shard " + former.id().shard() + ": " + former + " handed over to " + successor);
     }
 
+    static Notice of(Failover failover) {
+        Member primary = failover.primary();
+        return new Notice(
+                Type.WARNING,
+                "FailedOver",
+                term(primary),
+                "shard " + primary.id().shard() + ": " + primary
+                        + " has become the primary without a hand-over from Baton. Writes that it had not received are lost");
+    }
+
     /** A warning each time that the cluster stalls, or stalls for another reason. */
     static Optional<Notice> ofStall(ValkeyClusterStatus status) {
         return status.condition(ConditionType.STALLED)

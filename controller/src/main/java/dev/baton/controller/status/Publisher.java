@@ -43,7 +43,12 @@ public final class Publisher {
 
     public void publish(ValkeyCluster resource, Report report) {
         ValkeyClusterStatus status = Statuses.of(resource, report);
-        publish(resource, status, Notice.of(report));
+        Stream<Notice> failovers =
+                Failover.since(resource.getStatus(), report.snapshot()).stream().map(Notice::of);
+        publish(
+                resource,
+                status,
+                Stream.concat(Notice.of(report).stream(), failovers).toList());
         metrics.record(resource, status, Optional.of(report));
     }
 

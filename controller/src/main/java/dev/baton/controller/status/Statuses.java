@@ -46,18 +46,18 @@ public final class Statuses {
                 conditions(resource, Conditions.of(report, roll), snapshot.now()),
                 target,
                 updated + "/" + snapshot.members().count(),
-                shards(snapshot),
+                shards(snapshot, resource.getStatus().shards()),
                 losses(report),
                 volumeBytes.isPresent() ? size(volumeBytes.getAsLong()) : null,
                 roll.orElse(null));
     }
 
     /** What status says of each shard, which the next pass reads as where the slots were last seen. */
-    public static List<ValkeyClusterStatus.Shard> shards(Snapshot snapshot) {
+    public static List<ValkeyClusterStatus.Shard> shards(Snapshot snapshot, List<ValkeyClusterStatus.Shard> last) {
         Slots unowned = snapshot.unownedSlots();
         Slots owned = Slots.ALL.minus(unowned);
         return snapshot.shards().stream()
-                .map(shard -> shard(shard, unowned, owned))
+                .map(shard -> shard(shard, unowned, owned, last))
                 .filter(shard -> shard.index() < snapshot.desired().shards()
                         || !shard.slots().isEmpty())
                 .toList();
@@ -112,7 +112,8 @@ public final class Statuses {
 
     // Slots that nobody owns stay listed where they were, and a run id stays until another server takes over. That is
     // how a later pass knows where their keys are, and whether those have been lost.
-    private static ValkeyClusterStatus.Shard shard(Shard shard, Slots unowned, Slots owned) {
+    private static ValkeyClusterStatus.Shard shard(
+            Shard shard, Slots unowned, Slots owned, List<ValkeyClusterStatus.Shard> last) {
         Optional<Member> primary = shard.primary();
         return new ValkeyClusterStatus.Shard(
                 shard.index(),
@@ -124,6 +125,13 @@ public final class Statuses {
                 primary.flatMap(Member::up)
                         .map(up -> up.vitals().runId())
                         .or(() -> shard.lastSeen().runId().filter(id -> !shard.vacant()))
+                        .orElse(null),
+                primary.flatMap(Member::up)
+                        .map(Server.Up::id)
+                        .or(() -> last.stream()
+                                .filter(was -> was.index() == shard.index() && !shard.vacant())
+                                .findFirst()
+                                .map(ValkeyClusterStatus.Shard::nodeId))
                         .orElse(null),
                 shard.members().stream()
                         .filter(member -> member.serverIs(Server.Up::isReplica) && shard.serves(member))

@@ -24,6 +24,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The line to one pod's server. Only observation opens it, so an action reaches the very process that its pass observed,
@@ -36,7 +37,8 @@ public final class Connection implements AutoCloseable {
 
     private final Dialer dialer;
     private final SystemUser user;
-    private final Endpoint endpoint;
+    private Endpoint endpoint;
+    private @Nullable Connection maintainer;
     private CompletableFuture<StatefulRedisConnection<String, String>> dial =
             CompletableFuture.failedFuture(new IOException("not connected"));
     private boolean suspect;
@@ -48,8 +50,13 @@ public final class Connection implements AutoCloseable {
         this.endpoint = endpoint;
     }
 
-    Endpoint endpoint() {
-        return endpoint;
+    /** Takes up new passwords and authorities for the next dial, and says whether this is still the line to that pod. */
+    boolean follow(Endpoint latest) {
+        if (!latest.ip().equals(endpoint.ip()) || latest.port() != endpoint.port()) {
+            return false;
+        }
+        endpoint = latest;
+        return maintainer == null || maintainer.follow(latest);
     }
 
     /** Waits only briefly for the next dial, as for a pod that is stopping and may have lost its network. */
@@ -59,12 +66,37 @@ public final class Connection implements AutoCloseable {
 
     /** Connects and signs in, unless that is done. */
     public void open() throws ValkeyException {
+        dialUnlessOpen();
+        waitFor(dial, suspect ? SHORT_PATIENCE : PATIENCE);
+        suspect = false;
+    }
+
+    private void dialUnlessOpen() {
         if (dial.isCompletedExceptionally() || (dial.isDone() && !dial.join().isOpen())) {
             close();
             dial = dialer.dial(endpoint, user);
         }
-        waitFor(dial, suspect ? SHORT_PATIENCE : PATIENCE);
-        suspect = false;
+    }
+
+    /**
+     * Holds the line of {@link #asMaintainer} open before it is needed, and waits for nothing. Once clients have used up
+     * {@code maxclients}, there would be no other way to raise it.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // The request only keeps the server's idle timeout away.
+    public void keepMaintainer() {
+        if (allows(Command.ACL_SETUSER)) {
+            Connection line = maintainer();
+            line.dialUnlessOpen();
+            line.dial.thenAccept(open -> dispatch(open, Request.of(Command.CLUSTER_MYID)));
+        }
+    }
+
+    private Connection maintainer() {
+        if (maintainer == null) {
+            maintainer = new Connection(dialer, endpoint, SystemUser.MAINTAINER);
+        }
+        maintainer.edition = edition;
+        return maintainer;
     }
 
     /** Notes which edition of the catalogue the server's ACL allows. No newer command is sent to it. */
@@ -76,24 +108,18 @@ public final class Connection implements AutoCloseable {
         return command.edition() <= edition;
     }
 
-    /** A second connection to the server with this node id, as {@code _maintainer}. The caller closes it. */
+    /** The second line to the server with this node id, as {@code _maintainer}. It is closed with this one. */
     public Connection asMaintainer(String nodeId) throws ValkeyException {
         checkAllowed(Command.ACL_SETUSER);
-        Connection maintainer = new Connection(dialer, endpoint, SystemUser.MAINTAINER);
-        maintainer.edition = edition;
-        try {
-            maintainer.open();
-            if (!maintainer.send(Request.of(Command.CLUSTER_MYID)).text().equals(nodeId)) {
-                throw new ValkeyException(endpoint, Server.Silence.NO_ANSWER, "another server answers at its pod's IP");
-            }
-            return maintainer;
-        } catch (ValkeyException e) {
-            maintainer.close();
-            throw e;
+        Connection line = maintainer();
+        line.open();
+        if (!line.send(Request.of(Command.CLUSTER_MYID)).text().equals(nodeId)) {
+            throw new ValkeyException(endpoint, Server.Silence.NO_ANSWER, "another server answers at its pod's IP");
         }
+        return line;
     }
 
-    /** The password that this connection signed in with. */
+    /** The password of this connection's user. */
     public Password password() {
         return endpoint.credentials().of(user);
     }
@@ -193,6 +219,9 @@ public final class Connection implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // Nothing depends on when, or whether, it closes cleanly.
     @Override
     public void close() {
+        if (maintainer != null) {
+            maintainer.close();
+        }
         dial.thenAccept(StatefulRedisConnection::closeAsync);
         dial = CompletableFuture.failedFuture(new IOException("not connected"));
     }

@@ -19,7 +19,7 @@ public final class Connections implements AutoCloseable {
         Map<String, Connection> current = new HashMap<>();
         for (Endpoint endpoint : endpoints) {
             Connection known = former.get(endpoint.pod());
-            boolean reusable = known != null && known.endpoint().equals(endpoint);
+            boolean reusable = known != null && known.follow(endpoint);
             current.put(
                     endpoint.pod(),
                     reusable

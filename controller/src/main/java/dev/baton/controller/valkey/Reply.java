@@ -18,6 +18,11 @@ public record Reply(@Nullable Object value) {
         return String.valueOf(value).getBytes(ISO_8859_1);
     }
 
+    /** An integer; zero for no value. */
+    public long number() {
+        return value instanceof Number number ? number.longValue() : 0;
+    }
+
     public List<Reply> items() {
         return value instanceof Collection<?> items
                 ? items.stream().map(Reply::new).toList()

@@ -2,6 +2,7 @@ package dev.baton.controller.valkey;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.controller.model.Redaction;
 import dev.baton.controller.model.Server;
 
 /** A server gave an error, or no answer. The message is the server's own, if there was one. */
@@ -10,7 +11,7 @@ public final class ValkeyException extends Exception {
     private final String pod;
 
     ValkeyException(Endpoint from, Server.Silence kind, String message) {
-        super(message);
+        super(Redaction.of(message));
         this.pod = from.pod();
         this.kind = kind;
     }

@@ -4,11 +4,18 @@
 
 BATON=${BATON_MOUNTS:-/etc/baton}
 DATA=${BATON_DATA:-/data}
+# A pod that was made without a volume for this keeps it in /dev/shm until it is replaced.
 STATE=${BATON_STATE:-/dev/shm/baton}
 PORT=${BATON_PORT:-6379}
 umask 077
 
 say() { echo "baton: $*"; }
+
+# spec_says has-volume|has-replicas
+spec_says() {
+  read -r answer <"$BATON/scripts/$1"
+  [ "$answer" = true ]
+}
 
 # Sets $now, in hundredths of a second. Unlike `date`, this starts no process.
 clock() {
@@ -86,7 +93,7 @@ ask_replica() {
   nodes=$(ask_peer "${1#*@}" cluster nodes) || return 0
   if ! echo "$nodes" | grep -Eq "^${1%@*} [^ ]+ myself,(master|[^ ]+ $my_id )"; then
     contact=gone
-  elif info=$(ask_peer "${1#*@}" info replication persistence keyspace); then
+  elif info=$(ask_peer "${1#*@}" info replication persistence keyspace stats); then
     case $info in *[!_]loading:1*) ;; *) contact=answers ;; esac
   fi
 }
@@ -104,11 +111,13 @@ knows_the_map() {
   [ $known = 16384 ]
 }
 
-# write_acl closed|learning|open: the stages of a server that starts blank.
+# write_acl closed|learning|open [replaying]: the stages of a server that starts blank.
 # While closed it has no replication user, because it may have inherited the pod IP of a primary, whose replicas would
 # otherwise empty themselves to sync from it.
 # Until open it refuses applications CLUSTER NODES, because Lettuce asks every server and would adopt half a map.
 # CLUSTER SLOTS stays, because one refusal fails the whole of Glide's refresh.
+# An append-only file is replayed as the default user, and what that user may not run in a transaction is dropped in
+# silence. So while replaying it may run everything, and nobody can sign in as it.
 write_acl() {
   IFS= read -r own_password <"$STATE/password"
   read -r acl_file <"$STATE/acl-file"
@@ -121,6 +130,7 @@ write_acl() {
       _migration-*) user=_replication-${user#*-} ;;
       [!_]*) [ "$1" = open ] || rules="$rules -cluster|nodes" ;;
     esac
+    [ "$user/${2:-}" != default/replaying ] || rules='off ~* &* +@all'
     printf '%s %s %s\n' "$keyword" "$user" "$rules"
   done <"$BATON/acl/$acl_file" >"$STATE/users.acl"
 }
@@ -141,6 +151,12 @@ note_persistence() {
     *aof_enabled:0*) [ ! -d "$DATA/appendonlydir" ] || [ -f "$DATA/aof-stale" ] || echo "$number" >"$DATA/aof-stale" ;;
     *aof_rewrite_in_progress:0*aof_rewrite_scheduled:0*) [ ! -f "$DATA/aof-stale" ] || rm "$DATA/aof-stale" ;;
   esac
+}
+
+# note_divergence INFO: marks the files of a replica that has failed to apply something. Its offset counts that all the
+# same, so a later start would resume from them, and lack it for ever.
+note_divergence() {
+  case $1 in *unexpected_error_replies:[1-9]*role:slave*) : >"$DATA/diverged" ;; esac
 }
 
 # note_redirects INFO: keeps when this server may last have been a primary, and when a client last called it as if it

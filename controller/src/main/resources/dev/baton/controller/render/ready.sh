@@ -25,11 +25,21 @@ load_acl() {
   [ "$access" = open ] || advance
   [ "$wanted $version" != "$access $loaded" ] || return 0
   write_acl "$wanted"
-  ask_self acl load >/dev/null &&
+  reload >/dev/null &&
     ask_self -x config set primaryauth <"$BATON/acl/replication-password" >/dev/null &&
     load_certificate &&
     echo "$wanted $version" >"$STATE/loaded" &&
     access=$wanted
+}
+
+# Valkey 8.0.0 to 8.0.2 crash if they load an ACL while linked to a primary. The link is back at once, and resumes.
+reload() {
+  case $info in
+    *valkey_version:8.0.[012][!0-9]*role:slave*)
+      ! printf '%s\n' 'multi' 'client kill type primary' 'acl load' 'exec' | ask_self | grep ERR
+      ;;
+    *) ask_self acl load ;;
+  esac
 }
 
 load_certificate() {
@@ -69,18 +79,34 @@ look() {
   unready="the server does not answer"
   [ -f "$STATE/loaded" ] && trust_new_authorities || return 0
   # containerd ends a probe only once no process holds its output, and this one outlives it if the server is frozen.
-  info=$(exec 2>/dev/null && ask_self info replication errorstats persistence) || return 0
+  info=$(exec 2>/dev/null && ask_self info replication errorstats persistence stats server) || return 0
   read_role
   note_redirects "$info"
   note_persistence "$info"
+  note_divergence "$info"
   case $my_role/$info in
-    *[!_]loading:1*) unready="loading its data" ;;
+    # The ACL stays as it is meanwhile. See write_acl.
+    *[!_]loading:1*) unready="loading its data" && return ;;
     primary/*role:master* | */*master_link_status:up*) unready= ;;
     */*role:master*) unready="not yet part of a shard" ;;
     *) unready="not in sync with a primary" ;;
   esac
   if load_acl; then why="still learning where the slots are"; else why="its ACL or certificate cannot be loaded"; fi
   [ -n "$unready" ] || [ "$access" = open ] || unready=$why
+  case $info in *role:slave*) [ ! -f "$DATA/diverged" ] || unready="it has failed to apply writes" ;; esac
+}
+
+# What only a server that is ready needs done.
+tend() {
+  [ -s "$DATA/volume-tag" ] || cat "$BATON/scripts/volume-tag" >"$DATA/volume-tag"
+  case $info in
+    # A failed migration counts there too. Once this server was a replica, that would pass for lost writes.
+    *unexpected_error_replies:[1-9]*role:master*) ask_self config resetstat && rm -f "$DATA/diverged" ;;
+  esac
+  case $info in
+    # Valkey tries again only at a save point, which a primary that refuses writes may not reach for an hour.
+    *rdb_bgsave_in_progress:0*rdb_last_bgsave_status:err*) spec_says has-volume && rm -rf "$DATA/set-aside" && ask_self bgsave ;;
+  esac
 }
 
 clock
@@ -95,3 +121,5 @@ while look; [ -n "$unready" ]; do
   sleep 0.15
 done
 : >"$STATE/ready"
+tend >/dev/null
+exit 0

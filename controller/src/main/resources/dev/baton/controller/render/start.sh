@@ -3,40 +3,11 @@
 # sync from it. So it first has its best replica take over, and does not listen until that has happened.
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/common.sh"
+. "${0%/*}/files.sh"
 
 # An election takes milliseconds. One that has not ended by now has no majority, because other primaries are down too.
 ELECTION=130
-
-# Sets $saved_offset to the replication offset in the snapshot's header, or to nothing if it has none.
-read_saved_offset() {
-  saved_offset=
-  header=$(od -An -v -tx1 -N512 "$DATA/dump.rdb" | tr -s ' \n' ' ')
-  field=' 0b 72 65 70 6c 2d 6f 66 66 73 65 74 ' # repl-offset
-  case $header in *"$field"*) ;; *) return ;; esac
-  # shellcheck disable=SC2086 # One argument per byte: a small integer of 1, 2 or 4 bytes, or a length and digits.
-  set -- ${header#*"$field"}
-  case $1 in
-    c0) saved_offset=$((0x$2)) ;;
-    c1) saved_offset=$((0x$3$2)) ;;
-    c2) saved_offset=$((0x$5$4$3$2)) ;;
-    *)
-      digits=$((0x$1))
-      while [ ${#saved_offset} -lt $digits ] && shift; do saved_offset=$saved_offset${1#3}; done
-      ;;
-  esac
-}
-
-# disk_has_as_much OFFSET: whether this server's own files are as new as that. An append-only file is taken to be,
-# unless it was switched off.
-disk_has_as_much() {
-  saved_offset=
-  case $(persistence_on_disk) in
-    *yes) [ ! -f "$DATA/aof-stale" ] || read -r saved_offset <"$DATA/aof-stale" ;;
-    *no) read_saved_offset ;;
-    *) return 1 ;;
-  esac
-  [ "${saved_offset:-$1}" -ge "$1" ]
-}
+CGROUP=${BATON_CGROUP:-/sys/fs/cgroup}
 
 # The operator names the run that it releases by its start time, so a release cannot reach a later run.
 is_released() {
@@ -84,6 +55,10 @@ survey() {
       # It has not synced since its own start, so all that it has, if anything, is from its disk.
       *master_link_down_since_seconds:-1*:keys=*) disk_has_as_much "$number" && continue ;;
       *master_link_down_since_seconds:-1*) continue ;;
+      # It lacks writes that its offset counts, so any other copy comes first.
+      *unexpected_error_replies:[1-9]*) if disk_has_as_much "$number"; then continue; else number=0; fi ;;
+      # It had lost its link while this server went on.
+      *) disk_has_more "$number" && continue ;;
     esac
     if [ -z "$best" ] || [ "$number" -gt "$best_offset" ]; then best=${replica#*@} best_offset=$number; fi
   done
@@ -115,18 +90,6 @@ wait_for_successor() {
   step_down
 }
 
-# A server loads only the kind of file that appendonly names, even if that is missing or old. So the disk decides how
-# it starts, and the operator then sets what the spec asks for.
-persistence_on_disk() {
-  for manifest in "$DATA"/appendonlydir/*.manifest; do
-    if [ -f "$manifest" ] && [ -z "$(find "$DATA/dump.rdb" -newer "$DATA/aof-stale" 2>/dev/null)" ]; then
-      echo "appendonly yes"
-      return
-    fi
-  done
-  [ ! -f "$DATA/dump.rdb" ] || echo "appendonly no"
-}
-
 listeners() {
   [ -n "${BATON_TLS_NAME:-}" ] || {
     echo "port $PORT"
@@ -146,6 +109,14 @@ cluster-preferred-endpoint-type hostname
 CONFIG
 }
 
+# The default is 60% of the limit that the container really has, which a LimitRange or a webhook may have set.
+default_maxmemory() {
+  ! grep -q '"maxmemory":' "$BATON/config/live.json" || return 0
+  limit=$(cat "$CGROUP/memory.max" "$CGROUP/memory/memory.limit_in_bytes" 2>/dev/null) || true
+  # With no limit, cgroup v2 says max, and v1 gives a number of 19 digits.
+  case $limit in '' | max | ???????????????????) ;; *) echo "maxmemory $((limit * 3 / 5))" ;; esac
+}
+
 write_config() {
   case $BATON_ADDRESS in *:*) family=ipv6 ;; *) family=ipv4 ;; esac
   cat <<CONFIG
@@ -160,28 +131,55 @@ cluster-announce-ip $BATON_POD_IP
 cluster-announce-client-$family $BATON_ADDRESS
 CONFIG
   listeners
+  default_maxmemory
   persistence_on_disk
+}
+
+# An older server does not know this config, and would print the line that it stops at, with its password.
+choose_acl_file() {
+  built=$(valkey-server --version) || exit 1
+  case $built in
+    *\ v=[0-7].*)
+      say "Baton needs Valkey 8.0 or later, and this image has: ${built%% sha=*}"
+      exit 1
+      ;;
+    *\ v=8.*) acl_file=users-8.acl ;;
+    *) acl_file=users.acl ;;
+  esac
 }
 
 # As process 1, a shell ignores the signals that it has no trap for.
 trap 'exit 143' TERM
 started=$(date +%s)
+choose_acl_file
+set_aside_on_request
 read_role
+refuse_keys_without_an_id
+claim_volume
 if [ "$my_role" = primary ]; then
   read_replicas
   wait_for_successor
+elif [ -f "$DATA/diverged" ] && [ "$my_role" = replica ]; then
+  say "this replica had failed to apply writes, so it syncs in full"
+  set_aside
 fi
 
 set -e
 mkdir -p "$STATE"
+rm -f "$DATA/diverged" "$DATA/stopped-at"
 rm -f "$STATE/redirects" "$STATE/joined-at" "$STATE/whole-at" "$STATE/ready"
 od -An -N24 -tx1 /dev/urandom | tr -d ' \n' >"$STATE/password"
 echo >>"$STATE/password"
 if [ "$my_role" = blank ]; then access=closed; elif knows_the_map; then access=open; else access=learning; fi
 read -r version <"$BATON/acl/users.acl"
-case $(valkey-server --version) in *v=8.*) echo users-8.acl ;; *) echo users.acl ;; esac >"$STATE/acl-file"
+echo $acl_file >"$STATE/acl-file"
 [ -z "${BATON_TLS_NAME:-}" ] || cat "$BATON/acl/ca.crt" >"$STATE/ca.crt"
-write_acl $access
+replaying=
+if [ "$(persistence_on_disk)" = "appendonly yes" ] && ! grep -q '^user default on [^(]* ~\* &\* +@all$' "$BATON/acl/users.acl"; then
+  # The probe finds that this is not the version of the file, and loads that.
+  replaying=replaying version=none
+fi
+write_acl $access $replaying
 echo "$access $version" >"$STATE/loaded"
 write_config >"$STATE/valkey.conf"
 umask 007

@@ -2,6 +2,9 @@
 # Runs before the server is told to stop. A primary gives the operator a moment to hand its shard over, and otherwise
 # does that itself. A former primary then keeps redirecting for as long as clients still call it. Last, the pod waits
 # to be taken out of its Service.
+#
+# The server saves only after this script, and a node may give the pod just 15 s in all. So with a volume, none of this
+# waits for a primary or a replica that is not there.
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/common.sh"
 
@@ -10,6 +13,8 @@ OPERATORS_TURN=300
 BETWEEN_ATTEMPTS=200
 REPLICA_MAY_RETURN=1500
 ERROR_MAY_PASS=1500
+# With a volume: the operator's turn, and one attempt of this script's.
+BEFORE_SAVING=600
 QUIET=200
 TO_BE_WITHDRAWN=${BATON_WITHDRAWAL_WAIT:-500}
 
@@ -35,13 +40,17 @@ outwait_error() {
   in_errors=$((${in_errors:-0} + now - ${erred_at:-$now})) erred_at=$now
   read_role
   if [ "$my_role" = primary ]; then
-    [ "$awaited" != true ] || return 0
+    ! has_only_replicas || return 0
     read_replicas
     # With no replica, an answer serves only to mark an append-only file as old.
     [ -n "$replicas" ] || { [ -d "$DATA/appendonlydir" ] && [ ! -f "$DATA/aof-stale" ]; } || return 1
   fi
-  [ "$in_errors" -lt $ERROR_MAY_PASS ]
+  [ "$in_errors" -lt $ERROR_MAY_PASS ] && ! is_time_to_save
 }
+
+has_only_replicas() { spec_says has-replicas && ! spec_says has-volume; }
+
+is_time_to_save() { spec_says has-volume && [ $((now - began)) -ge $BEFORE_SAVING ]; }
 
 is_primary() {
   read_own replication clients errorstats || return 1
@@ -51,9 +60,9 @@ is_primary() {
 }
 
 # Sets $successor to the address of a replica that has all that this server had just before, if there is one.
-# One with priority 0 is about to end.
+# Sets $linked if one at least receives its stream. One with priority 0 is about to end.
 find_successor() {
-  successor=
+  successor='' linked=
   number master_repl_offset: "$own" && needed=$number
   history=${own#*master_replid:} && history=${history%%[!0-9a-f]*}
   read_replicas
@@ -61,8 +70,11 @@ find_successor() {
     ask_replica "$replica"
     number slave_repl_offset: "$info"
     case $info in
-      *slave_priority:0*) ;;
-      *master_link_status:up*"master_replid:$history"*) [ "$number" -lt "$needed" ] || successor=${replica#*@} ;;
+      *slave_priority:0* | *unexpected_error_replies:[1-9]*) ;;
+      *master_link_status:up*"master_replid:$history"*)
+        linked=yes
+        [ "$number" -lt "$needed" ] || successor=${replica#*@}
+        ;;
     esac
   done
 }
@@ -81,16 +93,43 @@ ask_to_take_over() {
   ask_peer "$successor" config set cluster-manual-failover-timeout 5000
 }
 
-# Only the pod's grace period ends the wait for a replica that is connected but still syncing. One that is being
-# replaced is listed under neither id for a while, so the operator says whether to wait even then.
+# Whether a primary with a volume should stop waiting. A hand-over that has paused its writes is about to end.
+must_save() {
+  spec_says has-volume || return 1
+  ! is_time_to_save || return 0
+  case $own in *paused_reason:failover*) return 1 ;; esac
+  # A replica that has just taken over is not linked either.
+  find_successor && [ -z "$linked" ] && is_primary
+}
+
+# Ends this script. An append-only file does not say how far it goes, so the start script is told.
+save() {
+  number master_repl_offset: "$own"
+  case $own in *role:master*) echo "$number" >"$DATA/stopped-at" ;; esac
+  # The server would give a replica that is still syncing 10 s to catch up.
+  ask_self config set shutdown-timeout 2 >/dev/null
+  finish
+}
+
+# From here on nobody would see it fail to apply a write, so it must then end without saving.
+finish() {
+  if spec_says has-volume && ask_self config set propagation-error-behavior panic-on-replicas >/dev/null; then
+    own=$(ask_self info stats replication persistence) && note_divergence "$own" && note_persistence "$own"
+  fi
+  exit 0
+}
+
+# With no volume, only the pod's grace period ends the wait for a replica that is connected but still syncing. One that
+# is being replaced is listed under neither id for a while, so the spec says whether to wait even then.
 hand_over() {
   clock
   next_attempt=$((now + OPERATORS_TURN)) replica_seen=$now before=
   while is_primary; do
+    ! must_save || save
     case $own in
       *connected_slaves:0*)
         read_replicas
-        [ -n "$replicas" ] || [ "$awaited" = true ] || return 0
+        [ -n "$replicas" ] || has_only_replicas || return 0
         [ $((now - replica_seen)) -lt $REPLICA_MAY_RETURN ] || return 0
         ;;
       *) replica_seen=$now ;;
@@ -126,6 +165,7 @@ redirect_clients() {
     read_role
     [ "$my_role" != primary ] || return 0
     note_redirects "$own"
+    case $own in *master_link_down_since_seconds:[1-9]*) ! spec_says has-volume || finish ;; esac
     trust_operators_count
     [ $((now - primary_at)) -lt $((drain_seconds * 100)) ] && [ $((now - called_at)) -lt $QUIET ] || return 0
     sleep 0.25
@@ -138,6 +178,7 @@ await_primary() {
   while read_own replication; do
     case $own in *master_link_down_since_seconds:[0-9]*) ;; *) return 0 ;; esac
     number master_link_down_since_seconds: "$own"
+    [ "$number" = 0 ] || ! spec_says has-volume || finish
     clock
     [ $((number * 100)) -lt $REPLICA_MAY_RETURN ] || [ $((now - began)) -lt $REPLICA_MAY_RETURN ] || return 0
     sleep 0.1
@@ -166,7 +207,6 @@ await_withdrawal() {
   done
 }
 
-read -r awaited <"$BATON/scripts/awaits-replica"
 clock
 began=$now
 await_primary
@@ -178,4 +218,4 @@ await_withdrawal
 redirect_clients
 await_primary
 hand_over
-exit 0
+finish

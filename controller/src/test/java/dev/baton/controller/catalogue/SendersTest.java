@@ -30,6 +30,8 @@ import org.junit.jupiter.api.Test;
 class SendersTest {
     private static final Pattern CALL =
             Pattern.compile("\\b(?:ask_self(?:_aloud)?|ask_peer \"[^\"]+\")(?: -x)? ([a-z]+)(?: ([a-z-]+))?");
+    private static final Pattern PIPED = Pattern.compile("printf '%s\\\\n'( '[a-z ]+')+ \\| ask_self ");
+    private static final Pattern PIPED_CALL = Pattern.compile(" '([a-z]+)(?: ([a-z]+))?[a-z ]*'");
     private static final Set<String> HAVE_SUBCOMMANDS = Set.of("acl", "client", "cluster", "config");
 
     @Test
@@ -69,7 +71,7 @@ class SendersTest {
     // Its code is not here to be read, so this is the list to revisit when its default image changes.
     @Test
     void theExportersEntriesAreThoseThatRedisExporterSends() {
-        assertThat(Specs.of("exporter: {}").exporter().image()).endsWith("redis_exporter:v1.80.0");
+        assertThat(Specs.of("exporter: {}").exporter().image()).endsWith("redis_exporter:v1.99.0");
         assertThat(entriesOf(SystemUser.EXPORTER))
                 .containsExactlyInAnyOrder(
                         "auth",
@@ -80,7 +82,7 @@ class SendersTest {
                         "latency|latest",
                         "latency|histogram",
                         "slowlog|len",
-                        "slowlog|get",
+                        "command|info",
                         "commandlog|len");
     }
 
@@ -106,7 +108,9 @@ class SendersTest {
                 .map(line -> line.split("[( ]", 2)[0] + (line.contains("\"$peer\"") ? " for ask_peer" : ""))
                 .containsExactly("sign_in", "ask_self_aloud", "sign_in for ask_peer");
         assertThat(linesWith("ask_self|ask_peer"))
-                .map(line -> CALL.matcher(line).replaceAll("").replaceFirst("^ask_\\w+\\(\\)", ""))
+                .map(line -> CALL.matcher(PIPED.matcher(line).replaceAll(""))
+                        .replaceAll("")
+                        .replaceFirst("^ask_\\w+\\(\\)", ""))
                 .filteredOn(rest -> rest.contains("ask_self") || rest.contains("ask_peer"))
                 .as("only ask_self passes its caller's command on")
                 .containsExactly(" { ask_self_aloud \"$@\" 2>/dev/null; }");
@@ -114,7 +118,9 @@ class SendersTest {
 
     private static void checkScriptsAgainst(Set<String> entries) {
         Set<String> sent = linesWith("ask_self|ask_peer").stream()
-                .flatMap(line -> CALL.matcher(line).results())
+                .flatMap(line -> (PIPED.matcher(line).find() ? PIPED_CALL : CALL)
+                        .matcher(line)
+                        .results())
                 .map(SendersTest::aclName)
                 .collect(Collectors.toCollection(TreeSet::new));
         // valkey-cli sends it.

@@ -187,9 +187,42 @@ class ServerAclTest {
         assertThat(target.call("dbsize")).isEqualTo("1");
     }
 
+    // Whether a command may be replicated is not in the table. But no administrative one is, unless it writes.
     @Test
-    void anotherShardCanNeitherReplicateNorFlush() {
-        for (String command : List.of("psync ? -1", "sync", "flushall", "flushdb", "get k")) {
+    void anotherShardMayRunAllThatAServerCanReplicate() {
+        Set<String> administrative =
+                Set.copyOf(server.call("acl", "cat", "admin").lines().toList());
+        Set<String> writing =
+                Set.copyOf(server.call("acl", "cat", "write").lines().toList());
+        List<String> all = server.call("command", "list").lines().toList();
+        List<String> replicable = all.stream()
+                .filter(name -> writing.contains(name) || !administrative.contains(name))
+                // A server cancels its migrations when it is flushed.
+                .filter(name -> !name.matches("flushall|flushdb")
+                        && all.stream().noneMatch(other -> other.startsWith(name + "|")))
+                .toList();
+
+        assertThat(replicable).contains("pfcount", "publish", "spublish", "multi", "exec", "function|load", "pfdebug");
+        assertThat(replicable)
+                .allSatisfy(
+                        name -> assertThat(dryRunWithArguments(AclFile.replicationUser(1), List.of(name.split("\\|"))))
+                                .as(name)
+                                .isEqualTo("OK"));
+    }
+
+    @Test
+    void theExporterCanReadNoKeyNorValue() {
+        for (String command : List.of("get k", "slowlog get", "commandlog get 1 slow", "config get primaryauth")) {
+            assertThat(dryRun("_exporter", List.of(command.split(" "))))
+                    .as(command)
+                    .contains("has no permissions");
+        }
+    }
+
+    @Test
+    void anotherShardCanNeitherReplicateNorFlushNorAdminister() {
+        for (String command :
+                List.of("psync ? -1", "sync", "flushall", "flushdb", "config set dir x", "acl setuser x")) {
             assertThat(dryRun(AclFile.replicationUser(1), List.of(command.split(" "))))
                     .as(command)
                     .contains("has no permissions");
@@ -240,16 +273,16 @@ class ServerAclTest {
                 case MIGRATION -> AclFile.replicationUser(1);
                 default -> user.username();
             };
-            user.commands().forEach(command -> replies.add(dryRunWithArguments(name, command)));
+            user.commands().forEach(command -> replies.add(dryRunWithArguments(name, command.words())));
         }
         assertThat(replies).containsOnly("OK");
     }
 
     // DRYRUN counts the arguments before it looks at permissions.
-    private String dryRunWithArguments(String user, Command command) {
-        List<String> words = new ArrayList<>(command.words());
+    private String dryRunWithArguments(String user, List<String> command) {
+        List<String> words = new ArrayList<>(command);
         String reply = dryRun(user, words);
-        while (reply.contains("wrong number of arguments") && words.size() < 8) {
+        while (reply.contains("wrong number of arguments") && words.size() < 10) {
             words.add("0");
             reply = dryRun(user, words);
         }

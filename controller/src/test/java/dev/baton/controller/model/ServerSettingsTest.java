@@ -1,11 +1,9 @@
-package dev.baton.controller.render;
+package dev.baton.controller.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.fixture.Specs;
-import dev.baton.controller.model.Desired;
-import dev.baton.controller.model.ServerSettings;
-import dev.baton.controller.model.Settings;
+import dev.baton.controller.render.ValkeyConf;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -45,8 +43,10 @@ class ServerSettingsTest {
     void aRemovedSettingReturnsToBatonsDefaultOrElseValkeys() {
         Desired desired = Specs.desired(Specs.of(LIMITED + "config: {timeout: 7}"));
 
-        assertThat(ServerSettings.toApply(
-                        desired.revision(), desired.settings(), List.of("maxmemory", "save", "hz", "unknown")))
+        assertThat(ValkeyConf.toApply(
+                        desired.revision(),
+                        ServerSettings.of(desired.revision(), desired.settings()),
+                        List.of("maxmemory", "save", "hz", "unknown")))
                 .containsAllEntriesOf(
                         Map.of("maxmemory", "600000000", "save", "", "hz", "10", "timeout", "7", "appendonly", "no"))
                 .doesNotContainKey("unknown");
@@ -55,12 +55,12 @@ class ServerSettingsTest {
     // Valkey 8.0 would refuse the whole call.
     @Test
     void aSettingThatNobodyHasTouchedIsNotSent() {
-        assertThat(ServerSettings.toApply(Specs.desired(Specs.of("")).revision(), Settings.NONE, List.of()))
-                .containsOnlyKeys("appendonly", "repl-backlog-size", BUFFERS);
+        assertThat(ValkeyConf.toApply(Specs.desired(Specs.of("")).revision(), Settings.NONE, List.of()))
+                .containsOnlyKeys("appendonly");
     }
 
     private static Map<String, String> atStart(String spec) {
         Desired desired = Specs.desired(Specs.of(spec));
-        return ServerSettings.atStart(desired.revision(), desired.settings());
+        return ServerSettings.of(desired.revision(), desired.settings()).values();
     }
 }

@@ -63,7 +63,11 @@ class ServerSurveyTest {
             assertThat(copy.self().follows()).contains(source.id());
             assertThat(copy.replication())
                     .isEqualTo(new Replication(
-                            source.replication().history(), source.replication().offset(), Replication.Link.UP, true));
+                            source.replication().history(),
+                            source.replication().offset(),
+                            Replication.Link.UP,
+                            true,
+                            Replication.Gap.NONE));
             assertThat(copy.vitals().keys()).isEqualTo(1);
             assertThat(copy.vitals().startedEmpty()).isFalse();
         });
@@ -92,7 +96,8 @@ class ServerSurveyTest {
         eventually(() -> {
             Replication source = up(pod).replication();
             assertThat(up(replica).replication())
-                    .isEqualTo(new Replication(source.history(), source.offset(), Replication.Link.UP, true));
+                    .isEqualTo(new Replication(
+                            source.history(), source.offset(), Replication.Link.UP, true, Replication.Gap.NONE));
         });
         assertThat(pod.call("acl", "log").lines()).contains("sync");
         assertThat(up(pod).access().refusals()).doesNotContain("_replication-0 may not use sync");

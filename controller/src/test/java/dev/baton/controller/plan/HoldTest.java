@@ -136,7 +136,7 @@ class HoldTest {
                     it.member(1, 0).blank();
                     it.member(1, 1).blank();
                     it.member(3, 0).silent(Server.Silence.NO_ANSWER);
-                    it.member(3, 0).unreadyFor = Duration.ofSeconds(20);
+                    it.member(3, 0).unreadyFor = Duration.ofSeconds(30);
                 }),
                 new Row("a primary hangs, and its replica follows another shard's", Reason.POD_STUCK, it -> {
                     it.member(0, 0).silent(Server.Silence.NO_ANSWER);

@@ -4,6 +4,7 @@ import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.Arrival;
 import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.HandOverRecord;
+import dev.baton.controller.model.Limits;
 import dev.baton.controller.model.Location;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberAddress;
@@ -13,6 +14,9 @@ import dev.baton.controller.model.MemberVolume;
 import dev.baton.controller.model.Replication;
 import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Server;
+import dev.baton.controller.model.ServerSettings;
+import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.SlotSizes;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.SyncBaseline;
 import dev.baton.controller.model.Tenure;
@@ -70,7 +74,17 @@ final class MemberSketch {
     String node = "";
     String zone = "";
     String aclVersion = Sketch.ACL;
-    AppliedSettings settings = AppliedSettings.NONE;
+    /** Null for those that its revision's file has with no spec.config. */
+    AppliedSettings settings;
+
+    Replication.Gap gap = Replication.Gap.NONE;
+    Server.Disk disk = Server.Disk.FINE;
+    Limits limits;
+    boolean appendOnly;
+    boolean exitsAtStart;
+    Optional<SlotSizes> slotSizes = Optional.empty();
+    Optional<String> volumeSetAside = Optional.empty();
+    Optional<String> podSetsAside = Optional.empty();
     Optional<SyncBaseline> syncBaseline = Optional.empty();
     Transfers transfers = Transfers.NONE;
     int majorVersion = 9;
@@ -136,7 +150,21 @@ final class MemberSketch {
     }
 
     void rejected(Duration ago) {
-        settings = settings.with(new AppliedSettings.Rejection(Sketch.SETTINGS.id(), Sketch.NOW.minus(ago), "ERR"));
+        settings = noted().with(new AppliedSettings.Rejection(Sketch.SETTINGS.id(), Sketch.NOW.minus(ago), "ERR"));
+    }
+
+    private AppliedSettings noted() {
+        return settings != null ? settings : AppliedSettings.inFile(ServerSettings.of(revision, Settings.NONE));
+    }
+
+    /** Its server has been given what follows from these settings of the spec. */
+    void given(Settings given) {
+        settings = noted().taken("run-" + id, ServerSettings.of(revision, given));
+    }
+
+    void crashesAtStart() {
+        stuck("its server exits with code 1");
+        exitsAtStart = true;
     }
 
     ClusterNode node() {
@@ -184,6 +212,8 @@ final class MemberSketch {
                 ready ? Optional.empty() : Optional.of(Sketch.NOW.minus(unreadyFor)),
                 terminating ? Optional.of(Sketch.NOW.plusSeconds(60)) : Optional.empty(),
                 trouble,
+                exitsAtStart,
+                limits != null ? limits : revision.serverLimits(),
                 new Location(node, zone, nodeLeaving),
                 ready ? Optional.of(longAgo) : Optional.empty(),
                 new MemberPod.Notes(
@@ -194,8 +224,10 @@ final class MemberSketch {
                         routed,
                         listedAt,
                         Map.of(),
-                        settings,
-                        syncBaseline));
+                        noted(),
+                        syncBaseline,
+                        slotSizes,
+                        podSetsAside));
         return new Member(
                 id,
                 Optional.of(new MemberAddress(
@@ -211,17 +243,22 @@ final class MemberSketch {
                                 volumeOwned,
                                 false,
                                 requestedBytes,
-                                1 << 30))
+                                1 << 30,
+                                volumeSetAside))
                         : Optional.empty(),
                 hasPod ? Optional.of(pod) : Optional.empty(),
                 absence.orElseGet(() -> new Server.Up(
                         node(),
                         unmet && !knowsTheOthersAnyway ? Map.of(nodeId, node()) : peers,
                         new Replication(
-                                history, keys, follows.isPresent() ? link : Replication.Link.NONE, follows.isPresent()),
+                                history,
+                                keys,
+                                follows.isPresent() ? link : Replication.Link.NONE,
+                                follows.isPresent(),
+                                gap),
                         new Server.Vitals("run-" + id, keys, 0, startedEmpty, takesRequests, false, dismissed),
                         new Server.Access(aclVersion, acceptsReplicas, List.of()),
-                        new Server.Usage(majorVersion, usedBytes, usedBytes, maxBytes, false, fullSyncs, 0),
+                        new Server.Usage(majorVersion, usedBytes, usedBytes, maxBytes, appendOnly, fullSyncs, 0, disk),
                         transfers)));
     }
 

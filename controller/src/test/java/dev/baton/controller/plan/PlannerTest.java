@@ -475,7 +475,7 @@ class PlannerTest {
                         "a shard that is to go gives its slots away",
                         it -> {
                             it.shards = 2;
-                            it.member(1, 0).maxBytes = 160 << 20;
+                            it.member(1, 0).maxBytes = 230 << 20;
                         },
                         "Migrate 2-0"),
                 row(
@@ -519,8 +519,7 @@ class PlannerTest {
                             it.settings = Sketch.SETTINGS;
                             it.accepted = Sketch.SETTINGS;
                             IntStream.range(0, 3)
-                                    .forEach(shard -> it.member(shard, 1).settings = AppliedSettings.NONE.taken(
-                                            "run-c-valkey-" + shard + "-1", Sketch.SETTINGS));
+                                    .forEach(shard -> it.member(shard, 1).given(Sketch.SETTINGS));
                         },
                         "ApplySettings 0-0",
                         "ApplySettings 1-0",

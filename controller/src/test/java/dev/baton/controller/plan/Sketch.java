@@ -81,6 +81,9 @@ final class Sketch {
     /** What a server of the target revision has accepted. */
     Settings accepted = Settings.NONE;
 
+    /** What the proven revision has stored, if it is not the target. */
+    private Settings formerlyAccepted = Settings.NONE;
+
     Security security = Security.SETTLED;
     int maxConcurrentShards = 8;
     Rollout.Strategy strategy = Rollout.Strategy.IN_PLACE;
@@ -217,7 +220,13 @@ final class Sketch {
                         settings,
                         labels),
                 Optional.empty(),
-                new Revisions(target.id(), stored, Map.of(proven.id(), 1L), Map.of(target.id(), accepted)),
+                new Revisions(
+                        target.id(),
+                        stored,
+                        Map.of(proven.id(), 1L),
+                        target.equals(proven)
+                                ? Map.of(target.id(), accepted)
+                                : Map.of(target.id(), accepted, proven.id(), formerlyAccepted)),
                 ACL,
                 List.of(),
                 observed,
@@ -241,6 +250,9 @@ final class Sketch {
     private static String inShort(Action action) {
         String subject = switch (action) {
             case Forget forget -> " " + forget.node().id();
+            case Action.Migrate migrate
+            when migrate.member().podIs(pod -> pod.notes().slotSizes().isPresent()) ->
+                place(migrate.member().id()) + " to" + place(migrate.target().id());
             case Promote promote -> place(promote.member().id()) + " " + promote.mode();
             case OnMember onMember -> place(onMember.member().id());
             case AddMember add -> place(add.id());
@@ -257,6 +269,34 @@ final class Sketch {
         Scheduling.Zone zone = new Scheduling.Zone(Scheduling.Spread.DEFAULT, new Scheduling.Pinning(List.of(zones)));
         return revision(
                 OLD.image(), Map.of(), new Scheduling(null, null, null, null, null, Scheduling.DEFAULT.node(), zone));
+    }
+
+    static Revision withImage(String image) {
+        return revision(image, Map.of());
+    }
+
+    /** Every member runs this revision, which is the proven target. */
+    void allOn(Revision revision) {
+        target = revision;
+        proven = revision;
+        members.values().forEach(member -> member.revision = revision);
+    }
+
+    /** These settings are wanted, stored, and on every server. */
+    void configured(Settings given) {
+        settings = given;
+        accepted = given;
+        formerlyAccepted = given;
+        members.values().forEach(member -> member.given(given));
+    }
+
+    /** Puts each shard's primary and replica on nodes named by letters, as in {@code "ab", "bc"}. */
+    void placed(String... shards) {
+        for (int shard = 0; shard < shards.length; shard++) {
+            for (int index = 0; index < shards[shard].length(); index++) {
+                member(shard, index).node = shards[shard].substring(index, index + 1);
+            }
+        }
     }
 
     private static Revision revision(String image, Map<String, String> memory) {

@@ -21,7 +21,7 @@ class PlacementTest {
         var apart = pod.getAffinity().getPodAntiAffinity();
 
         assertThat(apart.getPreferredDuringSchedulingIgnoredDuringExecution())
-                .allMatch(term -> term.getPodAffinityTerm()
+                .filteredOn(term -> term.getPodAffinityTerm()
                         .getLabelSelector()
                         .getMatchLabels()
                         .equals(SHARD))
@@ -29,6 +29,20 @@ class PlacementTest {
                 .containsExactly(NODE + " 100", Labels.ZONE + " 50");
         assertThat(apart.getRequiredDuringSchedulingIgnoredDuringExecution()).isEmpty();
         assertThat(constraints(pod)).isEmpty();
+    }
+
+    @Test
+    void theFirstShardsAlsoPreferPlacesWithFewOfTheirPodsButLessThanKeepingAShardApart() {
+        var terms =
+                place("{}", 0).getAffinity().getPodAntiAffinity().getPreferredDuringSchedulingIgnoredDuringExecution();
+
+        assertThat(terms)
+                .filteredOn(term -> !term.getPodAffinityTerm()
+                        .getLabelSelector()
+                        .getMatchLabels()
+                        .containsKey(Labels.SHARD))
+                .map(term -> term.getPodAffinityTerm().getTopologyKey() + " " + term.getWeight())
+                .containsExactly(NODE + " 10", NODE + " 10", Labels.ZONE + " 5", Labels.ZONE + " 5");
     }
 
     @Test

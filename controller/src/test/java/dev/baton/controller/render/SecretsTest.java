@@ -129,7 +129,7 @@ class SecretsTest {
     }
 
     private static Optional<Secret> system(Credentials credentials) {
-        return Optional.of(Secrets.system(CLUSTER, credentials, Rendered.APP));
+        return Optional.of(Secrets.system(CLUSTER, credentials, Rendered.APP, List.of()));
     }
 
     private static String aclWithoutHashes(Credentials credentials, Password app) {

@@ -8,6 +8,7 @@ import dev.baton.controller.model.Drift;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.ServerSettings;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Tenure;
@@ -19,6 +20,7 @@ import dev.baton.controller.plan.Action.ApplySettings;
 import dev.baton.controller.plan.Action.AssignSlots;
 import dev.baton.controller.plan.Action.ClearArrival;
 import dev.baton.controller.plan.Action.ClearRequest;
+import dev.baton.controller.plan.Action.ClearSetAside;
 import dev.baton.controller.plan.Action.CloseSlot;
 import dev.baton.controller.plan.Action.CreatePod;
 import dev.baton.controller.plan.Action.CreateVolume;
@@ -32,6 +34,7 @@ import dev.baton.controller.plan.Action.Forget;
 import dev.baton.controller.plan.Action.GrowVolume;
 import dev.baton.controller.plan.Action.HandOver;
 import dev.baton.controller.plan.Action.Lead;
+import dev.baton.controller.plan.Action.MeasureSlots;
 import dev.baton.controller.plan.Action.Meet;
 import dev.baton.controller.plan.Action.Migrate;
 import dev.baton.controller.plan.Action.NoteListed;
@@ -49,6 +52,8 @@ import dev.baton.controller.plan.Action.Restart;
 import dev.baton.controller.plan.Action.RestoreService;
 import dev.baton.controller.plan.Action.Retire;
 import dev.baton.controller.plan.Action.RotatePasswords;
+import dev.baton.controller.plan.Action.SetFilesAside;
+import dev.baton.controller.plan.Action.StoreSettings;
 import dev.baton.controller.plan.Action.TrySettings;
 import dev.baton.controller.plan.Action.TryUsers;
 import dev.baton.controller.plan.Reason;
@@ -147,7 +152,11 @@ final class Actor {
             case Migrate migrate -> migrate(server(migrate.member()), server(migrate.target()), migrate.slots());
             case FinishSlot finish -> finishSlot(server(finish.member()), server(finish.target()), finish.slot());
             case CloseSlot close -> world.marks.close(server(close.member()).shard(), close.slot());
-            case TrySettings trial -> settings.trySettings(trial.member(), server(trial.member()), trial.settings());
+            case TrySettings trial -> settings.trySettings(trial, server(trial.member()));
+            case StoreSettings store -> kube.settings.replace(store.revision(), store.settings());
+            case MeasureSlots measure -> throw new IllegalStateException("the model has no memory use");
+            case SetFilesAside aside -> throw new IllegalStateException("the model has no damaged files");
+            case ClearSetAside clear -> throw new IllegalStateException("the model has no damaged files");
             case ApplySettings apply ->
                 require(settings.apply(apply.member(), server(apply.member()), apply.settings()), "ERR");
             case NoteSettings note -> pod(note.member()).applied = note.note();
@@ -210,7 +219,8 @@ final class Actor {
         Pod pod =
                 new Pod(member.id(), world.name("uid"), revision, address, directory, world.now, snapshot.aclVersion());
         pod.labels = snapshot.desired().podLabels();
-        pod.applied = AppliedSettings.NONE.aboutToTake(snapshot.revisions().settingsOf(revisionId));
+        pod.applied = AppliedSettings.inFile(
+                ServerSettings.of(revision, snapshot.revisions().settingsOf(revisionId)));
         kube.pods.put(member.id(), pod);
     }
 

@@ -1,5 +1,6 @@
 package dev.baton.controller.simulator;
 
+import dev.baton.controller.model.ServerSettings;
 import dev.baton.controller.model.Slots;
 import java.util.List;
 import java.util.Optional;
@@ -78,7 +79,8 @@ final class Health {
                 || !pod.labels.equals(world.spec.labels)) {
             return Optional.of(pod + " is outdated");
         }
-        if (!pod.valkey.settings.equals(world.spec.settings.values())) {
+        if (!pod.valkey.settings.equals(
+                ServerSettings.of(pod.revision, world.spec.settings).values())) {
             return Optional.of(pod + " runs with " + pod.valkey.settings);
         }
         if (world.spec.persistent

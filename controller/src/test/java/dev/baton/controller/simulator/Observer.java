@@ -5,6 +5,7 @@ import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.ClusterNode;
 import dev.baton.controller.model.Desired;
 import dev.baton.controller.model.Drift;
+import dev.baton.controller.model.Limits;
 import dev.baton.controller.model.Location;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberAddress;
@@ -156,7 +157,13 @@ final class Observer {
                                     it.ip, pod != null && it.endpoint == pod, it.tenure, it.arrival, it.retiredAt)),
                     Optional.ofNullable(kube.volumes.get(id))
                             .map(it -> new MemberVolume(
-                                    it.bound, it.retiredAt, it.owned, it.terminating, it.requested, it.capacity)),
+                                    it.bound,
+                                    it.retiredAt,
+                                    it.owned,
+                                    it.terminating,
+                                    it.requested,
+                                    it.capacity,
+                                    Optional.empty())),
                     Optional.ofNullable(pod).map(Observer::status),
                     new Server.Down()));
         }
@@ -174,6 +181,8 @@ final class Observer {
                 instant(pod.unreadySince),
                 instant(pod.deletedAt).map(at -> at.plusMillis(Kubelets.GRACE_PERIOD)),
                 pod.trouble,
+                false,
+                Limits.NONE,
                 pod.machine == null ? Location.UNKNOWN : new Location(pod.machine.name, "", pod.machine.cordoned),
                 pod.isReady() ? Optional.of(Instant.ofEpochMilli(pod.readySince)) : Optional.empty(),
                 new MemberPod.Notes(
@@ -185,7 +194,9 @@ final class Observer {
                         pod.listedAt,
                         pod.labels,
                         pod.applied,
-                        pod.syncBaseline));
+                        pod.syncBaseline,
+                        Optional.empty(),
+                        Optional.empty()));
     }
 
     private static Optional<Instant> instant(OptionalLong millis) {
@@ -221,7 +232,8 @@ final class Observer {
                         valkey.history,
                         earlierOffsets.getOrDefault(valkey, offset),
                         valkey.link,
-                        valkey.linkedSinceStart),
+                        valkey.linkedSinceStart,
+                        Replication.Gap.NONE),
                 new Server.Vitals(
                         valkey.runId,
                         keys,
@@ -231,7 +243,7 @@ final class Observer {
                         valkey.pausedUntil > world.now,
                         valkey.dismissed && valkey.self.replica),
                 new Server.Access(valkey.acl.version(), valkey.acceptsReplicas, List.of()),
-                new Server.Usage(9, 0, 0, 0, false, 0, 0),
+                new Server.Usage(9, 0, 0, 0, false, 0, 0, Server.Disk.FINE),
                 valkey.self.replica ? Transfers.NONE : world.marks.seenBy(valkey, world.migrations.seenBy(valkey)));
     }
 }

@@ -96,7 +96,7 @@ final class Operator {
     private void writeStatus(Snapshot snapshot, List<Wait> waits) {
         mayCrash();
         world.kube.lastSeen.clear();
-        Statuses.shards(snapshot)
+        Statuses.shards(snapshot, List.of())
                 .forEach(shard -> world.kube.lastSeen.put(
                         shard.index(),
                         new Shard.LastSeen(Slots.parse(shard.slots()), Optional.ofNullable(shard.runId()))));

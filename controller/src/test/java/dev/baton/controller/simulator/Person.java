@@ -62,7 +62,7 @@ final class Person {
             }
             case POD_STUCK, VOLUME_MAY_HOLD_DATA -> named(message).ifPresent(pod -> unstick(pod, message));
             case TOPOLOGY_UNCLEAR -> {
-                if (message.endsWith("delete its pod and any volume")) {
+                if (message.contains("Giving up a copy")) {
                     named(message).ifPresent(this::discard);
                 } else if (message.endsWith("Move the slots to one of them")) {
                     world.clients.primaryOf(wait.shard().orElseThrow()).ifPresent(primary -> gather(primary, message));

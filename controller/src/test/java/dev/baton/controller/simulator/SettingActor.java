@@ -5,18 +5,17 @@ import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.Action.TrySettings;
 import dev.baton.controller.plan.Reason;
 import java.util.List;
 
 /** The part of {@link Actor} that tries and applies settings and users. */
 record SettingActor(World world, Snapshot snapshot, Runnable betweenCalls) {
-    void trySettings(Member member, Valkey valkey, Settings settings) {
-        if (apply(member, valkey, settings)) {
-            betweenCalls.run();
-            world.kube.settings.replace(valkey.pod.revisionId, settings);
-        } else {
-            valkey.pod.applied =
-                    noted(member).with(new AppliedSettings.Rejection(settings.id(), snapshot.now(), "ERR"));
+    void trySettings(TrySettings trial, Valkey valkey) {
+        Member member = trial.member();
+        if (!apply(member, valkey, trial.settings())) {
+            valkey.pod.applied = noted(member)
+                    .with(new AppliedSettings.Rejection(trial.wanted().id(), snapshot.now(), "ERR"));
         }
     }
 

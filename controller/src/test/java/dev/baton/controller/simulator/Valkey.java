@@ -1,6 +1,7 @@
 package dev.baton.controller.simulator;
 
 import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.ServerSettings;
 import dev.baton.controller.model.Slots;
 import java.time.Instant;
 import java.util.HashMap;
@@ -30,7 +31,7 @@ final class Valkey {
     boolean startedEmpty = true;
     boolean acceptsReplicas;
     Acl acl;
-    /** The live settings that are not at their default. */
+    /** The live settings that are not at Valkey's default. */
     final Map<String, String> settings;
 
     Replication.Link link = Replication.Link.NONE;
@@ -65,7 +66,8 @@ final class Valkey {
         this.history = runId;
         this.startedAt = now;
         this.acl = pod.aclFile;
-        this.settings = new TreeMap<>(pod.settingsFile.values());
+        this.settings =
+                new TreeMap<>(ServerSettings.of(pod.revision, pod.settingsFile).values());
     }
 
     int shard() {

@@ -135,4 +135,21 @@ class ValidationTest {
                 .isInstanceOf(InvalidSpecException.class)
                 .hasMessageStartingWith(message);
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        {config: {maxmemory: 1gb}, resources: {limits: {memory: 128Mi}}}                             | at most 115mb
+        {config: {maxmemory: 0}, resources: {limits: {memory: 128Mi}}}                               | config.maxmemory
+        {config: {maxmemory: 1gb}, containers: [{name: server, resources: {limits: {memory: 1Gi}}}]} | 1024 MiB
+        {config: {min-replicas-to-write: 2}, replicas: 1}                                            | every write
+        """)
+    void aSpecThatCannotWorkIsRefusedButOneThatIsStoredCanBeRead(String yaml, String named)
+            throws InvalidSpecException {
+        ValkeyClusterSpec spec = Specs.of("---\n" + yaml);
+
+        assertThatThrownBy(() -> Validation.asked(spec))
+                .isInstanceOf(InvalidSpecException.class)
+                .hasMessageContaining(named);
+        assertThat(Validation.desired(spec).settings().values()).hasSize(1);
+    }
 }

@@ -1,0 +1,77 @@
+package dev.baton.controller.plan;
+
+import static java.util.function.Predicate.not;
+
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Server;
+import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Snapshot;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Settings that Baton puts above the spec's for a time. {@link Configure} puts the spec's back. */
+final class Overrides {
+    // A hand-over has ended by now, one way or the other, and the replicas have reconnected.
+    private static final Duration HAND_OVER = Duration.ofSeconds(7);
+
+    private Overrides() {}
+
+    /** Those that hold for as long as the snapshot shows their cause. */
+    static Settings lasting(Snapshot snapshot, Member member, Revision revision) {
+        Map<String, String> values = new TreeMap<>();
+        // With I/O threads a migration fails under writes (valkey-io/valkey#4545).
+        if (revision.ioThreads().filter(not("1"::equals)).isPresent()
+                && member.serverIs(not(Server.Up::isReplica))
+                && Reshard.isUnderWay(snapshot)) {
+            values.put("io-threads", "1");
+        }
+        // Valkey would elect it although a better copy exists. Baton can still promote it.
+        if (member.serverIs(up -> up.hasGap(Replication.Gap.DIVERGED)
+                || (up.hasGap(Replication.Gap.FELL_BEHIND) && member.volume().isPresent()))) {
+            values.put("cluster-replica-no-failover", "yes");
+        }
+        return new Settings(values);
+    }
+
+    /** Those that a replica has while it takes over. */
+    static Settings forHandOver(Snapshot snapshot, Member primary, Member replica) {
+        Map<String, String> values = new TreeMap<>();
+        // Clients reach a new primary a moment before its replicas do.
+        if (replica.podIs(pod -> snapshot.revisions().settingsOf(pod.revision()).minReplicas() > 0)) {
+            values.put("min-replicas-to-write", "0");
+        }
+        // It may lack a command that is first sent after Baton's last look. It must then end, and not take over.
+        if (!software(snapshot, primary).equals(software(snapshot, replica))) {
+            values.put("propagation-error-behavior", "panic-on-replicas");
+        }
+        return new Settings(values);
+    }
+
+    /** Whether a member may have those of {@link #forHandOver}, and still needs them. */
+    static boolean areInForceForHandOver(Snapshot snapshot, Member member) {
+        Shard shard = snapshot.shardOf(member);
+        return Configure.noted(member).id().isEmpty()
+                && shard.membersBeside(member).stream()
+                        .anyMatch(former -> former.handOver()
+                                .filter(record ->
+                                        record.error().isEmpty() && !snapshot.hasPassed(HAND_OVER, record.at()))
+                                .isPresent())
+                && !(shard.isPrimary(member) && shard.members().stream().allMatch(shard::serves));
+    }
+
+    private static Optional<List<String>> software(Snapshot snapshot, Member member) {
+        return member.pod()
+                .flatMap(pod -> snapshot.revisions().find(pod.revision()))
+                .map(revision -> Stream.concat(
+                                Stream.of(revision.image()),
+                                revision.config().getOrDefault("loadmodule", List.of()).stream())
+                        .toList());
+    }
+}

@@ -1,0 +1,44 @@
+package dev.baton.controller.status;
+
+import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.model.Member;
+import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Snapshot;
+import java.time.Duration;
+import java.util.List;
+
+/** A shard has another primary than status last showed, and not by a hand-over. */
+record Failover(Member primary) {
+    // The pass that confirms a hand-over may fail to write status.
+    private static final Duration JUST_CONFIRMED = Duration.ofSeconds(5);
+
+    static List<Failover> since(ValkeyClusterStatus last, Snapshot snapshot) {
+        return last.shards().stream()
+                .filter(was ->
+                        was.nodeId() != null && was.index() < snapshot.shards().size())
+                .flatMap(was -> snapshot
+                        .shards()
+                        .get(was.index())
+                        .primary()
+                        // One that began empty is a loss, which has an event of its own.
+                        .filter(primary -> primary.serverIs(up ->
+                                !up.id().equals(was.nodeId()) && !up.vitals().startedEmpty()))
+                        .filter(primary -> !wasHandedOver(snapshot, snapshot.shardOf(primary), was))
+                        .stream())
+                .map(Failover::new)
+                .toList();
+    }
+
+    private static boolean wasHandedOver(Snapshot snapshot, Shard shard, ValkeyClusterStatus.Shard was) {
+        return shard.all().stream()
+                .filter(former -> former.toString().equals(was.primary())
+                        || former.serverIs(up -> up.id().equals(was.nodeId())))
+                .anyMatch(former -> (former.isUp() && former.podIs(MemberPod::terminating))
+                        || former.handOver()
+                                .filter(record -> record.error().isEmpty()
+                                        && (record.redirects().isEmpty()
+                                                || !snapshot.hasPassed(JUST_CONFIRMED, record.at())))
+                                .isPresent());
+    }
+}

@@ -1,0 +1,107 @@
+# shellcheck shell=sh
+# What the start script does with the files that it finds in the data directory.
+
+# A server loads only the kind of file that appendonly names, even if that is missing or old. So the disk decides how
+# it starts, and the operator then sets what the spec asks for.
+persistence_on_disk() {
+  for manifest in "$DATA"/appendonlydir/*.manifest; do
+    if [ -f "$manifest" ] && [ -z "$(find "$DATA/dump.rdb" -newer "$DATA/aof-stale" 2>/dev/null)" ]; then
+      echo "appendonly yes"
+      return
+    fi
+  done
+  [ ! -f "$DATA/dump.rdb" ] || echo "appendonly no"
+}
+
+# Sets $saved_offset to the replication offset in the snapshot's header, or to nothing if it has none.
+read_saved_offset() {
+  saved_offset=
+  header=$(od -An -v -tx1 -N512 "$DATA/dump.rdb" | tr -s ' \n' ' ')
+  field=' 0b 72 65 70 6c 2d 6f 66 66 73 65 74 ' # repl-offset
+  case $header in *"$field"*) ;; *) return ;; esac
+  # shellcheck disable=SC2086 # One argument per byte: a small integer of 1, 2 or 4 bytes, or a length and digits.
+  set -- ${header#*"$field"}
+  case $1 in
+    c0) saved_offset=$((0x$2)) ;;
+    c1) saved_offset=$((0x$3$2)) ;;
+    c2) saved_offset=$((0x$5$4$3$2)) ;;
+    *)
+      digits=$((0x$1))
+      while [ ${#saved_offset} -lt $digits ] && shift; do saved_offset=$saved_offset${1#3}; done
+      ;;
+  esac
+}
+
+# disk_has_more OFFSET: whether this primary is known to have saved writes that come after that.
+disk_has_more() {
+  saved_offset=
+  case $(persistence_on_disk) in
+    *yes) [ -f "$DATA/aof-stale" ] || [ ! -f "$DATA/stopped-at" ] || read -r saved_offset <"$DATA/stopped-at" ;;
+    *no) read_saved_offset ;;
+  esac
+  [ "${saved_offset:-0}" -gt "$1" ]
+}
+
+# disk_has_as_much OFFSET: whether this server's own files are as new as that. An append-only file is taken to be,
+# unless it was switched off.
+disk_has_as_much() {
+  saved_offset=
+  case $(persistence_on_disk) in
+    *yes) [ ! -f "$DATA/aof-stale" ] || read -r saved_offset <"$DATA/aof-stale" ;;
+    *no) read_saved_offset ;;
+    *) return 1 ;;
+  esac
+  [ "${saved_offset:-$1}" -ge "$1" ]
+}
+
+# set_aside FILE...: moves those that exist out of the server's way, in place of any that were moved before.
+set_aside() {
+  rm -rf "$DATA/set-aside"
+  mkdir "$DATA/set-aside" || exit 1
+  for file in "$@" dump.rdb appendonlydir aof-stale stopped-at diverged; do
+    [ ! -e "$DATA/$file" ] || mv "$DATA/$file" "$DATA/set-aside/" || exit 1
+  done
+  say "the old files are now in $DATA/set-aside"
+}
+
+# The operator asks for this when the server has failed on its files, and the shard has a primary elsewhere.
+set_aside_on_request() {
+  request='' served=
+  [ ! -f "$BATON/pod/set-aside" ] || read -r request <"$BATON/pod/set-aside"
+  [ ! -f "$DATA/set-aside-for" ] || read -r served <"$DATA/set-aside-for"
+  [ -n "$request" ] && [ "$request" != "$served" ] || return 0
+  set_aside nodes.conf volume-tag
+  echo "$request" >"$DATA/set-aside-for"
+}
+
+# A server that has keys and no id claims their slots, and could take them from its own primary.
+refuse_keys_without_an_id() {
+  [ -z "$my_id" ] && [ -s "$DATA/volume-tag" ] && [ -n "$(persistence_on_disk)" ] && spec_says has-replicas || return 0
+  say "nodes.conf is damaged or missing, so this server does not know which slots its keys may claim"
+  exit 1
+}
+
+# Whether another cluster wrote these files. Before its first tag, the bus port tells, which also follows from the name.
+is_copy() {
+  if [ -s "$DATA/volume-tag" ]; then
+    read -r written <"$DATA/volume-tag"
+    [ "$written" != "$tag" ]
+  else
+    ! grep -q "^$my_id [^ ]*@${BATON_BUS_PORT}[, ]" "$DATA/nodes.conf"
+  fi
+}
+
+# A copy would pose as the original to the original's peers. So each node gets an address that leads nowhere, and a new
+# id. That follows from the old one, so the volumes of one copy still agree on roles and slots.
+claim_volume() {
+  read -r tag <"$BATON/scripts/volume-tag"
+  if [ -n "$my_id" ] && is_copy; then
+    say "this volume is a copy of another cluster's; its server gets a new id, and forgets its peers' addresses"
+    sed -E "s/[0-9a-f]{8}([0-9a-f]{32})/$tag\\1/g
+      s/^([0-9a-f]{40}) [^ ]*(,shard-id=[0-9a-f]+)[^ ]*/\\1 127.0.0.1:1@1,\\2/
+      /127.0.0.1:1@1,/!s/^([0-9a-f]{40}) [^ ]*/\\1 127.0.0.1:1@1/" "$DATA/nodes.conf" >"$DATA/nodes.conf.new" &&
+      mv "$DATA/nodes.conf.new" "$DATA/nodes.conf" || exit 1
+    echo "$tag" >"$DATA/volume-tag"
+    read_role
+  fi
+}
