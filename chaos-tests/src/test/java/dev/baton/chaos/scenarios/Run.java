@@ -212,8 +212,8 @@ final class Run implements AutoCloseable {
                                 && (refusal.reason().equals("auth")
                                         || refusal.username().startsWith("_replication-"))))
                         .map(refusal -> refusal.username() + " " + refusal.object())
-// The sandbox's exporter is too old to be told not to ask.
-.filter(not("_exporter slowlog|get"::equals))
+                        // The sandbox's exporter is too old to be told not to ask.
+                        .filter(not("_exporter slowlog|get"::equals))
                         .distinct())
                 .as("what servers refused to system users: %s", witness.refusalsOfSystemUsers())
                 .containsExactlyElementsOf(plantedRefusals);
