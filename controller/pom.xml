@@ -35,8 +35,9 @@
       <artifactId>kubernetes-client</artifactId>
     </dependency>
     <dependency>
+      <!-- It pings, and so finds a dead connection. The JDK's client does not. -->
       <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-httpclient-jdk</artifactId>
+      <artifactId>kubernetes-httpclient-okhttp</artifactId>
     </dependency>
     <dependency>
       <groupId>io.lettuce</groupId>
@@ -60,7 +61,6 @@
     <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
