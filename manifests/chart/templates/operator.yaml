@@ -47,9 +47,9 @@ spec:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2
             timeoutSeconds: 5
-          # Three minutes: long enough for watches to come back by themselves after an outage of the API server.
+          # Not /healthz: restarts in a long outage of the API server would only add the kubelet's back-off to it.
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /livez, port: http}
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 18

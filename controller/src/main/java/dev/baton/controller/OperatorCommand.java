@@ -2,10 +2,9 @@ package dev.baton.controller;
 
 import dev.baton.controller.cli.UsageException;
 import dev.baton.controller.status.Metrics;
-import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.RegisteredController;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -28,6 +27,7 @@ import picocli.CommandLine.Option;
         showDefaultValues = true)
 final class OperatorCommand implements Callable<Integer> {
     private static final Duration SHUTDOWN = Duration.ofSeconds(5);
+    private static final Duration FOR_EVER = Duration.ofMillis(Long.MAX_VALUE);
     private static final int PASSES_AT_ONCE = 16;
 
     /** How log lines are written. */
@@ -47,7 +47,7 @@ final class OperatorCommand implements Callable<Integer> {
             description = "Act only while holding this Lease, in the operator's own namespace.")
     private Optional<String> lease = Optional.empty();
 
-    @Option(names = "--http-port", description = "Serve /healthz and /metrics on this port.")
+    @Option(names = "--http-port", description = "Serve /healthz, /livez and /metrics on this port.")
     private Optional<Integer> httpPort = Optional.empty();
 
     @Option(names = "--max-rolling-clusters", description = "How many clusters roll at once.")
@@ -64,11 +64,8 @@ final class OperatorCommand implements Callable<Integer> {
         if (logFormat == LogFormat.JSON) {
             System.setProperty("logback.configurationFile", "logback-json.xml");
         }
-        Config config = Config.autoConfigure(null);
-        // A write that is repeated later rests on a snapshot that has gone stale. The next pass decides afresh.
-        config.setRequestRetryBackoffLimit(0);
-        KubernetesClient client =
-                new KubernetesClientBuilder().withConfig(config).build();
+        ApiFailures failures = ApiFailures.install();
+        KubernetesClient client = ApiConnections.client();
         Leadership leadership = new Leadership(client);
         BooleanSupplier mayAct = lease.isPresent() ? leadership : () -> true;
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -78,10 +75,13 @@ final class OperatorCommand implements Callable<Integer> {
 
         Operator operator = new Operator(settings -> settings.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
+                // The API server, the CRD or the rights may come later, and no pass may run before every first list.
+                .withStopOnInformerErrorDuringStartup(false)
+                .withCacheSyncTimeout(FOR_EVER)
                 .withConcurrentReconciliationThreads(PASSES_AT_ONCE)
                 .withReconciliationTerminationTimeout(SHUTDOWN));
         Watches watches = new Watches(namespaces.isEmpty() ? Watches.Scope.CLUSTER : Watches.Scope.NAMESPACES);
-        operator.register(
+        RegisteredController<?> registered = operator.register(
                 new ClusterReconciler(
                         client,
                         watches,
@@ -94,18 +94,20 @@ final class OperatorCommand implements Callable<Integer> {
                         controller.settingNamespaces(namespaces);
                     }
                 });
+        WatchHealth health = new WatchHealth();
+        if (httpPort.isPresent()) {
+            Probes.serve(httpPort.get(), health::isSound, failures::areOngoing, registry::scrape);
+        }
+        operator.start();
+        // Not sooner: JOSDK cannot be stopped while it waits for its first lists, and until then no pass has run.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             operator.stop();
             leadership.close();
         }));
-        operator.start();
         lease.ifPresent(leadership::stand);
-        if (httpPort.isPresent()) {
-            Probes.serve(httpPort.get(), operator.getRuntimeInfo()::allEventSourcesAreHealthy, registry::scrape);
-        }
         LoggerFactory.getLogger(OperatorCommand.class)
                 .info("watching ValkeyClusters in {}", namespaces.isEmpty() ? "all namespaces" : namespaces);
-        Thread.currentThread().join();
+        health.follow(registered);
         return 0;
     }
 }

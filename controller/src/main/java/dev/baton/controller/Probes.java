@@ -11,15 +11,23 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** Serves {@code /healthz}, which fails while any watch is broken, and {@code /metrics}. */
+/**
+ * Serves {@code /metrics}; {@code /healthz}, which fails while any watch is broken; and {@code /livez}, which fails only
+ * if the API server is not to blame for that, since a restart would not mend the API server.
+ */
 final class Probes {
     private Probes() {}
 
-    static void serve(int port, BooleanSupplier watching, Supplier<String> metrics) throws IOException {
+    static void serve(int port, BooleanSupplier watching, BooleanSupplier apiFailing, Supplier<String> metrics)
+            throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress(port), 0);
         Map<String, Supplier<Optional<String>>> pages = Map.of(
-                "/healthz", () -> watching.getAsBoolean() ? Optional.of("ok\n") : Optional.empty(),
-                "/metrics", () -> Optional.of(metrics.get()));
+                "/healthz",
+                () -> okIf(watching.getAsBoolean()),
+                "/livez",
+                () -> okIf(watching.getAsBoolean() || apiFailing.getAsBoolean()),
+                "/metrics",
+                () -> Optional.of(metrics.get()));
         pages.forEach((path, page) -> server.createContext(path, exchange -> {
             try (exchange) {
                 Optional<String> text = page.get();
@@ -32,5 +40,9 @@ final class Probes {
             }
         }));
         server.start();
+    }
+
+    private static Optional<String> okIf(boolean well) {
+        return well ? Optional.of("ok\n") : Optional.empty();
     }
 }
