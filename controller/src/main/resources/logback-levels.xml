@@ -4,8 +4,6 @@
   <logger name="io.lettuce" level="ERROR"/>
   <!-- It warns of every version that has "alpha" in its name. -->
   <logger name="io.fabric8.kubernetes.client.dsl.internal.VersionUsageUtils" level="ERROR"/>
-  <!-- It warns whenever the far end closes an exec first. -->
-  <logger name="io.fabric8.kubernetes.client.jdkhttp.JdkWebSocketImpl" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="out"/>
   </root>

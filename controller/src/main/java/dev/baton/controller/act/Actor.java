@@ -146,7 +146,7 @@ public final class Actor {
             case StoreSettings store -> settings.store(store);
             case MeasureSlots measure ->
                 api.noteOnPod(measure.member(), Note.SLOT_SIZES, Note.write(slots.measure(measure)));
-            case SetFilesAside(Member member) -> members.setFilesAside(member);
+            case SetFilesAside aside -> members.setFilesAside(aside.member());
             case ClearSetAside(Member member) ->
                 api.annotate(new PersistentVolumeClaim(), member.id().name(), Note.SET_ASIDE.key(), null);
             case ApplySettings(Member member, Settings accepted) -> settings.apply(member, accepted);

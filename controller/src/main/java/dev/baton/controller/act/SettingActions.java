@@ -1,5 +1,6 @@
 package dev.baton.controller.act;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.acl.AclFile;
 import dev.baton.acl.Command;
 import dev.baton.acl.UserLine;
@@ -29,36 +30,45 @@ import java.util.stream.Stream;
 record SettingActions(Api api, Observation.Seen seen) {
 
     /** One {@code CONFIG SET} takes all or nothing, so a rejected value changes no server and reaches no file. */
-    void trySettings(TrySettings trial) throws ValkeyException {
-        Member member = trial.member();
+    void trySettings(TrySettings attempt) throws ValkeyException {
+        String revision =
+                api.cluster().revisionConfigMap(revision(attempt.member()).id());
+        api.annotate(new ConfigMap(), revision, Note.TRIAL.key(), Note.write(attempt.trial()));
         try {
-            apply(member, trial.settings());
+            apply(attempt.member(), attempt.settings());
         } catch (ValkeyException e) {
             if (!e.reply().startsWith("ERR")) {
                 throw e;
             }
-            var rejection = new AppliedSettings.Rejection(
-                    trial.wanted().id(), seen.snapshot().now(), e.reply());
-            api.noteOnPod(member, Note.SETTINGS, Note.write(applied(member).with(rejection)));
+            api.noteOnPod(attempt.member(), Note.SETTINGS, Note.write(applied(attempt.member())));
+            api.annotate(
+                    new ConfigMap(),
+                    revision,
+                    Note.TRIAL.key(),
+                    Note.write(attempt.trial().rejectedWith(e.reply())));
         }
     }
 
     void store(StoreSettings store) {
         Revision revision = seen.snapshot().revisions().find(store.revision()).orElseThrow();
-        api.merge(
-                new ConfigMap(),
-                api.cluster().revisionConfigMap(store.revision()),
-                Map.of("data", ConfigMaps.settings(revision, store.settings())));
+        ObjectNode patch = Api.annotation(Note.TRIAL.key(), null);
+        ConfigMaps.settings(revision, store.settings()).forEach(patch.withObject("/data")::put);
+        api.merge(new ConfigMap(), api.cluster().revisionConfigMap(store.revision()), patch);
     }
 
     /** Gives a server settings that the next {@link #apply} takes back. */
     void override(Member member, Settings settings) throws ValkeyException {
-        noteNames(member, settings);
+        // Whatever the snapshot shows: this pass may have changed the note since.
+        api.noteOnPod(member, Note.SETTINGS, Note.write(applied(member).aboutToTake(settings)));
         set(member, settings.values());
     }
 
+    // The names are noted first, so that they are put back even if the operator dies here and the spec is reverted.
     void apply(Member member, Settings settings) throws ValkeyException {
-        AppliedSettings pending = noteNames(member, settings);
+        AppliedSettings pending = applied(member).aboutToTake(settings);
+        if (!pending.equals(applied(member))) {
+            api.noteOnPod(member, Note.SETTINGS, Note.write(pending));
+        }
         Map<String, String> values = ValkeyConf.toApply(revision(member), settings, pending.names());
         while (true) {
             try {
@@ -78,15 +88,6 @@ record SettingActions(Api api, Observation.Seen seen) {
                 member,
                 Note.SETTINGS,
                 Note.write(pending.taken(member.up().orElseThrow().vitals().runId(), settings)));
-    }
-
-    // The names are noted first, so that they are put back even if the operator dies here and the spec is reverted.
-    private AppliedSettings noteNames(Member member, Settings settings) {
-        AppliedSettings pending = applied(member).aboutToTake(settings);
-        if (!pending.equals(applied(member))) {
-            api.noteOnPod(member, Note.SETTINGS, Note.write(pending));
-        }
-        return pending;
     }
 
     private void set(Member member, Map<String, String> values) throws ValkeyException {

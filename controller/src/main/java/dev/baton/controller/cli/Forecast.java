@@ -30,6 +30,7 @@ import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Tenure;
 import dev.baton.controller.model.Transfers;
+import dev.baton.controller.model.Trial;
 import dev.baton.controller.plan.Action;
 import dev.baton.controller.plan.Action.AddMember;
 import dev.baton.controller.plan.Action.ApplySettings;
@@ -97,6 +98,7 @@ final class Forecast {
     private final Map<MemberId, AppliedSettings> applied = new HashMap<>();
     private final Map<MemberId, SlotSizes> measured = new HashMap<>();
     private final Map<Integer, MemberId> leaders = new HashMap<>();
+    private Optional<Trial> trial = Optional.empty();
     private final Map<MemberId, Tenure> tenures = new HashMap<>();
     private final Map<Integer, Slots> slots = new HashMap<>();
 
@@ -205,7 +207,10 @@ final class Forecast {
             case Prove(String revision, long proof) -> proofs.put(revision, proof);
             case Action.Keep(Member member) -> tenures.remove(member.id());
             case DeleteRevision(String revision) -> stored.remove(revision);
-            case TrySettings trial -> give(trial.member(), trial.settings());
+            case TrySettings(Member member, Trial begun, Settings given) -> {
+                trial = Optional.of(begun);
+                give(member, given);
+            }
             case ApplySettings(Member member, Settings given) -> give(member, given);
             case NoteSettings(Member member, AppliedSettings note) -> applied.put(member.id(), note);
             case StoreSettings(String revision, Settings accepted) -> settings.put(revision, accepted);
@@ -247,7 +252,8 @@ final class Forecast {
                 cluster,
                 desired,
                 Optional.empty(),
-                new Revisions(desired.revision().id(), Map.copyOf(stored), Map.copyOf(proofs), Map.copyOf(settings)),
+                new Revisions(
+                        desired.revision().id(), Map.copyOf(stored), Map.copyOf(proofs), Map.copyOf(settings), trial),
                 "",
                 List.of(),
                 Ownership.shards(desired.shards(), members, Map.of()),

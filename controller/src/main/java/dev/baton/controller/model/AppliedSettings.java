@@ -1,8 +1,6 @@
 package dev.baton.controller.model;
 
-import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -12,12 +10,9 @@ import java.util.stream.Stream;
  * @param id empty while they are being applied
  * @param names every setting that may differ from its default there
  */
-public record AppliedSettings(String runId, String id, List<String> names, Optional<Rejection> rejection) {
+public record AppliedSettings(String runId, String id, List<String> names) {
 
-    public static final AppliedSettings NONE = new AppliedSettings("", "", List.of(), Optional.empty());
-
-    /** Settings that the server would not take, and its reply. */
-    public record Rejection(String id, Instant at, String error) {}
+    public static final AppliedSettings NONE = new AppliedSettings("", "", List.of());
 
     /** For a pod whose server has yet to start, from a file with these settings. */
     public static AppliedSettings inFile(Settings settings) {
@@ -26,7 +21,7 @@ public record AppliedSettings(String runId, String id, List<String> names, Optio
 
     /** No name is ever dropped: the next process may start from a file that still has it. */
     public AppliedSettings taken(String process, Settings settings) {
-        return new AppliedSettings(process, settings.id(), aboutToTake(settings).names(), Optional.empty());
+        return new AppliedSettings(process, settings.id(), aboutToTake(settings).names());
     }
 
     public AppliedSettings aboutToTake(Settings settings) {
@@ -36,11 +31,6 @@ public record AppliedSettings(String runId, String id, List<String> names, Optio
                 Stream.concat(names.stream(), settings.values().keySet().stream())
                         .distinct()
                         .sorted()
-                        .toList(),
-                rejection);
-    }
-
-    public AppliedSettings with(Rejection latest) {
-        return new AppliedSettings(runId, id, names, Optional.of(latest));
+                        .toList());
     }
 }

@@ -20,6 +20,16 @@ public record Desired(
         return replicas + 1;
     }
 
+    /** How many members a shard needs to take writes. */
+    public int writeQuorum() {
+        return 1 + Math.min(settings.minReplicas(), replicas);
+    }
+
+    /** Whether a shard gains a replica before it rolls: on request, or because it can spare none of its members. */
+    public boolean surges() {
+        return rollout.strategy() == Rollout.Strategy.SURGE || writeQuorum() == membersPerShard();
+    }
+
     public boolean skips(Rollout.Check check) {
         return rollout.skipChecks().contains(check);
     }

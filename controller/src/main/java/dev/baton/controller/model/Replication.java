@@ -14,7 +14,9 @@ public record Replication(String history, long offset, Link link, boolean linked
         /** Its primary lived on after their link broke. */
         FELL_BEHIND,
         /** It could not apply something that it was sent. Its offset counts that all the same. */
-        DIVERGED
+        DIVERGED,
+        /** The same, in an earlier run, from whose files it has started. */
+        DIVERGED_EARLIER
     }
 
     /** The link to the server's primary. */

@@ -11,9 +11,14 @@ import java.util.stream.Stream;
  * @param target the one that the spec asks for
  * @param proofs for each revision that a member has served on, its place in the order of those proofs
  * @param settings for each revision, the live settings that one of its servers has accepted
+ * @param trial that of the target's next live settings
  */
 public record Revisions(
-        String target, Map<String, Revision> stored, Map<String, Long> proofs, Map<String, Settings> settings) {
+        String target,
+        Map<String, Revision> stored,
+        Map<String, Long> proofs,
+        Map<String, Settings> settings,
+        Optional<Trial> trial) {
 
     /** The revision that was proven last. Lost pods come back on it until the target is proven too. */
     public Optional<String> lastProven() {
@@ -43,14 +48,6 @@ public record Revisions(
                         .anyMatch(it -> it.isOn("dual-channel-replication-enabled"))
                 ? FullSync.DUAL_CHANNEL
                 : FullSync.SINGLE_CHANNEL;
-    }
-
-    /** How many members a shard needs to take writes, by the spec or by the settings that older pods keep. */
-    public int writeQuorum(Desired desired) {
-        int minReplicas = settings.values().stream()
-                .mapToInt(Settings::minReplicas)
-                .reduce(desired.settings().minReplicas(), Math::max);
-        return 1 + Math.min(minReplicas, desired.replicas());
     }
 
     public Optional<Revision> find(String id) {

@@ -51,6 +51,10 @@ public sealed interface Server {
             return isReplica() && replication.linkedSinceStart();
         }
 
+        public boolean hasDiverged() {
+            return hasGap(Replication.Gap.DIVERGED) || hasGap(Replication.Gap.DIVERGED_EARLIER);
+        }
+
         public boolean hasGap(Replication.Gap gap) {
             return replication.gap() == gap;
         }

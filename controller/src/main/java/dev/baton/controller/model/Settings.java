@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -90,17 +91,14 @@ public record Settings(Map<String, String> values) {
         return new Settings(both);
     }
 
-    /** Those of these settings that the other has too, with the same value. */
-    public Settings sharedWith(Settings other) {
+    public Settings only(BiPredicate<String, String> wanted) {
         Map<String, String> kept = new TreeMap<>(values);
-        kept.entrySet().retainAll(other.values.entrySet());
+        kept.entrySet().removeIf(entry -> !wanted.test(entry.getKey(), entry.getValue()));
         return new Settings(kept);
     }
 
     /** These settings, without those that the other no longer has. */
     public Settings stillIn(Settings other) {
-        Map<String, String> kept = new TreeMap<>(values);
-        kept.keySet().retainAll(other.values.keySet());
-        return new Settings(kept);
+        return only((name, value) -> other.values.containsKey(name));
     }
 }

@@ -126,7 +126,7 @@ public record Shard(int index, List<Member> all, List<ClusterNode> claims, LastS
         if (!replica.self().isReplicaOf(primary.get().id())) {
             return Optional.of("joining the shard");
         }
-        if (replica.hasGap(Replication.Gap.DIVERGED)) {
+        if (replica.hasDiverged()) {
             return Optional.of("it has failed to apply writes");
         }
         return switch (replica.replication().link()) {

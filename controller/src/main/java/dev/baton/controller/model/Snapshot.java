@@ -3,7 +3,6 @@ package dev.baton.controller.model;
 import static java.util.Comparator.comparingLong;
 import static java.util.function.Predicate.not;
 
-import dev.baton.api.Rollout;
 import dev.baton.api.ValkeyClusterStatus;
 import java.time.Duration;
 import java.time.Instant;
@@ -88,12 +87,6 @@ public record Snapshot(
     /** Whether the roll has yet to restart a member or, if a surge added it, to remove it. */
     public boolean awaitsRoll(Member member) {
         return isOutdated(member) || (member.isTemporary() && hasMemberToSpare(shardOf(member)));
-    }
-
-    /** Whether a shard gains a replica before it rolls: on request, or because it can spare none of its members. */
-    public boolean surges() {
-        return desired.rollout().strategy() == Rollout.Strategy.SURGE
-                || revisions.writeQuorum(desired) == desired.membersPerShard();
     }
 
     /** The limits that the target's pods get: those of one that exists, or else the spec's and what was added to it. */

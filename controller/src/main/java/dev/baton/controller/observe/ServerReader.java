@@ -120,6 +120,9 @@ record ServerReader(MemberId member, String announces, Connection connection) {
         if (replica.hasFailedToApply()) {
             return Replication.Gap.DIVERGED;
         }
+        if (replica.is("slave_priority", "1")) {
+            return Replication.Gap.DIVERGED_EARLIER;
+        }
         long down = replica.number("master_link_down_since_seconds");
         return down >= OUTLIVED_SECONDS
                         && view.primaryHeardAt().isAfter(clock(replica).minusSeconds(down - OUTLIVED_SECONDS))

@@ -12,6 +12,7 @@ import dev.baton.controller.model.SlotSizes;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.SyncBaseline;
 import dev.baton.controller.model.Tenure;
+import dev.baton.controller.model.Trial;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -142,8 +143,8 @@ public sealed interface Action extends Move {
 
     // Settings, users and passwords
 
-    /** Gives one server the {@code settings} that follow from the {@code wanted} ones, and notes a rejection. */
-    record TrySettings(Member member, Settings wanted, Settings settings) implements OnMember {
+    /** Gives one server new settings, after noting that on its revision. */
+    record TrySettings(Member member, Trial trial, Settings settings) implements OnMember {
         @Override
         public String describe() {
             return "trying spec.config on " + member;
@@ -212,11 +213,11 @@ public sealed interface Action extends Move {
         }
     }
 
-    /** Deletes a pod whose server cannot start, and notes that the next is not to use the same files. */
-    record SetFilesAside(Member member) implements TakeDown {
+    /** Deletes a pod, and notes that the next is not to use the same files. */
+    record SetFilesAside(Member member, String why) implements TakeDown {
         @Override
         public String describe() {
-            return "setting the files of " + member + " aside, since its server cannot start with them";
+            return "setting the files of " + member + " aside (" + why + ")";
         }
     }
 

@@ -8,6 +8,7 @@ import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Snapshot;
+import java.util.Map;
 import java.util.Optional;
 
 /** Whether the data fits what a change leaves it, in memory and on disk. {@code rollout.skipChecks} can skip each. */
@@ -32,14 +33,29 @@ final class Capacity {
 
     /** Why one running server should not be given these settings. */
     static Optional<Wait> ofSettings(Snapshot snapshot, Member member, Settings settings) {
+        return ofChange(snapshot, member, settings, member.pod().orElseThrow().limits());
+    }
+
+    /** Why a replica should not become the primary: it ignores its maxmemory only for as long as it is a replica. */
+    static Optional<Wait> ofHandOver(Snapshot snapshot, Member primary, Member replica) {
+        long room = replica.up().map(up -> up.usage().maxBytes()).orElse(0L);
+        Settings settings = snapshot.desired().settings().with(new Settings(Map.of("maxmemory", String.valueOf(room))));
+        return primary.podIs(MemberPod::terminating)
+                        || primary.serverIs(up -> up.usage().maxBytes() == room)
+                ? Optional.empty()
+                : memory(snapshot, primary, settings, Limits.NONE);
+    }
+
+    private static Optional<Wait> ofChange(Snapshot snapshot, Member member, Settings settings, Limits limits) {
         MemberPod pod = member.pod().orElseThrow();
         boolean writesAlready = member.serverIs(up -> up.usage().appendOnly())
                 || (!settings.isOn("appendonly")
                         && snapshot.revisions()
                                 .settingsOf(pod.revision())
                                 .takesSnapshots(snapshot.desired().revision()));
-        return memory(snapshot, member, settings, pod.limits())
-                .or(() -> writesAlready ? Optional.empty() : disk(snapshot, member, settings, pod.limits()));
+        boolean shrinks = member.volume().isEmpty() && storage(limits) < storage(pod.limits());
+        return memory(snapshot, member, settings, limits)
+                .or(() -> writesAlready && !shrinks ? Optional.empty() : disk(snapshot, member, settings, limits));
     }
 
     /** Why no further pod should move to the target revision. */
@@ -50,12 +66,7 @@ final class Capacity {
                 .or(() -> snapshot.shards().stream()
                         .flatMap(shard -> shard.primary().stream())
                         .filter(snapshot::isOutdated)
-                        .flatMap(primary -> memory(snapshot, primary, settings, limits)
-                                .or(() -> primary.podIs(pod -> storage(limits) < storage(pod.limits()))
-                                                && primary.volume().isEmpty()
-                                        ? disk(snapshot, primary, settings, limits)
-                                        : Optional.empty())
-                                .stream())
+                        .flatMap(primary -> ofChange(snapshot, primary, settings, limits).stream())
                         .findFirst());
     }
 

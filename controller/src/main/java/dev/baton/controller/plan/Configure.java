@@ -1,16 +1,12 @@
 package dev.baton.controller.plan;
 
-import static java.util.Comparator.comparing;
-
 import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.Limits;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Revisions;
-import dev.baton.controller.model.Server;
 import dev.baton.controller.model.ServerSettings;
 import dev.baton.controller.model.Settings;
-import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.Action.ApplySettings;
 import java.util.ArrayList;
@@ -41,9 +37,7 @@ final class Configure implements Step {
                 Inputs.of(snapshot, member)
                         .map(inputs -> known.computeIfAbsent(inputs, it -> it.due(snapshot)))
                         .filter(due -> !due.areOn(member))
-                        .ifPresent(due -> moves.add(obstacle(snapshot, member)
-                                .<Move>map(wait -> wait)
-                                .orElseGet(() -> new ApplySettings(member, due.settings()))));
+                        .ifPresent(due -> moves.addAll(give(snapshot, member, due)));
             }
         }
         return moves;
@@ -83,9 +77,14 @@ final class Configure implements Step {
         }
     }
 
-    static boolean lacksSettings(Snapshot snapshot, Member member) {
+    /** Whether a server is about to be given other settings. */
+    static boolean isDue(Snapshot snapshot, Member member) {
         return Inputs.of(snapshot, member)
-                .filter(inputs -> !inputs.due(snapshot).areOn(member))
+                .map(inputs -> inputs.due(snapshot))
+                .filter(due -> !due.areOn(member))
+                .filter(due -> give(snapshot, member, due).stream()
+                        .anyMatch(move ->
+                                !(move instanceof Wait wait && wait.reason().needsPerson())))
                 .isPresent();
     }
 
@@ -103,50 +102,24 @@ final class Configure implements Step {
         return member.pod().orElseThrow().notes().settings();
     }
 
-    static Optional<Wait> awaitsAppendOnlyFile(Member member) {
-        return member.up()
-                .map(Server.Up::usage)
-                .filter(usage -> usage.appendOnly()
-                        && usage.disk() != Server.Disk.FINE
-                        && usage.disk() != Server.Disk.SNAPSHOT_FAILED)
-                .map(usage -> Wait.inShard(
-                        member.id().shard(),
-                        Reason.CONVERGING,
-                        "waiting for " + member + " to write its append-only file"));
-    }
-
-    private static Optional<Wait> obstacle(Snapshot snapshot, Member member) {
-        Shard shard = snapshot.shardOf(member);
-        Settings stored =
-                snapshot.revisions().settingsOf(member.pod().orElseThrow().revision());
+    private static List<Move> give(Snapshot snapshot, Member member, Due due) {
         if (Overrides.areInForceForHandOver(snapshot, member)) {
-            return Optional.of(
-                    Wait.inShard(shard.index(), Reason.CONVERGING, member + " gets its settings after the hand-over"));
+            return List.of(Wait.inShard(
+                    member.id().shard(), Reason.CONVERGING, member + " gets its settings after the hand-over"));
         }
-        boolean beginsToAppend =
-                stored.isOn("appendonly") && member.serverIs(up -> !up.usage().appendOnly());
-        return Capacity.ofSettings(snapshot, member, stored)
-                .or(() -> beginsToAppend ? anotherCopyAtRisk(snapshot, member) : Optional.empty());
-    }
-
-    // Beginning an append-only file forks a server and fills its disk. A shard does that on one member at a time.
-    private static Optional<Wait> anotherCopyAtRisk(Snapshot snapshot, Member member) {
-        Shard shard = snapshot.shardOf(member);
-        List<Member> alike = shard.members().stream()
-                .filter(other ->
-                        other.isUp() && other.runs(member.pod().orElseThrow().revision()))
-                .sorted(comparing(shard::isPrimary))
-                .toList();
-        Member next = alike.stream()
-                .filter(other -> other.serverIs(up -> !up.usage().appendOnly()))
-                .findFirst()
-                .orElseThrow();
-        return alike.stream()
-                .flatMap(other -> awaitsAppendOnlyFile(other).stream())
-                .findFirst()
-                .or(() -> next.is(member)
-                        ? Optional.empty()
-                        : Optional.of(Wait.inShard(
-                                shard.index(), Reason.CONVERGING, member + " turns appendonly on after " + next)));
+        Optional<Wait> tooSmall = Capacity.ofSettings(snapshot, member, due.stored());
+        if (tooSmall.isEmpty()) {
+            return List.of(AppendOnly.awaitsItsTurn(snapshot, member, due.stored())
+                    .<Move>map(wait -> wait)
+                    .orElseGet(() -> new ApplySettings(member, due.settings())));
+        }
+        // A maxmemory that cannot be lowered holds back nothing else.
+        long present = member.up().orElseThrow().usage().maxBytes();
+        Settings others = due.settings().with(new Settings(Map.of("maxmemory", String.valueOf(present))));
+        boolean suffices = Capacity.ofSettings(snapshot, member, others).isEmpty()
+                && AppendOnly.awaitsItsTurn(snapshot, member, others).isEmpty();
+        return suffices && !has(member, others)
+                ? List.of(tooSmall.get(), new ApplySettings(member, others))
+                : List.of(tooSmall.get());
     }
 }

@@ -37,7 +37,8 @@ final class HandOvers implements Step {
                 .forEach(primary -> successor(snapshot, primary, rolling)
                         .or(() -> lessCrowded.filter(
                                 replica -> replica.id().shard() == primary.id().shard()))
-                        .ifPresent(replica -> attempt(snapshot, primary, replica, moves)));
+                        .ifPresent(replica -> Capacity.ofHandOver(snapshot, primary, replica)
+                                .ifPresentOrElse(moves::add, () -> attempt(snapshot, primary, replica, moves))));
         snapshot.everyMember().forEach(member -> Drain.note(snapshot, member).ifPresent(moves::add));
         return moves;
     }

@@ -30,7 +30,7 @@ final class MigrationRules {
                 .findFirst()
                 // Its maxmemory must be in force, and its I/O threads off.
                 .or(() -> Stream.of(source, target)
-                        .filter(end -> Configure.lacksSettings(snapshot, end))
+                        .filter(end -> Configure.isDue(snapshot, end))
                         .findFirst()
                         .map(end -> end + " has yet to get its settings"))
                 .or(() -> knows(source, target) && knows(target, source)

@@ -32,8 +32,13 @@ final class Overrides {
                 && Reshard.isUnderWay(snapshot)) {
             values.put("io-threads", "1");
         }
+        // Older pods keep their settings, but a roll counts on no more replicas than the spec asks for.
+        int minReplicas = snapshot.desired().settings().minReplicas();
+        if (member.podIs(pod -> snapshot.revisions().settingsOf(pod.revision()).minReplicas() > minReplicas)) {
+            values.put("min-replicas-to-write", String.valueOf(minReplicas));
+        }
         // Valkey would elect it although a better copy exists. Baton can still promote it.
-        if (member.serverIs(up -> up.hasGap(Replication.Gap.DIVERGED)
+        if (member.serverIs(up -> up.hasDiverged()
                 || (up.hasGap(Replication.Gap.FELL_BEHIND) && member.volume().isPresent()))) {
             values.put("cluster-replica-no-failover", "yes");
         }

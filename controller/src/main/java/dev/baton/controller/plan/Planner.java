@@ -21,7 +21,7 @@ public final class Planner {
             new Join(),
             new StaleRoles(), // Before any hand-over or migration, whose epoch must be the later one.
             new Configure(),
-            new CrashLoops(),
+            new BadStarts(),
             new Secure(),
             new HandOvers(),
             new OpenSlots(),

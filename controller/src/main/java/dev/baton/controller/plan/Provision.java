@@ -68,7 +68,7 @@ final class Provision implements Step {
                 || member.volume().filter(not(MemberVolume::terminating)).isPresent();
         if (member.pod().isEmpty() && member.address().isPresent() && volumeExists && mountsExist) {
             moves.add(new CreatePod(
-                    member, Canary.revisionFor(snapshot, member), CrashLoops.setAsideFor(snapshot, member)));
+                    member, Canary.revisionFor(snapshot, member), BadStarts.setAsideFor(snapshot, member)));
         }
     }
 

@@ -51,14 +51,23 @@ final class Reshard implements Step {
         return snapshot.servers().anyMatch(up -> up.transfers().isRunning())
                 || (snapshot.everySlotHasOnePrimary()
                         && next(snapshot)
-                                .filter(transfer -> obstacle(snapshot, transfer)
-                                        .filter(wait -> wait.reason().needsPerson())
-                                        .isEmpty())
+                                .map(transfer -> obstacle(snapshot, transfer)
+                                        .<Move>map(wait -> wait)
+                                        .orElseGet(() -> choose(snapshot, transfer)))
+                                .filter(move -> !(move instanceof Wait wait
+                                        && wait.reason().needsPerson()))
                                 .isPresent());
     }
 
     private static Optional<Balance.Transfer> next(Snapshot snapshot) {
         return Balance.next(owned(snapshot), snapshot.desired().shards());
+    }
+
+    private static Move choose(Snapshot snapshot, Balance.Transfer transfer) {
+        List<Balance.Transfer> transfers = new ArrayList<>(List.of(transfer));
+        transfers.addAll(
+                Balance.alternatives(owned(snapshot), snapshot.desired().shards(), transfer));
+        return SlotRoom.choose(snapshot, transfers);
     }
 
     private static List<Slots> owned(Snapshot snapshot) {
@@ -101,10 +110,7 @@ final class Reshard implements Step {
                 || snapshot.hasPassed(
                         BACK_OFF_PER_FAILURE.multipliedBy(Math.min(failures.size(), LONGEST_BACK_OFF)),
                         failures.getFirst().updated())) {
-            List<Balance.Transfer> transfers = new ArrayList<>(List.of(transfer));
-            transfers.addAll(
-                    Balance.alternatives(owned(snapshot), snapshot.desired().shards(), transfer));
-            moves.add(SlotRoom.choose(snapshot, transfers));
+            moves.add(choose(snapshot, transfer));
         }
         return moves;
     }

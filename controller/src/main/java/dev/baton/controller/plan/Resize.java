@@ -60,9 +60,7 @@ final class Resize implements Step {
         long staying = members.stream()
                 .filter(member -> !member.podIs(MemberPod::nodeLeaving))
                 .count();
-        return lacking == 0 && !shard.vacant() && staying < snapshot.revisions().writeQuorum(snapshot.desired())
-                ? 1
-                : lacking;
+        return lacking == 0 && !shard.vacant() && staying < snapshot.desired().writeQuorum() ? 1 : lacking;
     }
 
     /**
@@ -72,7 +70,7 @@ final class Resize implements Step {
      */
     static Optional<Member> spare(Snapshot snapshot, Shard shard) {
         List<Member> members = shard.members();
-        boolean surging = snapshot.surges()
+        boolean surging = snapshot.desired().surges()
                 && members.stream().anyMatch(Member::isTemporary)
                 && members.stream()
                         .filter(snapshot::isOutdated)

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 final class RestorePrimaries implements Step {
 
     private static final Comparator<Server.Up> BY_COPY = comparing(Server.Up::hasLiveCopy)
-            .thenComparing(up -> !up.hasGap(Replication.Gap.DIVERGED))
+            .thenComparing(up -> !up.hasDiverged())
             // It began with nothing and has taken writes. Keys on another member's disk are from before that.
             .thenComparing(up -> up.self().ownsSlots()
                     && up.vitals().startedEmpty()

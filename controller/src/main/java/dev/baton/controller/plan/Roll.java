@@ -86,7 +86,8 @@ final class Roll implements Step {
                         .thenComparing(member -> member.arrival().isEmpty())
                         .thenComparing(shard::serves));
         return next.map(member -> {
-            boolean surgeFirst = snapshot.surges() && shard.serves(member) && !snapshot.hasMemberToSpare(shard);
+            boolean surgeFirst =
+                    snapshot.desired().surges() && shard.serves(member) && !snapshot.hasMemberToSpare(shard);
             return surgeFirst
                     ? new AddMember(Places.free(snapshot, shard, 1).getFirst(), target, Tenure.FOR_THE_ROLL)
                     : new Restart(member, target, whyOutdated(snapshot, member));

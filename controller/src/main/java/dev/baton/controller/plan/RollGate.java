@@ -10,9 +10,8 @@ public final class RollGate {
     private RollGate() {}
 
     static Optional<Wait> hold(Snapshot snapshot) {
-        return unfit(snapshot)
-                // The data can outgrow the target while the roll goes on.
-                .or(() -> Capacity.ofRoll(snapshot))
+        // The data can outgrow the target while the roll goes on.
+        return (snapshot.revisions().targetIsProven() ? Capacity.ofRoll(snapshot) : unfit(snapshot))
                 .or(() -> byOwner(snapshot))
                 .or(() -> byCanary(snapshot))
                 .or(() -> snapshot.turn() == Snapshot.Turn.GRANTED

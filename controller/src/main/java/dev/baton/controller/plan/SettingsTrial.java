@@ -2,12 +2,12 @@ package dev.baton.controller.plan;
 
 import static java.util.Comparator.comparing;
 
-import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Trial;
 import dev.baton.controller.plan.Action.NoteSettings;
 import dev.baton.controller.plan.Action.StoreSettings;
 import dev.baton.controller.plan.Action.TrySettings;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * has taken them, still answers, and has written any append-only file. Only what is stored reaches other servers.
  */
 final class SettingsTrial {
-    // A rejection can pass, as when a disk was full.
+    // A rejection can pass, as when a disk was full, and a server may have ended for another reason.
     private static final Duration TRY_AGAIN = Duration.ofMinutes(1);
 
     private SettingsTrial() {}
@@ -34,29 +34,21 @@ final class SettingsTrial {
     /** Why the spec's settings are not tried now. */
     static Optional<Wait> refusal(Snapshot snapshot) {
         return Capacity.ofSettings(snapshot)
-                .or(() -> rejection(snapshot)
-                        .filter(it -> !snapshot.hasPassed(TRY_AGAIN, it.at()))
-                        .map(SettingsTrial::rejected))
-                .or(() -> onTarget(snapshot)
-                        .filter(member -> hasEndedOverThem(snapshot, member))
-                        .findFirst()
-                        .map(member -> Wait.inShard(
-                                member.id().shard(),
-                                Reason.CONFIG_REJECTED,
-                                "the server of " + member
-                                        + " ended while it tried spec.config. See its log, and correct the settings")));
+                .or(() -> trial(snapshot)
+                        .filter(trial -> !snapshot.hasPassed(backOff(trial), trial.at()))
+                        .flatMap(trial -> failure(snapshot, trial)));
     }
 
     static List<Move> next(Snapshot snapshot) {
         List<Move> moves = new ArrayList<>(missingNotes(snapshot));
         if (moves.isEmpty()) {
-            moves.add(onTarget(snapshot)
-                    .filter(member -> member.isUp() && Configure.has(member, toTry(snapshot, member)))
-                    .findFirst()
+            moves.add(trial(snapshot)
+                    .filter(trial -> trial.error().isEmpty())
+                    .flatMap(trial -> trying(snapshot, trial))
                     .map(member -> verdict(snapshot, member))
                     .orElseGet(() -> begin(snapshot)));
         }
-        rejection(snapshot).map(SettingsTrial::rejected).ifPresent(moves::add);
+        trial(snapshot).flatMap(trial -> failure(snapshot, trial)).ifPresent(moves::add);
         return moves;
     }
 
@@ -72,37 +64,75 @@ final class SettingsTrial {
     private static Move begin(Snapshot snapshot) {
         return server(snapshot)
                 .filter(member -> member.runs(snapshot.revisions().target()))
-                .<Move>map(member -> new TrySettings(member, snapshot.desired().settings(), toTry(snapshot, member)))
+                .map(member -> tryOn(snapshot, member))
                 .orElseGet(() -> Wait.inCluster(Reason.CONVERGING, "spec.config waits for a server to try it on"));
     }
 
-    private static Move verdict(Snapshot snapshot, Member trying) {
+    private static Move tryOn(Snapshot snapshot, Member member) {
         Settings wanted = snapshot.desired().settings();
-        return Configure.awaitsAppendOnlyFile(trying)
+        int attempt = trial(snapshot)
+                .map(last -> last.attempt() + (hasEnded(snapshot, last) ? 1 : 0))
+                .orElse(1);
+        Trial trial = new Trial(
+                wanted.id(),
+                member.toString(),
+                member.up().orElseThrow().vitals().runId(),
+                snapshot.now(),
+                attempt,
+                Optional.empty());
+        return AppendOnly.endangersLastCopy(snapshot, member, wanted)
+                .<Move>map(wait -> wait)
+                .orElseGet(() -> new TrySettings(member, trial, toTry(snapshot, member)));
+    }
+
+    private static Move verdict(Snapshot snapshot, Member trying) {
+        if (!trying.isUp()) {
+            return Wait.inCluster(Reason.CONVERGING, "spec.config waits for " + trying + ", which is trying it");
+        }
+        if (!Configure.has(trying, toTry(snapshot, trying))) {
+            return tryOn(snapshot, trying);
+        }
+        return AppendOnly.unwritten(trying)
                 .filter(wait -> !stored(snapshot).isOn("appendonly"))
                 .<Move>map(wait -> wait)
-                .orElseGet(() -> new StoreSettings(snapshot.revisions().target(), wanted));
+                .orElseGet(() -> new StoreSettings(
+                        snapshot.revisions().target(), snapshot.desired().settings()));
     }
 
-    private static boolean hasEndedOverThem(Snapshot snapshot, Member member) {
-        AppliedSettings noted = Configure.noted(member);
-        return member.serverIs(up -> !noted.runId().isEmpty()
-                        && !noted.runId().equals(up.vitals().runId()))
-                && member.podIs(pod -> !snapshot.hasPassed(TRY_AGAIN, pod.since()))
-                && noted.id().equals(toTry(snapshot, member).id());
+    private static Optional<Trial> trial(Snapshot snapshot) {
+        return snapshot.revisions()
+                .trial()
+                .filter(trial ->
+                        trial.settings().equals(snapshot.desired().settings().id()));
     }
 
-    private static Optional<AppliedSettings.Rejection> rejection(Snapshot snapshot) {
-        String wanted = snapshot.desired().settings().id();
+    /** The member whose process may still be the one that was given the settings. */
+    private static Optional<Member> trying(Snapshot snapshot, Trial trial) {
         return onTarget(snapshot)
-                .flatMap(member -> Configure.noted(member).rejection().stream())
-                .filter(it -> it.id().equals(wanted))
-                .max(comparing(AppliedSettings.Rejection::at));
+                .filter(member -> member.toString().equals(trial.member()))
+                .filter(member -> member.serverIs(up -> up.vitals().runId().equals(trial.runId()))
+                        || (member.isSilent() && !snapshot.hasPassed(TRY_AGAIN, trial.at())))
+                .findFirst();
     }
 
-    private static Wait rejected(AppliedSettings.Rejection rejection) {
-        return Wait.inCluster(
-                Reason.CONFIG_REJECTED, "the server rejects spec.config (" + rejection.error() + "). Correct it");
+    private static boolean hasEnded(Snapshot snapshot, Trial trial) {
+        return trial.error().isEmpty() && trying(snapshot, trial).isEmpty();
+    }
+
+    private static Optional<Wait> failure(Snapshot snapshot, Trial trial) {
+        return trial.error()
+                .map(error -> "the server rejects spec.config (" + error + "). Correct it")
+                .or(() -> hasEnded(snapshot, trial)
+                        ? Optional.of(
+                                "the server of " + trial.member()
+                                        + " ended while it tried spec.config, so no other gets it. See its log, and correct the settings")
+                        : Optional.empty())
+                .map(message -> Wait.inCluster(Reason.CONFIG_REJECTED, message));
+    }
+
+    // Each attempt may cost a copy, so one that does is repeated less and less often.
+    private static Duration backOff(Trial trial) {
+        return TRY_AGAIN.multipliedBy(trial.error().isPresent() ? 1 : 1L << Math.min(3 * (trial.attempt() - 1), 12));
     }
 
     // Before the stored settings change, every pod must know their names. One that was down while they held would

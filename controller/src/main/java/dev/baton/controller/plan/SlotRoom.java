@@ -21,6 +21,8 @@ final class SlotRoom {
     // Replicating the new keys fills the backlog and buffers, which count too.
     private static final double USABLE = 0.9;
     private static final Duration MEASUREMENT_LIFE = Duration.ofMinutes(1);
+    private static final Duration HOLD_LIFE = Duration.ofHours(1);
+    private static final double UNCHANGED = 0.05;
 
     private SlotRoom() {}
 
@@ -32,15 +34,26 @@ final class SlotRoom {
         if (all <= free(snapshot, first.to()) || snapshot.desired().skips(Rollout.Check.MEMORY)) {
             return migrate(snapshot, source, first);
         }
-        SlotSizes known = source.pod()
+        Optional<SlotSizes> noted = source.pod()
                 .flatMap(pod -> pod.notes().slotSizes())
-                .filter(it ->
-                        it.slots().minus(first.slots()).isEmpty() && !snapshot.hasPassed(MEASUREMENT_LIFE, it.at()))
-                .orElse(new SlotSizes(Slots.NONE, 0, all, snapshot.now()));
-        if (!known.slots().equals(first.slots())) {
-            return new MeasureSlots(source, first.slots().minus(known.slots()), known);
+                .filter(it -> it.slots().minus(first.slots()).isEmpty());
+        Optional<Move> verdict = noted.filter(it -> it.slots().equals(first.slots()))
+                .map(it -> place(snapshot, source, transfers, it.bytes() + Math.max(0, all - it.serverBytes())));
+        Optional<SlotSizes> fresh = noted.filter(it -> !snapshot.hasPassed(MEASUREMENT_LIFE, it.at()));
+        // Measuring costs the server time, so a hold stands until its data has changed.
+        boolean stillHeld = verdict.filter(Wait.class::isInstance).isPresent()
+                && noted.filter(it -> Math.abs(all - it.serverBytes()) < all * UNCHANGED
+                                && !snapshot.hasPassed(HOLD_LIFE, it.at()))
+                        .isPresent();
+        if (verdict.isPresent() && (fresh.isPresent() || stillHeld)) {
+            return verdict.get();
         }
-        long bytes = known.bytes() + Math.max(0, all - known.serverBytes());
+        SlotSizes soFar = fresh.orElse(new SlotSizes(Slots.NONE, 0, all, snapshot.now()));
+        return new MeasureSlots(source, first.slots().minus(soFar.slots()), soFar);
+    }
+
+    private static Move place(Snapshot snapshot, Member source, List<Balance.Transfer> transfers, long bytes) {
+        Balance.Transfer first = transfers.getFirst();
         return transfers.stream()
                 .filter(transfer ->
                         snapshot.shards().get(transfer.to()).leader().isPresent()

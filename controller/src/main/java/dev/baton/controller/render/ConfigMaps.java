@@ -10,6 +10,7 @@ import dev.baton.controller.model.Desired;
 import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Revisions;
 import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.Trial;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -72,7 +73,11 @@ public final class ConfigMaps {
                 Note.PROOF.on(map, Long::parseLong).ifPresent(proof -> proofs.put(id, proof));
             });
         }
-        return new Revisions(target.id(), stored, proofs, settings);
+        Optional<Trial> trial = maps.stream()
+                .filter(map -> target.id().equals(map.getMetadata().getLabels().get(Labels.REVISION)))
+                .findFirst()
+                .flatMap(map -> Note.TRIAL.on(map, Note::readTrial));
+        return new Revisions(target.id(), stored, proofs, settings, trial);
     }
 
     public static Settings readSettings(ConfigMap stored) {

@@ -55,6 +55,7 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
                         variable("BATON_SHARD", String.valueOf(member.shard())),
                         variable("BATON_ADDRESS", address),
                         variable("BATON_STATE", STATE),
+                        variable("BATON_CGROUP", "/sys/fs/cgroup"),
                         variable("BATON_BUS_PORT", String.valueOf(cluster.busPort())),
                         variable("BATON_TLS_NAME", revision.pod().tls() ? cluster.host(member.name()) : ""))
                 .addNewEnv()

@@ -10,6 +10,7 @@ import dev.baton.controller.model.HandOverRecord;
 import dev.baton.controller.model.SlotSizes;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.SyncBaseline;
+import dev.baton.controller.model.Trial;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -53,6 +54,8 @@ public enum Note {
     TEMPORARY("temporary"),
     /** On a member's Service and volume: when it was removed. */
     RETIRED("retired"),
+    /** On a revision: the trial of live settings that have not been stored. */
+    TRIAL("trial"),
     /** On a revision: its place in the order in which revisions were proven. */
     PROOF("proof");
 
@@ -90,23 +93,32 @@ public enum Note {
                 .collect(toSet());
     }
 
-    /** Writes {@code RUN;ID;NAMES}, then {@code ;ID;TIME;ERROR} if the server has rejected some. */
+    /** Writes {@code RUN;ID;NAMES}. */
     public static String write(AppliedSettings applied) {
-        return applied.runId() + ";" + applied.id() + ";" + writeNames(applied.names())
-                + applied.rejection()
-                        .map(it -> ";" + it.id() + ";" + it.at() + ";" + it.error())
-                        .orElse("");
+        return applied.runId() + ";" + applied.id() + ";" + writeNames(applied.names());
     }
 
     public static AppliedSettings readSettings(String text) {
-        String[] parts = text.split(";", 6);
+        String[] parts = text.split(";", 4);
         return new AppliedSettings(
-                parts[0],
-                parts[1],
-                readNames(parts[2]).stream().sorted().toList(),
-                parts.length > 3
-                        ? Optional.of(new AppliedSettings.Rejection(parts[3], Instant.parse(parts[4]), parts[5]))
-                        : Optional.empty());
+                parts[0], parts[1], readNames(parts[2]).stream().sorted().toList());
+    }
+
+    /** Writes {@code SETTINGS MEMBER RUN TIME ATTEMPT [ERROR]}. */
+    public static String write(Trial trial) {
+        return trial.settings() + " " + trial.member() + " " + trial.runId() + " " + trial.at() + " " + trial.attempt()
+                + trial.error().map(error -> " " + error).orElse("");
+    }
+
+    public static Trial readTrial(String text) {
+        String[] words = text.split(" ", 6);
+        return new Trial(
+                words[0],
+                words[1],
+                words[2],
+                Instant.parse(words[3]),
+                Integer.parseInt(words[4]),
+                words.length > 5 ? Optional.of(words[5]) : Optional.empty());
     }
 
     public static String write(SyncBaseline baseline) {

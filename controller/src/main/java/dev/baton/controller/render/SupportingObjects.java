@@ -44,19 +44,19 @@ public record SupportingObjects(ClusterId cluster, ValkeyClusterSpec spec, Desir
             shards.stream()
                     .filter(shard -> shard.index() < desired.shards()
                             || (!shard.vacant() && !shard.members().isEmpty()))
-                    .forEach(shard -> objects.add(budget(shard.index(), revisions.writeQuorum(desired))));
+                    .forEach(shard -> objects.add(budget(shard.index())));
         }
         return objects;
     }
 
     // Where a shard can spare no member this blocks a drain until Baton has added one, which is the point.
-    private PodDisruptionBudget budget(int shard, int writeQuorum) {
+    private PodDisruptionBudget budget(int shard) {
         return new PodDisruptionBudgetBuilder()
                 .withMetadata(Metadata.owned(cluster, cluster.budget(shard))
                         .addToLabels(Labels.selecting(cluster, shard))
                         .build())
                 .withNewSpec()
-                .withMinAvailable(new IntOrString(Math.max(writeQuorum, desired.replicas())))
+                .withMinAvailable(new IntOrString(Math.max(desired.writeQuorum(), desired.replicas())))
                 .withNewSelector()
                 .withMatchLabels(Labels.selecting(cluster, shard))
                 .endSelector()

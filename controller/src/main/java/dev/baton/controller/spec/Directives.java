@@ -27,7 +27,7 @@ final class Directives {
             Pattern.compile("cluster-manual-failover-timeout"),
             "Baton sets it for each hand-over, so that no write is lost",
             Pattern.compile("(replica|slave)-priority"),
-            "a cluster's elections ignore it, and Baton marks a stopping replica with it",
+            "a cluster's elections ignore it, and Baton marks unfit replicas with it",
             Pattern.compile("dir|dbfilename|append(dir|file)name|cluster-config-file|include"),
             "Baton decides where files are",
             Pattern.compile("daemonize|supervised|pidfile|logfile"),

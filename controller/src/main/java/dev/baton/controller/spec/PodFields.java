@@ -29,7 +29,7 @@ final class PodFields {
     private static final Pattern LABEL_VALUE = Pattern.compile("(\\p{Alnum}([-\\w.]{0,61}\\p{Alnum})?)?");
     private static final String OWN_PREFIX = "valkey.baton.dev/";
     private static final Set<String> OWN_VOLUMES =
-            Set.of("data", "baton-config", "baton-scripts", "baton-acl", "baton-pod", "baton-ca", "baton-state");
+            Set.of("data", "baton-config", "baton-scripts", "baton-acl", "baton-pod", "baton-ca");
 
     private PodFields() {}
 

@@ -16,6 +16,7 @@ import dev.baton.controller.plan.Action.Promote;
 import dev.baton.controller.plan.Action.RecordLoss;
 import dev.baton.controller.plan.Action.Restart;
 import dev.baton.controller.plan.Action.Retire;
+import dev.baton.controller.plan.Action.SetFilesAside;
 import dev.baton.controller.plan.Reason;
 import dev.baton.controller.plan.Wait;
 import java.util.ArrayList;
@@ -68,6 +69,7 @@ record Notice(Type type, String reason, String subject, String message) {
                     case DeletePod delete
                     when !delete.member().isRetired() ->
                         new Notice(Type.WARNING, "Replacing", pod(delete.member()), message);
+                    case SetFilesAside aside -> new Notice(Type.WARNING, "Replacing", pod(aside.member()), message);
                     case Migrate migrate ->
                         new Notice(
                                 Type.NORMAL,

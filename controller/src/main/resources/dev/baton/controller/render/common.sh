@@ -154,7 +154,8 @@ note_persistence() {
 }
 
 # note_divergence INFO: marks the files of a replica that has failed to apply something. Its offset counts that all the
-# same, so a later start would resume from them, and lack it for ever.
+# same, so a later start would resume from them, and lack it for ever. Others see the mark as priority 1, and the
+# operator has such files set aside.
 note_divergence() {
   case $1 in *unexpected_error_replies:[1-9]*role:slave*) : >"$DATA/diverged" ;; esac
 }

@@ -54,30 +54,33 @@ disk_has_as_much() {
   [ "${saved_offset:-$1}" -ge "$1" ]
 }
 
-# set_aside FILE...: moves those that exist out of the server's way, in place of any that were moved before.
-set_aside() {
-  rm -rf "$DATA/set-aside"
-  mkdir "$DATA/set-aside" || exit 1
-  for file in "$@" dump.rdb appendonlydir aof-stale stopped-at diverged; do
-    [ ! -e "$DATA/$file" ] || mv "$DATA/$file" "$DATA/set-aside/" || exit 1
-  done
-  say "the old files are now in $DATA/set-aside"
-}
-
-# The operator asks for this when the server has failed on its files, and the shard has a primary elsewhere.
+# The operator asks for this when the files are of no use, and the shard has a primary elsewhere.
 set_aside_on_request() {
-  request='' served=
+  request='' served='' aside=$DATA/set-aside
   [ ! -f "$BATON/pod/set-aside" ] || read -r request <"$BATON/pod/set-aside"
   [ ! -f "$DATA/set-aside-for" ] || read -r served <"$DATA/set-aside-for"
   [ -n "$request" ] && [ "$request" != "$served" ] || return 0
-  set_aside nodes.conf volume-tag
+  mkdir -p "$aside"
+  for file in nodes.conf dump.rdb appendonlydir aof-stale stopped-at diverged volume-tag; do
+    [ ! -e "$DATA/$file" ] || { rm -rf "${aside:?}/$file" && mv "$DATA/$file" "$aside/"; } || exit 1
+  done
+  say "the old files are now in $aside"
+  # shellcheck disable=SC2046 # The size of the files, and then the columns of df.
+  set -- $(du -sk "$aside") $(df -Pk "$DATA" | tail -n 1)
+  if [ "${6:-$1}" -lt "$1" ]; then
+    say "they leave no room for a full sync, so they are removed"
+    rm -rf "$aside"
+  fi
   echo "$request" >"$DATA/set-aside-for"
 }
 
-# A server that has keys and no id claims their slots, and could take them from its own primary.
-refuse_keys_without_an_id() {
-  [ -z "$my_id" ] && [ -s "$DATA/volume-tag" ] && [ -n "$(persistence_on_disk)" ] && spec_says has-replicas || return 0
-  say "nodes.conf is damaged or missing, so this server does not know which slots its keys may claim"
+# Valkey accepts a nodes.conf that is empty, or cut at the end of a line. It would then claim the slots of its keys
+# from its own primary, or start as a primary without asking its replicas.
+refuse_half_a_map() {
+  [ -s "$DATA/volume-tag" ] && spec_says has-replicas || return 0
+  [ -s "$DATA/nodes.conf" ] || [ -n "$(persistence_on_disk)" ] || return 0
+  [ -n "$my_id" ] && grep -q '^vars currentEpoch' "$DATA/nodes.conf" && return
+  say "nodes.conf is damaged or missing, so this server does not know its place in the cluster"
   exit 1
 }
 

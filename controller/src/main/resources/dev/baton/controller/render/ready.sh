@@ -93,7 +93,9 @@ look() {
   esac
   if load_acl; then why="still learning where the slots are"; else why="its ACL or certificate cannot be loaded"; fi
   [ -n "$unready" ] || [ "$access" = open ] || unready=$why
-  case $info in *role:slave*) [ ! -f "$DATA/diverged" ] || unready="it has failed to apply writes" ;; esac
+  [ -f "$DATA/diverged" ] || return 0
+  case $info in *role:slave*slave_priority:100*) ask_self config set replica-priority 1 >/dev/null ;; esac
+  case $info in *role:slave*) unready="it has failed to apply writes" ;; esac
 }
 
 # What only a server that is ready needs done.
@@ -101,7 +103,11 @@ tend() {
   [ -s "$DATA/volume-tag" ] || cat "$BATON/scripts/volume-tag" >"$DATA/volume-tag"
   case $info in
     # A failed migration counts there too. Once this server was a replica, that would pass for lost writes.
-    *unexpected_error_replies:[1-9]*role:master*) ask_self config resetstat && rm -f "$DATA/diverged" ;;
+    *unexpected_error_replies:[1-9]*role:master*) ask_self config resetstat ;;
+  esac
+  # It has been promoted, so what it holds is now the shard's data.
+  case $info in
+    *role:master*) [ ! -f "$DATA/diverged" ] || { ask_self config set replica-priority 100 && rm "$DATA/diverged"; } ;;
   esac
   case $info in
     # Valkey tries again only at a save point, which a primary that refuses writes may not reach for an hour.

@@ -7,7 +7,6 @@
 
 # An election takes milliseconds. One that has not ended by now has no majority, because other primaries are down too.
 ELECTION=130
-CGROUP=${BATON_CGROUP:-/sys/fs/cgroup}
 
 # The operator names the run that it releases by its start time, so a release cannot reach a later run.
 is_released() {
@@ -52,11 +51,14 @@ survey() {
         has_taken_over && succeeded=${replica#*@} && return
         continue
         ;;
+      # It lacks writes that its offset counts, so any other copy that is as new comes first.
+      *slave_priority:1[!0-9]*:keys=* | *unexpected_error_replies:[1-9]*:keys=*)
+        case $(persistence_on_disk) in *yes) disk_has_as_much "$number" ;; *) disk_has_more $((number - 1)) ;; esac && continue
+        number=0
+        ;;
       # It has not synced since its own start, so all that it has, if anything, is from its disk.
       *master_link_down_since_seconds:-1*:keys=*) disk_has_as_much "$number" && continue ;;
       *master_link_down_since_seconds:-1*) continue ;;
-      # It lacks writes that its offset counts, so any other copy comes first.
-      *unexpected_error_replies:[1-9]*) if disk_has_as_much "$number"; then continue; else number=0; fi ;;
       # It had lost its link while this server went on.
       *) disk_has_more "$number" && continue ;;
     esac
@@ -111,8 +113,10 @@ CONFIG
 
 # The default is 60% of the limit that the container really has, which a LimitRange or a webhook may have set.
 default_maxmemory() {
+  # A pod that was made without this may hold more already, so only the operator gives it a default.
+  [ -n "${BATON_CGROUP:-}" ] || return 0
   ! grep -q '"maxmemory":' "$BATON/config/live.json" || return 0
-  limit=$(cat "$CGROUP/memory.max" "$CGROUP/memory/memory.limit_in_bytes" 2>/dev/null) || true
+  limit=$(cat "$BATON_CGROUP/memory.max" "$BATON_CGROUP/memory/memory.limit_in_bytes" 2>/dev/null) || true
   # With no limit, cgroup v2 says max, and v1 gives a number of 19 digits.
   case $limit in '' | max | ???????????????????) ;; *) echo "maxmemory $((limit * 3 / 5))" ;; esac
 }
@@ -132,6 +136,7 @@ cluster-announce-client-$family $BATON_ADDRESS
 CONFIG
   listeners
   default_maxmemory
+  [ ! -f "$DATA/diverged" ] || echo "replica-priority 1"
   persistence_on_disk
 }
 
@@ -154,19 +159,17 @@ started=$(date +%s)
 choose_acl_file
 set_aside_on_request
 read_role
-refuse_keys_without_an_id
+refuse_half_a_map
 claim_volume
 if [ "$my_role" = primary ]; then
   read_replicas
   wait_for_successor
-elif [ -f "$DATA/diverged" ] && [ "$my_role" = replica ]; then
-  say "this replica had failed to apply writes, so it syncs in full"
-  set_aside
 fi
 
 set -e
 mkdir -p "$STATE"
-rm -f "$DATA/diverged" "$DATA/stopped-at"
+rm -f "$DATA/stopped-at"
+[ -n "$(persistence_on_disk)" ] || rm -f "$DATA/diverged"
 rm -f "$STATE/redirects" "$STATE/joined-at" "$STATE/whole-at" "$STATE/ready"
 od -An -N24 -tx1 /dev/urandom | tr -d ' \n' >"$STATE/password"
 echo >>"$STATE/password"

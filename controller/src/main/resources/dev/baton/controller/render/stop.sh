@@ -3,8 +3,8 @@
 # does that itself. A former primary then keeps redirecting for as long as clients still call it. Last, the pod waits
 # to be taken out of its Service.
 #
-# The server saves only after this script, and a node may give the pod just 15 s in all. So with a volume, none of this
-# waits for a primary or a replica that is not there.
+# The server saves only after this script, and a node may give the pod just 15 s in all. So with a volume, a primary
+# does not wait for a replica that is not there, and a replica waits only briefly to be promoted.
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/common.sh"
 
@@ -60,7 +60,7 @@ is_primary() {
 }
 
 # Sets $successor to the address of a replica that has all that this server had just before, if there is one.
-# Sets $linked if one at least receives its stream. One with priority 0 is about to end.
+# Sets $linked if one at least receives its stream. One with priority 0 is about to end, and one with 1 lacks writes.
 find_successor() {
   successor='' linked=
   number master_repl_offset: "$own" && needed=$number
@@ -70,7 +70,7 @@ find_successor() {
     ask_replica "$replica"
     number slave_repl_offset: "$info"
     case $info in
-      *slave_priority:0* | *unexpected_error_replies:[1-9]*) ;;
+      *slave_priority:[01][!0-9]* | *unexpected_error_replies:[1-9]*) ;;
       *master_link_status:up*"master_replid:$history"*)
         linked=yes
         [ "$number" -lt "$needed" ] || successor=${replica#*@}
@@ -165,7 +165,7 @@ redirect_clients() {
     read_role
     [ "$my_role" != primary ] || return 0
     note_redirects "$own"
-    case $own in *master_link_down_since_seconds:[1-9]*) ! spec_says has-volume || finish ;; esac
+    case $own in *master_link_down_since_seconds:[1-9]*) ! spec_says has-volume || await_primary ;; esac
     trust_operators_count
     [ $((now - primary_at)) -lt $((drain_seconds * 100)) ] && [ $((now - called_at)) -lt $QUIET ] || return 0
     sleep 0.25
@@ -178,7 +178,7 @@ await_primary() {
   while read_own replication; do
     case $own in *master_link_down_since_seconds:[0-9]*) ;; *) return 0 ;; esac
     number master_link_down_since_seconds: "$own"
-    [ "$number" = 0 ] || ! spec_says has-volume || finish
+    [ $((number * 100)) -lt $BEFORE_SAVING ] || ! spec_says has-volume || finish
     clock
     [ $((number * 100)) -lt $REPLICA_MAY_RETURN ] || [ $((now - began)) -lt $REPLICA_MAY_RETURN ] || return 0
     sleep 0.1

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -56,7 +57,7 @@ class ForecastTest {
         return new Forecast(
                         Specs.CLUSTER,
                         Instant.EPOCH.plusSeconds(3600),
-                        new Revisions(id, Map.of(), Map.of(), Map.of()),
+                        new Revisions(id, Map.of(), Map.of(), Map.of(), Optional.empty()),
                         Map.of(),
                         Set.of(),
                         List.of(),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.acl.FullSync;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class RevisionsTest {
@@ -18,6 +19,7 @@ class RevisionsTest {
     }
 
     private static Revisions withOlder(Settings settings) {
-        return new Revisions("new", Map.of(), Map.of(), Map.of("old", settings, "new", Settings.NONE));
+        return new Revisions(
+                "new", Map.of(), Map.of(), Map.of("old", settings, "new", Settings.NONE), Optional.empty());
     }
 }

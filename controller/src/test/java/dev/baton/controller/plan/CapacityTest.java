@@ -11,6 +11,7 @@ import dev.baton.controller.model.ServerSettings;
 import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.SlotSizes;
 import dev.baton.controller.model.Slots;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,10 +54,14 @@ class CapacityTest {
                     it.settings = LOWER;
                     everyMember(it, member -> member.maxBytes = 15 << 20);
                 }),
-                stalls("a server has grown since the setting was accepted", Reason.MEMORY_TOO_SMALL, it -> {
-                    it.configured(LOWER);
-                    it.member(1, 0).given(Settings.NONE);
-                }),
+                stalls(
+                        "a server has grown since the setting was accepted",
+                        Reason.MEMORY_TOO_SMALL,
+                        it -> {
+                            it.configured(LOWER);
+                            it.member(1, 0).given(Settings.NONE);
+                        },
+                        "ApplySettings 1-0"),
                 stalls(
                         "a maxmemory above a limit that the spec does not show",
                         Reason.MEMORY_TOO_SMALL,
@@ -65,10 +70,19 @@ class CapacityTest {
                             it.member(1, 0).limits = memoryLimit(512);
                         },
                         "ApplySettings 1-0"),
+                stalls("such a limit sets no default that would evict", Reason.MEMORY_TOO_SMALL, it -> {
+                    it.member(1, 0).limits = memoryLimit(128);
+                    it.member(1, 0).settings = AppliedSettings.NONE.taken(
+                            "run-c-valkey-1-0",
+                            ServerSettings.of(Sketch.OLD, memoryLimit(128), new Settings(Map.of("maxmemory", "0"))));
+                }),
                 stalls(
-                        "such a limit sets no default that would evict",
+                        "a replica with less maxmemory than the data takes no hand-over",
                         Reason.MEMORY_TOO_SMALL,
-                        it -> it.member(1, 0).limits = memoryLimit(128)),
+                        it -> {
+                            it.member(1, 0).nodeLeaving = true;
+                            it.member(1, 1).maxBytes = 50 << 20;
+                        }),
                 stalls(
                         "the canary shows that the new pods get less",
                         Reason.MEMORY_TOO_SMALL,
@@ -89,6 +103,11 @@ class CapacityTest {
                 stalls("snapshots too", Reason.DISK_TOO_SMALL, it -> {
                     it.settings = new Settings(Map.of("save", "60 1"));
                     it.member(2, 0).limits = storageLimit(150);
+                }),
+                stalls("nor does a roll bring them in", Reason.DISK_TOO_SMALL, it -> {
+                    it.target = Sketch.NEW;
+                    it.settings = APPEND_ONLY;
+                    it.member(2, 0).limits = storageLimit(250);
                 }),
                 acts(
                         "with room, it is tried",
@@ -116,6 +135,7 @@ class CapacityTest {
         Consumer<Sketch> trying = it -> {
             it.settings = APPEND_ONLY;
             it.member(0, 1).given(APPEND_ONLY);
+            it.tried("run-c-valkey-0-1", Duration.ZERO);
             it.member(0, 1).appendOnly = true;
         };
         return List.of(
@@ -133,15 +153,23 @@ class CapacityTest {
                         "ApplySettings 0-0",
                         "ApplySettings 1-1",
                         "ApplySettings 2-1"),
+                acts(
+                        "a primary does not begin while it has the only copy",
+                        trying.andThen(it -> {
+                            it.accepted = APPEND_ONLY;
+                            it.member(0, 1).starting();
+                        }),
+                        "ApplySettings 1-1",
+                        "ApplySettings 2-1"),
                 stalls(
                         "a server that ended over them is the only one to get them",
                         Reason.CONFIG_REJECTED,
-                        trying.andThen(it -> {
-                            it.member(0, 1).settings = AppliedSettings.NONE.taken(
-                                    "former run", ServerSettings.of(Sketch.OLD, APPEND_ONLY));
-                            it.member(0, 1).justStarted = true;
-                        }),
-                        "ApplySettings 0-1"));
+                        trying.andThen(it -> it.member(0, 1).podGone()),
+                        "CreatePod 0-1"),
+                stalls("and its successor does not get them either", Reason.CONFIG_REJECTED, it -> {
+                    it.settings = APPEND_ONLY;
+                    it.tried("former run", Duration.ofSeconds(59));
+                }));
     }
 
     static List<Outcomes> slots() {

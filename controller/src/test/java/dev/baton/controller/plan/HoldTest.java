@@ -113,7 +113,7 @@ class HoldTest {
         return List.of(
                 new Row("rejected settings reach nobody", Reason.CONFIG_REJECTED, it -> {
                     it.settings = Sketch.SETTINGS;
-                    it.member(0, 1).rejected(Duration.ofSeconds(59));
+                    it.rejected(Duration.ofSeconds(59));
                 }),
                 new Row("rotation waits for a server that lags", Reason.CONVERGING, it -> {
                     it.rotating();

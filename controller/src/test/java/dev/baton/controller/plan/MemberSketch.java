@@ -149,10 +149,6 @@ final class MemberSketch {
         transfers = new Transfers(Collections.nCopies(times, job), Map.of(), Set.of());
     }
 
-    void rejected(Duration ago) {
-        settings = noted().with(new AppliedSettings.Rejection(Sketch.SETTINGS.id(), Sketch.NOW.minus(ago), "ERR"));
-    }
-
     private AppliedSettings noted() {
         return settings != null ? settings : AppliedSettings.inFile(ServerSettings.of(revision, Settings.NONE));
     }

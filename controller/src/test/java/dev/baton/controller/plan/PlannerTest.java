@@ -510,7 +510,7 @@ class PlannerTest {
                         "and tries rejected ones again later",
                         it -> {
                             it.settings = Sketch.SETTINGS;
-                            it.member(0, 1).rejected(Duration.ofMinutes(1));
+                            it.rejected(Duration.ofMinutes(1));
                         },
                         "TrySettings 0-1"),
                 row(

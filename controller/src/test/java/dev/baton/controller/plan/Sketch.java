@@ -24,6 +24,7 @@ import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Tenure;
+import dev.baton.controller.model.Trial;
 import dev.baton.controller.plan.Action.AddMember;
 import dev.baton.controller.plan.Action.Forget;
 import dev.baton.controller.plan.Action.OnMember;
@@ -84,6 +85,7 @@ final class Sketch {
     /** What the proven revision has stored, if it is not the target. */
     private Settings formerlyAccepted = Settings.NONE;
 
+    Optional<Trial> trial = Optional.empty();
     Security security = Security.SETTLED;
     int maxConcurrentShards = 8;
     Rollout.Strategy strategy = Rollout.Strategy.IN_PLACE;
@@ -226,7 +228,8 @@ final class Sketch {
                         Map.of(proven.id(), 1L),
                         target.equals(proven)
                                 ? Map.of(target.id(), accepted)
-                                : Map.of(target.id(), accepted, proven.id(), formerlyAccepted)),
+                                : Map.of(target.id(), accepted, proven.id(), formerlyAccepted),
+                        trial),
                 ACL,
                 List.of(),
                 observed,
@@ -269,6 +272,16 @@ final class Sketch {
         Scheduling.Zone zone = new Scheduling.Zone(Scheduling.Spread.DEFAULT, new Scheduling.Pinning(List.of(zones)));
         return revision(
                 OLD.image(), Map.of(), new Scheduling(null, null, null, null, null, Scheduling.DEFAULT.node(), zone));
+    }
+
+    /** The spec's settings were given to the first replica, in this run of its server, this long ago. */
+    void tried(String runId, Duration ago) {
+        trial = Optional.of(new Trial(settings.id(), "c-valkey-0-1", runId, NOW.minus(ago), 1, Optional.empty()));
+    }
+
+    void rejected(Duration ago) {
+        tried("run-c-valkey-0-1", ago);
+        trial = trial.map(it -> it.rejectedWith("ERR"));
     }
 
     static Revision withImage(String image) {

@@ -50,6 +50,24 @@ class UnfitServersTest {
                         "ApplySettings 0-0",
                         "Restart 0-0"),
                 acts(
+                        "one that has started from such files gets new ones",
+                        it -> {
+                            it.persistent = true;
+                            it.member(0, 1).gap = Replication.Gap.DIVERGED_EARLIER;
+                        },
+                        "ApplySettings 0-1",
+                        "SetFilesAside 0-1"),
+                acts(
+                        "unless they are the last copy",
+                        it -> {
+                            it.member(0, 0).podGone();
+                            it.member(0, 1).link = Replication.Link.DOWN;
+                            it.member(0, 1).gap = Replication.Gap.DIVERGED_EARLIER;
+                        },
+                        "CreatePod 0-0",
+                        "Promote 0-1 FORCE",
+                        "ApplySettings 0-1"),
+                acts(
                         "a replica that followed to the end is promoted",
                         primaryGone,
                         "CreatePod 0-0",

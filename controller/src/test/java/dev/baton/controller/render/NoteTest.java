@@ -8,6 +8,7 @@ import dev.baton.controller.model.Arrival;
 import dev.baton.controller.model.HandOverRecord;
 import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.SyncBaseline;
+import dev.baton.controller.model.Trial;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import java.time.Instant;
@@ -41,14 +42,24 @@ class NoteTest {
     @Property(seed = "1")
     void appliedSettingsAreReadAsTheyWereWritten(@ForAll("errors") String error) {
         Settings settings = new Settings(Map.of("save", "", "hz", "1"));
-        AppliedSettings.Rejection rejection = new AppliedSettings.Rejection("0a1b", Instant.EPOCH, error + ";" + error);
 
         for (AppliedSettings applied : List.of(
                 AppliedSettings.NONE,
                 AppliedSettings.NONE.aboutToTake(settings),
                 AppliedSettings.NONE.taken("run", settings))) {
             assertThat(Note.readSettings(Note.write(applied))).isEqualTo(applied);
-            assertThat(Note.readSettings(Note.write(applied.with(rejection)))).isEqualTo(applied.with(rejection));
+            // A running pod's note may go on with a rejection.
+            assertThat(Note.readSettings(Note.write(applied) + ";0a1b;" + error))
+                    .isEqualTo(applied);
+        }
+    }
+
+    @Property(seed = "1")
+    void aTrialIsReadAsItWasWritten(@ForAll("errors") String error) {
+        Trial begun = new Trial("0a1b", "c-valkey-0-1", "run", Instant.EPOCH, 2, Optional.empty());
+
+        for (Trial trial : List.of(begun, begun.rejectedWith(error))) {
+            assertThat(Note.readTrial(Note.write(trial))).isEqualTo(trial);
         }
     }
 

@@ -63,7 +63,7 @@ class StartOnOddFilesTest {
     }
 
     @Test
-    void aReplicaThatFailedToApplyAWriteIsUnreadyAndDoesNotResume() {
+    void aReplicaThatFailedToApplyAWriteStaysUnreadyUntilItsFilesAreSetAside() {
         LocalPod primary = cluster.primary(Specs.of(ON_VOLUMES), secret);
         LocalPod replica = divergedReplicaOf(primary);
 
@@ -72,6 +72,15 @@ class StartOnOddFilesTest {
         replica.kill();
         replica.mount(secret);
         replica.start();
+        eventually(() -> assertThat(replica.call("info", "replication"))
+                .contains("master_link_status:up", "slave_priority:1\r"));
+        assertThat(replica.run("ready.sh").output()).contains("failed to apply");
+
+        replica.kill();
+        replica.deliver("pod/set-aside", "uid");
+        replica.start();
+        replica.awaitAnswer();
+        replica.follow(primary);
         replica.awaitReady();
         assertThat(replica.call("dbsize")).isEqualTo(primary.call("dbsize"));
     }
@@ -125,6 +134,21 @@ class StartOnOddFilesTest {
         eventually(() -> assertThat(pod.call("cluster", "myid"))
                 .as("its id after a second start")
                 .isEqualTo(id));
+    }
+
+    @Test
+    void aMapThatIsCutAtTheEndOfALineIsRefusedToo() throws IOException {
+        LocalPod primary = cluster.primary(Specs.of(ON_VOLUMES), secret);
+        cluster.replicaOf(primary);
+        primary.kill();
+        Path map = primary.data().resolve("nodes.conf");
+        Files.write(
+                map,
+                Files.readAllLines(map).stream()
+                        .filter(line -> line.contains("myself"))
+                        .toList());
+
+        assertThat(primary.run("start.sh").output()).contains("nodes.conf is damaged");
     }
 
     @Test

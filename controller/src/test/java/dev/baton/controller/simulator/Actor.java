@@ -139,6 +139,7 @@ final class Actor {
                 kube.revisions.remove(delete.revision());
                 kube.proofs.remove(delete.revision());
                 kube.settings.remove(delete.revision());
+                kube.trials.remove(delete.revision());
             }
             case ClearRequest clear ->
                 kube.approvals.removeIf(token -> snapshot.requests().takeovers().contains(token)
@@ -153,7 +154,10 @@ final class Actor {
             case FinishSlot finish -> finishSlot(server(finish.member()), server(finish.target()), finish.slot());
             case CloseSlot close -> world.marks.close(server(close.member()).shard(), close.slot());
             case TrySettings trial -> settings.trySettings(trial, server(trial.member()));
-            case StoreSettings store -> kube.settings.replace(store.revision(), store.settings());
+            case StoreSettings store -> {
+                kube.settings.replace(store.revision(), store.settings());
+                kube.trials.remove(store.revision());
+            }
             case MeasureSlots measure -> throw new IllegalStateException("the model has no memory use");
             case SetFilesAside aside -> throw new IllegalStateException("the model has no damaged files");
             case ClearSetAside clear -> throw new IllegalStateException("the model has no damaged files");

@@ -5,6 +5,7 @@ import dev.baton.controller.model.MemberId;
 import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Shard;
+import dev.baton.controller.model.Trial;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,7 @@ final class Kubernetes {
     final Set<String> missing = new TreeSet<>(List.of(BUDGETS, SECRETS));
 
     final Map<String, Settings> settings = new TreeMap<>();
+    final Map<String, Trial> trials = new TreeMap<>();
 
     Acl acl = Acl.NONE;
     String triedRules = "";

@@ -69,7 +69,8 @@ final class Observer {
                 desired.revision().id(),
                 new TreeMap<>(kube.revisions),
                 new TreeMap<>(kube.proofs),
-                new TreeMap<>(kube.settings));
+                new TreeMap<>(kube.settings),
+                Optional.ofNullable(kube.trials.get(desired.revision().id())));
         List<Drift> drift = drift(revisions.target());
         Requests requests = new Requests(Set.copyOf(kube.approvals), Set.of());
         Map<Integer, Shard.LastSeen> lastSeen = Map.copyOf(kube.lastSeen);

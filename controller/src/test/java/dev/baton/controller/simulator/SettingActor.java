@@ -12,10 +12,12 @@ import java.util.List;
 /** The part of {@link Actor} that tries and applies settings and users. */
 record SettingActor(World world, Snapshot snapshot, Runnable betweenCalls) {
     void trySettings(TrySettings trial, Valkey valkey) {
-        Member member = trial.member();
-        if (!apply(member, valkey, trial.settings())) {
-            valkey.pod.applied = noted(member)
-                    .with(new AppliedSettings.Rejection(trial.wanted().id(), snapshot.now(), "ERR"));
+        world.kube.trials.put(valkey.pod.revisionId, trial.trial());
+        betweenCalls.run();
+        if (!apply(trial.member(), valkey, trial.settings())) {
+            valkey.pod.applied = noted(trial.member());
+            betweenCalls.run();
+            world.kube.trials.put(valkey.pod.revisionId, trial.trial().rejectedWith("ERR"));
         }
     }
 

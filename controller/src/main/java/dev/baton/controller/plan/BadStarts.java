@@ -3,6 +3,7 @@ package dev.baton.controller.plan;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.MemberVolume;
+import dev.baton.controller.model.Replication;
 import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.ServerSettings;
 import dev.baton.controller.model.Settings;
@@ -16,10 +17,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Gets a server going again that exits as it starts, which no restart of its container cures. It may have been given
- * stored settings that its version does not take, or its files may be damaged.
+ * Mends what no restart of a container can. A server that exits as it starts may have been given stored settings that its
+ * version does not take, or its files may be damaged. One that runs may have started from files that lack writes.
  */
-final class CrashLoops implements Step {
+final class BadStarts implements Step {
     @Override
     public List<Move> propose(Snapshot snapshot) {
         List<Member> crashing = snapshot.members()
@@ -30,6 +31,13 @@ final class CrashLoops implements Step {
         correction.ifPresentOrElse(
                 moves::add,
                 () -> crashing.forEach(member -> replace(snapshot, member).ifPresent(moves::add)));
+        snapshot.members()
+                .filter(member -> member.serverIs(up -> up.hasGap(Replication.Gap.DIVERGED_EARLIER))
+                        && !member.podIs(MemberPod::terminating))
+                .forEach(member -> moves.add(
+                        member.volume().isPresent()
+                                ? new SetFilesAside(member, "they lack writes")
+                                : new DeletePod(member, "its files lack writes")));
         snapshot.members()
                 .filter(member -> setAside(member).isPresent() && snapshot.serves(member))
                 .forEach(member -> moves.add(new ClearSetAside(member)));
@@ -46,7 +54,9 @@ final class CrashLoops implements Step {
     private static Optional<StoreSettings> correction(Snapshot snapshot, List<Member> crashing) {
         String target = snapshot.revisions().target();
         Settings stored = snapshot.revisions().settingsOf(target);
-        Settings kept = stored.sharedWith(snapshot.desired().settings());
+        // Every version takes a maxmemory, and without it a server could start with less, and evict.
+        Settings kept = stored.only((name, value) -> name.equals("maxmemory")
+                || value.equals(snapshot.desired().settings().values().get(name)));
         boolean noneStarts = crashing.stream().anyMatch(member -> member.runs(target))
                 && snapshot.members().noneMatch(member -> member.runs(target) && member.isUp());
         return noneStarts && !kept.equals(stored) ? Optional.of(new StoreSettings(target, kept)) : Optional.empty();
@@ -74,7 +84,7 @@ final class CrashLoops implements Step {
         }
         boolean tried = setAside(member).isPresent()
                 && setAside(member).equals(pod.notes().setsAside());
-        return tried ? Optional.empty() : Optional.of(new SetFilesAside(member));
+        return tried ? Optional.empty() : Optional.of(new SetFilesAside(member, "its server cannot start with them"));
     }
 
     private static Optional<String> setAside(Member member) {
