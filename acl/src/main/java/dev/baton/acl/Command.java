@@ -49,7 +49,8 @@ public enum Command {
     CLUSTER_MIGRATESLOTS(2, "cluster|migrateslots", "Moves slots to another shard, keys and all", OPERATOR),
     CLUSTER_GETSLOTMIGRATIONS(2, "cluster|getslotmigrations", "Follows those moves", OPERATOR),
     CLUSTER_SYNCSLOTS(2, "cluster|syncslots", "Steers one such move between the two servers", MIGRATION),
-    CLUSTER_SETSLOT(2, "cluster|setslot", "Finishes a slot that someone left half-migrated", OPERATOR),
+    CLUSTER_SETSLOT(
+            2, "cluster|setslot", "Moves a slot key by key, or finishes one that someone left half-migrated", OPERATOR),
     CLUSTER_GETKEYSINSLOT(
             2,
             "cluster|getkeysinslot",

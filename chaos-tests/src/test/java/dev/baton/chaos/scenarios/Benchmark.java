@@ -86,6 +86,8 @@ class Benchmark {
         TestCluster cluster = stage.fresh("{shards: 3, replicas: 1}");
         Run run = stage.underWrites(cluster, WorkloadPod.Clients.UNWITNESSED);
         run.awaitWrites(1500);
+        // Or Baton would hand back, to spread the primaries.
+        cluster.edit("{rollout: {paused: true}}");
         for (int i = 0; i < RUNS; i++) {
             Member replica = cluster.replica(i % 3);
             run.workload().lap();
@@ -98,6 +100,8 @@ class Benchmark {
             Waiting.upTo(Duration.ofSeconds(30), "status to show the failover")
                     .until(() -> replica.pod().equals(cluster.shard(shard).primary()) && cluster.isReady());
         }
+        cluster.edit("{rollout: {paused: false}}");
+        cluster.awaitReady();
         for (int i = 0; i < RUNS; i++) {
             Member replica = cluster.replica(i % 3);
             figures.time("Floor: one pod deleted until it is ready", () -> Harm.replace(replica));

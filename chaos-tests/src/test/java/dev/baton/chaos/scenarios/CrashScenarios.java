@@ -50,6 +50,7 @@ class CrashScenarios {
 
         run.assertKeptKeys(crashed, 0);
         assertTookOver(run, 0, replica);
+        assertThat(run.awaitEvents("FailedOver", 1)).singleElement().asString().contains(replica.pod());
     }
 
     @Test

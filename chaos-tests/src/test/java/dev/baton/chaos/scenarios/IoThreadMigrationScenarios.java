@@ -23,7 +23,7 @@ class IoThreadMigrationScenarios {
     void aShardIsAddedUnderWrites() {
         // Without the second setting, a server leaves its threads idle under so light a load.
         TestCluster cluster =
-                stage.fresh("{shards: 1, replicas: 0, config: {io-threads: 2, io-threads-always-active: yes}}");
+                stage.fresh("{shards: 1, replicas: 1, config: {io-threads: 2, io-threads-always-active: yes}}");
         Member source = cluster.primary(0);
         Keys.FEW.write(cluster);
         Keys.FEW.slowSnapshots(source, Duration.ofSeconds(4));
@@ -36,6 +36,7 @@ class IoThreadMigrationScenarios {
         }
 
         run.assertNothingLost();
+        run.assertLedgerSawNoError();
         Keys.FEW.assertKept(cluster);
         assertLive(cluster, "io-threads", "2");
         assertThat(run.story().removed()).isEmpty();

@@ -32,6 +32,7 @@ final class RollChecks {
         assertEveryPodReplaced(run.cluster(), story);
         assertEachShardKept(Math.max(1, spec.replicas()), story);
         assertConditionsDidNotFlap(story);
+        assertThat(story.messages("FailedOver")).isEmpty();
         assertOldIdsForgotten(run.cluster());
     }
 

@@ -21,6 +21,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -52,7 +53,10 @@ class VolumeScenarios {
                 .isEqualTo("0");
         assertThat(cluster.primary(0).info("sync_partial_ok")).isNotEqualTo("0");
         List<String> keys = keysPerShard(cluster);
-        assertDeletionLeaves(cluster, claims);
+        assertDeletionLeaves(
+                cluster,
+                Stream.concat(claims.stream(), Stream.of("Secret/c-valkey-system"))
+                        .toList());
 
         cluster.create("{shards: 3, replicas: 1, persistence: {size: 1Gi}, config: {appendonly: yes}}");
         cluster.awaitReady();
@@ -110,7 +114,7 @@ class VolumeScenarios {
                 .toList();
     }
 
-    private static void assertDeletionLeaves(TestCluster cluster, List<String> claims) {
+    private static void assertDeletionLeaves(TestCluster cluster, List<String> kept) {
         cluster.resource().delete();
         Waiting.upTo(Duration.ofSeconds(90), "the cluster's objects to go").untilAsserted(() -> {
             List<String> left = new ArrayList<>();
@@ -123,7 +127,7 @@ class VolumeScenarios {
                     PersistentVolumeClaim.class)) {
                 left.addAll(names(cluster, kind));
             }
-            assertThat(left).containsExactlyInAnyOrderElementsOf(claims);
+            assertThat(left).containsExactlyInAnyOrderElementsOf(kept);
         });
     }
 

@@ -15,6 +15,7 @@ import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Reply;
 import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,6 +24,8 @@ import java.util.stream.Stream;
 record SlotActions(Observation.Seen seen) {
     private static final String BATCH = "100";
     private static final int BATCHES_PER_PASS = 50;
+    // A pass must stay short, since it also holds up its cluster's repairs.
+    private static final Duration MOVING_PER_PASS = Duration.ofSeconds(2);
     private static final String TIMEOUT_MILLIS = "1000";
 
     SlotSizes measure(MeasureSlots measure) throws ValkeyException {
@@ -50,22 +53,41 @@ record SlotActions(Observation.Seen seen) {
 
     void migrate(Migrate migrate) throws ValkeyException, ActionException {
         copyFunctions(migrate.member(), migrate.target());
+        switch (migrate.method()) {
+            case ATOMIC -> start(migrate);
+            case KEY_BY_KEY -> moveInTurn(migrate);
+        }
+    }
+
+    // A slot that is left half-migrated is finished by a later pass.
+    private void moveInTurn(Migrate migrate) throws ValkeyException {
+        long end = System.nanoTime() + MOVING_PER_PASS.toNanos();
+        for (int slot : migrate.slots().stream().toArray()) {
+            if (!finish(new FinishSlot(migrate.member(), migrate.target(), slot)) || System.nanoTime() - end > 0) {
+                return;
+            }
+        }
+    }
+
+    private void start(Migrate migrate) throws ValkeyException {
         List<String> arguments = new ArrayList<>(List.of("SLOTSRANGE"));
         arguments.addAll(migrate.slots().bounds());
         arguments.addAll(List.of("NODE", id(migrate.target())));
         seen.connection(migrate.member()).send(new Request(Command.CLUSTER_MIGRATESLOTS, arguments));
     }
 
-    /** The slot changes hands only once the source has no key in it: the source would delete any that were left. */
-    void finish(FinishSlot finish) throws ValkeyException {
+    /** Returns whether the slot has changed hands. It does only once the source has no key in it, or those would be deleted. */
+    boolean finish(FinishSlot finish) throws ValkeyException {
         Member source = finish.member();
         Member target = finish.target();
         setSlot(target, finish.slot(), "IMPORTING", id(source));
         setSlot(source, finish.slot(), "MIGRATING", id(target));
-        if (moveKeys(finish)) {
-            setSlot(target, finish.slot(), "NODE", id(target));
-            setSlot(source, finish.slot(), "NODE", id(target));
+        if (!moveKeys(finish)) {
+            return false;
         }
+        setSlot(target, finish.slot(), "NODE", id(target));
+        setSlot(source, finish.slot(), "NODE", id(target));
+        return true;
     }
 
     void setSlot(Member member, int slot, String... state) throws ValkeyException {

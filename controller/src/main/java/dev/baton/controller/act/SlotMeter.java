@@ -10,7 +10,6 @@ import dev.baton.controller.valkey.ValkeyException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Adds up the memory that the keys in some slots take. Valkey keeps no such figure. */
 record SlotMeter(Connection maintainer) {
@@ -22,10 +21,7 @@ record SlotMeter(Connection maintainer) {
 
     /** Measures the first of these slots, as many as one pass allows, and adds them to what is known. */
     SlotSizes measure(Slots slots, SlotSizes soFar, Instant now) throws ValkeyException {
-        List<Integer> all = slots.ranges().stream()
-                .flatMap(range ->
-                        IntStream.rangeClosed(range.first(), range.last()).boxed())
-                .toList();
+        List<Integer> all = slots.stream().boxed().toList();
         List<List<Reply>> counts = new ArrayList<>();
         for (int database = 0; SlotActions.select(maintainer, database); database++) {
             counts.add(maintainer.send(all.stream()

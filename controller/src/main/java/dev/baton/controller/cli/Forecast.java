@@ -197,7 +197,7 @@ final class Forecast {
                 kind = Kind.HAND_OVER;
             }
             case AssignSlots assign -> slots.merge(assign.member().id().shard(), assign.slots(), Slots::plus);
-            case Migrate(Member source, Member target, Slots moved) -> {
+            case Migrate(Member source, Member target, Slots moved, Migrate.Method method) -> {
                 slots.merge(source.id().shard(), moved, Slots::minus);
                 slots.merge(target.id().shard(), moved, Slots::plus);
                 // Whether the data fits has been judged by now, and the sizes are no longer true.

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A set of hash slots, held as sorted ranges that neither touch nor overlap. */
@@ -88,6 +89,10 @@ public record Slots(List<Range> ranges) {
 
     public int size() {
         return ranges.stream().mapToInt(Range::size).sum();
+    }
+
+    public IntStream stream() {
+        return ranges.stream().flatMapToInt(range -> IntStream.rangeClosed(range.first(), range.last()));
     }
 
     public boolean contains(int slot) {

@@ -284,8 +284,16 @@ public sealed interface Action extends Move {
         }
     }
 
-    /** {@code CLUSTER MIGRATESLOTS}: the slots change hands, with all their keys, or stay. Functions go ahead of them. */
-    record Migrate(Member member, Member target, Slots slots) implements OnMember {
+    /** Moves slots with their keys. Functions go ahead of them. */
+    record Migrate(Member member, Member target, Slots slots, Method method) implements OnMember {
+        /** How the keys travel. */
+        public enum Method {
+            /** {@code CLUSTER MIGRATESLOTS}: all the slots change hands, or none does. */
+            ATOMIC,
+            /** One slot after another, as many as one pass allows. Clients are sent after the keys with ASK. */
+            KEY_BY_KEY
+        }
+
         @Override
         public String describe() {
             return "moving slots " + slots + " to shard " + target.id().shard();

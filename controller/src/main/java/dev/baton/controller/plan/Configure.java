@@ -49,8 +49,7 @@ final class Configure implements Step {
             MemberPod pod = member.pod().orElseThrow();
             return snapshot.revisions()
                     .find(pod.revision())
-                    .map(revision ->
-                            new Inputs(pod.revision(), pod.limits(), Overrides.lasting(snapshot, member, revision)));
+                    .map(revision -> new Inputs(pod.revision(), pod.limits(), Overrides.lasting(snapshot, member)));
         }
 
         Settings with(Snapshot snapshot, Settings given) {

@@ -22,13 +22,13 @@ final class MigrationRules {
     private MigrationRules() {}
 
     static Optional<Wait> betweenWholeShards(Action action, Snapshot snapshot, List<Action> planned) {
-        if (!(action instanceof Migrate(Member source, Member target, Slots slots))) {
+        if (!(action instanceof Migrate(Member source, Member target, Slots slots, Migrate.Method method))) {
             return Optional.empty();
         }
         return Stream.of(source, target)
                 .flatMap(end -> whyNotWhole(snapshot, snapshot.shardOf(end), planned).stream())
                 .findFirst()
-                // Its maxmemory must be in force, and its I/O threads off.
+                // The maxmemory that the slots were measured against must be in force.
                 .or(() -> Stream.of(source, target)
                         .filter(end -> Configure.isDue(snapshot, end))
                         .findFirst()

@@ -1,11 +1,7 @@
 package dev.baton.controller.plan;
 
-import static java.util.function.Predicate.not;
-
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.Replication;
-import dev.baton.controller.model.Revision;
-import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
@@ -24,14 +20,9 @@ final class Overrides {
     private Overrides() {}
 
     /** Those that hold for as long as the snapshot shows their cause. */
-    static Settings lasting(Snapshot snapshot, Member member, Revision revision) {
+    static Settings lasting(Snapshot snapshot, Member member) {
         Map<String, String> values = new TreeMap<>();
-        // With I/O threads a migration fails under writes (valkey-io/valkey#4545).
-        if (revision.ioThreads().filter(not("1"::equals)).isPresent()
-                && member.serverIs(not(Server.Up::isReplica))
-                && Reshard.isUnderWay(snapshot)) {
-            values.put("io-threads", "1");
-        }
+
         // Older pods keep their settings, but a roll counts on no more replicas than the spec asks for.
         int minReplicas = snapshot.desired().settings().minReplicas();
         if (member.podIs(pod -> snapshot.revisions().settingsOf(pod.revision()).minReplicas() > minReplicas)) {

@@ -38,16 +38,32 @@ final class Provision implements Step {
         boolean mountsExist = snapshot.drift().stream().noneMatch(Drift::missing)
                 && snapshot.security().hasCertificate();
         long volumeBytes = snapshot.desired().volumeBytes();
+        Optional<Wait> overlooked = overlookedVolume(snapshot);
+        overlooked.ifPresent(moves::add);
         for (Shard shard : snapshot.shards()) {
             for (Member member : shard.all()) {
                 if (!member.isRetired() || retiredAsOwner(shard, member)) {
-                    create(snapshot, member, mountsExist, moves);
+                    create(snapshot, member, mountsExist && overlooked.isEmpty(), moves);
                 }
                 maintain(snapshot, shard, member, moves);
                 grow(member, volumeBytes).ifPresent(moves::add);
             }
         }
         return moves;
+    }
+
+    // It would serve no keys, and look healthy.
+    private static Optional<Wait> overlookedVolume(Snapshot snapshot) {
+        boolean isNewWithoutVolumes = snapshot.desired().persistence().isEmpty()
+                && snapshot.revisions().lastProven().isEmpty();
+        return snapshot.members()
+                .filter(member -> isNewWithoutVolumes && member.pod().isEmpty() && member.mayHideData())
+                .findFirst()
+                .map(
+                        member -> Wait.inCluster(
+                                Reason.VOLUME_MAY_HOLD_DATA,
+                                "the volume " + member
+                                        + " is left from an earlier cluster of this name, and this one has no persistence. Create it again with persistence, or under another name"));
     }
 
     // A failover just after it was retired can leave it with the only current copy. It must come back to hand over.

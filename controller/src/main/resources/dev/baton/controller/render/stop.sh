@@ -60,15 +60,17 @@ is_primary() {
 }
 
 # Sets $successor to the address of a replica that has all that this server had just before, if there is one.
-# Sets $linked if one at least receives its stream. One with priority 0 is about to end, and one with 1 lacks writes.
+# Sets $receiving if any receives its stream, and $linked if such a one could take over. One with priority 0 is about to
+# end, and one with 1 lacks writes.
 find_successor() {
-  successor='' linked=
+  successor='' linked='' receiving=
   number master_repl_offset: "$own" && needed=$number
   history=${own#*master_replid:} && history=${history%%[!0-9a-f]*}
   read_replicas
   for replica in $replicas; do
     ask_replica "$replica"
     number slave_repl_offset: "$info"
+    case $info in *master_link_status:up*) receiving=yes ;; esac
     case $info in
       *slave_priority:[01][!0-9]* | *unexpected_error_replies:[1-9]*) ;;
       *master_link_status:up*"master_replid:$history"*)
@@ -106,8 +108,8 @@ must_save() {
 save() {
   number master_repl_offset: "$own"
   case $own in *role:master*) echo "$number" >"$DATA/stopped-at" ;; esac
-  # The server would give a replica that is still syncing 10 s to catch up.
-  ask_self config set shutdown-timeout 2 >/dev/null
+  # The server gives its replicas 10 s to catch up, which is of no use to one that is silent or still syncing.
+  [ -n "${receiving:-}" ] || ask_self config set shutdown-timeout 2 >/dev/null
   finish
 }
 

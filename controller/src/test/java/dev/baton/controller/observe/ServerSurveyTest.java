@@ -136,9 +136,14 @@ class ServerSurveyTest {
         eventually(() -> assertThat(survey(right, "10.0.0.9"))
                 .isEqualTo(new Server.Silent(Server.Silence.NO_ANSWER, "another server answers at its pod's IP")));
 
+        Credentials others = Credentials.generate("");
         assertSilent(
-                new Endpoint(right.pod(), right.ip(), right.port(), Credentials.generate(""), right.tls()),
+                new Endpoint("never dialled", right.ip(), right.port(), others, right.tls()),
                 Server.Silence.WRONG_PASSWORD);
+        eventually(() -> assertThat(
+                        survey(new Endpoint(right.pod(), right.ip(), right.port(), others, right.tls()), pod.address()))
+                .as("over a line that is open")
+                .isInstanceOf(Server.Up.class));
 
         pod.call("acl", "setuser", "_operator", "-cluster|nodes");
         assertSilent(right, Server.Silence.COMMAND_REFUSED);

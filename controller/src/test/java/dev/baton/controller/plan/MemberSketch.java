@@ -82,6 +82,7 @@ final class MemberSketch {
     Limits limits;
     boolean appendOnly;
     boolean exitsAtStart;
+    Optional<String> knownAs = Optional.empty();
     Optional<SlotSizes> slotSizes = Optional.empty();
     Optional<String> volumeSetAside = Optional.empty();
     Optional<String> podSetsAside = Optional.empty();
@@ -166,7 +167,7 @@ final class MemberSketch {
     ClusterNode node() {
         return new ClusterNode(
                 nodeId,
-                address(),
+                knownAs.orElse(address()),
                 follows.isPresent() ? ClusterNode.Role.REPLICA : ClusterNode.Role.PRIMARY,
                 follows,
                 id.shard() + 1,

@@ -2,13 +2,8 @@ package dev.baton.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.api.Scheduling;
-import dev.baton.controller.model.PodOptions;
-import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Settings;
-import dev.baton.controller.plan.Action.ApplySettings;
 import dev.baton.controller.plan.Action.HandOver;
-import dev.baton.controller.render.ValkeyConf;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -49,30 +44,6 @@ class OverridesTest {
         assertThat(meanwhile(Sketch::lastPrimaryToRoll))
                 .isEqualTo(Map.of("propagation-error-behavior", "panic-on-replicas"));
         assertThat(meanwhile(it -> it.member(1, 0).terminating = true)).isEmpty();
-    }
-
-    @Test
-    void ioThreadsAreOffBeforeSlotsMove() {
-        Revision threaded = new Revision(
-                "valkey:9",
-                List.of(),
-                Map.of(),
-                Map.of(),
-                Map.of("io-threads", List.of("2")),
-                false,
-                Scheduling.DEFAULT,
-                PodOptions.DEFAULT,
-                "");
-        Plan plan = new Planner().plan(Sketch.of(it -> {
-            it.allOn(threaded);
-            it.shards = 2;
-        }));
-
-        assertThat(Sketch.actions(plan)).containsExactly("ApplySettings 0-0", "ApplySettings 1-0", "ApplySettings 2-0");
-        assertThat(((ApplySettings) plan.actions().getFirst()).settings().values())
-                .containsEntry("io-threads", "1");
-        assertThat(ValkeyConf.toApply(threaded, Settings.NONE, List.of("io-threads")))
-                .containsEntry("io-threads", "2");
     }
 
     private static List<String> actions(Consumer<Sketch> given) {

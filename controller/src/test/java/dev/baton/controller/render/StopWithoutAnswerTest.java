@@ -41,7 +41,7 @@ class StopWithoutAnswerTest {
 
     @Test
     void aPrimaryWithTooManyClientsHandsOverOnceItHasRoom() throws InterruptedException {
-        formShard("persistence: {size: 1Gi}");
+        formShard("");
         RedisURI uri = RedisURI.Builder.redis(
                         primary.endpoint().ip(), primary.endpoint().port())
                 .withPassword(Rendered.APP.reveal().toCharArray())
@@ -68,35 +68,26 @@ class StopWithoutAnswerTest {
     }
 
     @Test
-    void soDoesAnErrorThatComesAndGoes() throws InterruptedException {
+    void soDoesAReplicaThatIsStoppingToo() {
         formShard("persistence: {size: 1Gi}");
-        // Connected, but never fit to take over.
         replica.call("config", "set", "replica-priority", "0");
-        CompletableFuture<Exit> stop = primary.begin("stop.sh");
 
-        for (int round = 0; round < 20 && !stop.isDone(); round++) {
-            primary.call("acl", "setuser", "_pod", "on");
-            Thread.sleep(500);
-            primary.call("acl", "setuser", "_pod", "off");
-            Thread.sleep(1500);
-        }
+        assertThat(primary.begin("stop.sh")).succeedsWithin(40, SECONDS).isEqualTo(Exit.DONE);
 
-        assertThat(stop).isCompletedWithValue(Exit.DONE);
+        assertThat(primary.call("role")).startsWith("master");
+        assertThat(primary.config("shutdown-timeout"))
+                .as("its time to catch up")
+                .isEqualTo("10");
     }
 
     @Test
-    void aBriefErrorDoesNotUseUpTheWaitForALaterOne() throws InterruptedException {
+    void andOneThatIsSilentIsNotWaitedForAtShutdownEither() {
         formShard("persistence: {size: 1Gi}");
-        replica.call("config", "set", "replica-priority", "0");
-        CompletableFuture<Exit> stop = primary.begin("stop.sh");
+        replica.signal("STOP");
 
-        refuseScriptsBriefly();
-        // Longer than the 15 s that errors are given to pass.
-        Thread.sleep(16_000);
-        refuseScriptsBriefly();
-        replica.call("config", "set", "replica-priority", "100");
+        assertThat(primary.begin("stop.sh")).succeedsWithin(40, SECONDS).isEqualTo(Exit.DONE);
 
-        assertHandsOver(stop);
+        assertThat(primary.config("shutdown-timeout")).isEqualTo("2");
     }
 
     @Test
@@ -125,8 +116,11 @@ class StopWithoutAnswerTest {
                 Specs.of("replicas: 0\npersistence: {size: 1Gi}"), Rendered.podSecret(Credentials.generate("")));
         primary.call("acl", "setuser", "_pod", "off");
 
-        // Less than the 15 s that an error is given to pass.
-        assertThat(primary.begin("stop.sh")).succeedsWithin(12, SECONDS).isEqualTo(Exit.DONE);
+        Path asked = primary.data().resolve("asked");
+        primary.standIn("sleep", ": >" + asked + "\n");
+
+        assertThat(primary.begin("stop.sh")).succeedsWithin(40, SECONDS).isEqualTo(Exit.DONE);
+        assertThat(asked).as("the mark of a wait").doesNotExist();
     }
 
     @Test

@@ -6,13 +6,27 @@ import static dev.baton.controller.fixture.Snapshots.after;
 import static dev.baton.controller.fixture.Snapshots.stopping;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.act.Outcome;
+import dev.baton.controller.fixture.Snapshots;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.Plan;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class NoticeTest {
+    @Test
+    void aNewPrimaryIsAFailoverUnlessItsPredecessorHandedOver() {
+        var unchanged = new ValkeyClusterStatus.Shard(0, "0-16383", "c-valkey-0-0", "run-p", "p", List.of());
+        var changed = new ValkeyClusterStatus.Shard(0, "0-16383", "c-valkey-0-1", "run-r", "r", List.of());
+        Snapshot atRest = Snapshots.of(Snapshots.PRIMARY, Snapshots.REPLICA);
+
+        assertThat(failovers(unchanged, atRest)).isEmpty();
+        assertThat(failovers(changed, atRest)).containsExactly(new Failover(Snapshots.PRIMARY));
+        assertThat(failovers(changed, Snapshots.of(Snapshots.PRIMARY, Snapshots.stopping(Snapshots.REPLICA))))
+                .isEmpty();
+    }
+
     @Test
     void aHandOverByTheStopScriptGetsItsEvent() {
         assertThat(notices(after(REPLICA, PRIMARY, stopping(REPLICA))))
@@ -35,5 +49,10 @@ class NoticeTest {
                 .stream()
                 .map(notice -> notice.reason() + ": " + notice.message())
                 .toList();
+    }
+
+    private static List<Failover> failovers(ValkeyClusterStatus.Shard last, Snapshot now) {
+        return Failover.since(
+                new ValkeyClusterStatus(1, List.of(), null, null, List.of(last), List.of(), null, null), now);
     }
 }
