@@ -16,6 +16,9 @@ public record AclFile(Credentials credentials, List<UserLine> users, int shards,
     /** Rules are tried on this user, which is off, and deleted at once. */
     public static final String TRIAL_USER = "_trial";
 
+    /** A pod's scripts add this user, which is off, if its server can stop its I/O threads. */
+    public static final String STOPS_THREADS_USER = "_stops-threads";
+
     private static final String VERSION_USER = "_acl-";
     private static final String EDITION_USER = "_edition-";
 

@@ -29,6 +29,12 @@ public final class RecommendedLettuce {
                 .validateClusterNodeMembership(false)
                 .socketOptions(SocketOptions.builder()
                         .connectTimeout(Duration.ofSeconds(1))
+                        // A connection to a pod whose node has died stays open, and would swallow the calls
+                        // to that member once it is a primary again. This needs netty-transport-native-epoll.
+                        .tcpUserTimeout(SocketOptions.TcpUserTimeoutOptions.builder()
+                                .tcpUserTimeout(Duration.ofSeconds(3))
+                                .enable()
+                                .build())
                         .build())
                 // Longer than the 5 s for which a failed hand-over can pause writes.
                 .timeoutOptions(TimeoutOptions.enabled(Duration.ofSeconds(10)))

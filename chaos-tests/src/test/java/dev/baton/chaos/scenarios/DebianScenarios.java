@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.TestCluster;
 import java.time.Instant;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -20,13 +19,7 @@ class DebianScenarios {
     @ParameterizedTest(name = "Valkey {0} on Debian")
     @ValueSource(strings = {"8.0", "8.1", "9.1"})
     void aRollADeletedPrimaryAndACrash(String series) {
-        TestCluster cluster = stage.unborn("c");
-        String image = cluster.testbed()
-                .backend()
-                .debianImage(series)
-                .orElseGet(() -> Assumptions.abort("this back end cannot build images"));
-        cluster.create("{shards: 1, replicas: 1, image: '%s'}".formatted(image));
-        cluster.awaitReady();
+        TestCluster cluster = stage.fresh("{shards: 1, replicas: 1, image: '%s'}".formatted(stage.debianImage(series)));
         assertThat(cluster.primary(0).info("valkey_version")).startsWith(series + ".");
         Run run = stage.underWrites(cluster);
 

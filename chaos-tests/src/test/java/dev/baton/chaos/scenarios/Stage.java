@@ -47,6 +47,13 @@ final class Stage implements BeforeEachCallback, AfterTestExecutionCallback, Aft
         Assumptions.assumeTrue(testbed.backend().faults().isPresent(), "only the sandbox can run this");
     }
 
+    /** The name of a Valkey image on Debian, such as for 8.1. Skips the scenario on a back end that cannot build one. */
+    String debianImage(String series) {
+        return testbed.backend()
+                .debianImage(series)
+                .orElseGet(() -> Assumptions.abort("this back end cannot build images"));
+    }
+
     Operator operator() {
         return testbed.operator();
     }

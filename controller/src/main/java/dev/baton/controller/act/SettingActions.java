@@ -69,7 +69,7 @@ record SettingActions(Api api, Observation.Seen seen) {
         if (!pending.equals(applied(member))) {
             api.noteOnPod(member, Note.SETTINGS, Note.write(pending));
         }
-        Map<String, String> values = ValkeyConf.toApply(settings, pending.names());
+        Map<String, String> values = ValkeyConf.toApply(revision(member), settings, pending.names());
         while (true) {
             try {
                 set(member, values);

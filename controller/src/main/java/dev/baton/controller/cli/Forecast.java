@@ -310,7 +310,7 @@ final class Forecast {
                 new Replication(
                         "", 0, replica ? Replication.Link.UP : Replication.Link.NONE, replica, Replication.Gap.NONE),
                 new Server.Vitals(name, 0, 0, false, true, false, false),
-                new Server.Access("", true, List.of()),
+                new Server.Access("", true, true, List.of()),
                 new Server.Usage(
                         known.majorVersion(),
                         known.usedBytes(),

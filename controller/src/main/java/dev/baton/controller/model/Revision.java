@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -75,8 +76,9 @@ public record Revision(
         return new Limits(bytes("memory"), bytes("ephemeral-storage"));
     }
 
-    public boolean hasIoThreads() {
-        return !config.getOrDefault("io-threads", List.of("1")).getLast().equals("1");
+    /** How many I/O threads its servers start with. */
+    public Optional<String> ioThreads() {
+        return Optional.ofNullable(config.get("io-threads")).map(List::getLast);
     }
 
     private OptionalLong bytes(String resource) {

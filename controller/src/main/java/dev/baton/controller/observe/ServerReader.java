@@ -183,6 +183,7 @@ record ServerReader(MemberId member, String announces, Connection connection) {
         return new Server.Access(
                 AclFile.versionAmong(users).orElse(""),
                 users.contains(AclFile.replicationUser(member.shard())),
+                users.contains(AclFile.STOPS_THREADS_USER),
                 info.number("acl_access_denied_cmd") + info.number("acl_access_denied_key") > 0
                         ? refusals()
                         : List.of());

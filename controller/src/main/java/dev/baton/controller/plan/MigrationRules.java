@@ -28,7 +28,7 @@ final class MigrationRules {
         return Stream.of(source, target)
                 .flatMap(end -> whyNotWhole(snapshot, snapshot.shardOf(end), planned).stream())
                 .findFirst()
-                // The maxmemory that the slots were measured against must be in force.
+                // Its maxmemory must be in force, and its I/O threads stopped.
                 .or(() -> Stream.of(source, target)
                         .filter(end -> Configure.isDue(snapshot, end))
                         .findFirst()

@@ -23,6 +23,9 @@ final class Overrides {
     static Settings lasting(Snapshot snapshot, Member member) {
         Map<String, String> values = new TreeMap<>();
 
+        if (IoThreads.areToBeStopped(snapshot, member)) {
+            values.put("io-threads", "1");
+        }
         // Older pods keep their settings, but a roll counts on no more replicas than the spec asks for.
         int minReplicas = snapshot.desired().settings().minReplicas();
         if (member.podIs(pod -> snapshot.revisions().settingsOf(pod.revision()).minReplicas() > minReplicas)) {

@@ -2,7 +2,6 @@ package dev.baton.controller.plan;
 
 import dev.baton.api.Rollout;
 import dev.baton.controller.model.Member;
-import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.SlotSizes;
 import dev.baton.controller.model.Slots;
@@ -103,18 +102,11 @@ final class SlotRoom {
     }
 
     private static Migrate migrate(Snapshot snapshot, Member source, Balance.Transfer transfer) {
-        // I/O threads garble an atomic migration under writes (valkey-io/valkey#4545). Stopping them for the while
-        // would
-        // crash a server whose image lacks libgcc.
-        boolean threaded = source.pod()
-                .flatMap(pod -> snapshot.revisions().find(pod.revision()))
-                .filter(Revision::hasIoThreads)
-                .isPresent();
         return new Migrate(
                 source,
                 snapshot.shards().get(transfer.to()).leader().orElseThrow(),
                 transfer.slots(),
-                threaded ? Migrate.Method.KEY_BY_KEY : Migrate.Method.ATOMIC);
+                IoThreads.methodFrom(snapshot, source));
     }
 
     private static long free(Snapshot snapshot, int shard) {

@@ -34,8 +34,9 @@ public final class ValkeyConf {
     }
 
     /** What {@code CONFIG SET} must be given for these settings, on a server where those names may have been changed. */
-    public static Map<String, String> toApply(Settings settings, List<String> changedBefore) {
+    public static Map<String, String> toApply(Revision revision, Settings settings, List<String> changedBefore) {
         Map<String, String> values = new TreeMap<>(LiveSettings.defaults());
+        revision.ioThreads().ifPresent(threads -> values.put("io-threads", threads));
 
         // The start script goes by what is on the disk.
         values.keySet().removeIf(name -> !changedBefore.contains(name) && !name.equals("appendonly"));

@@ -133,6 +133,15 @@ write_acl() {
     [ "$user/${2:-}" != default/replaying ] || rules='off ~* &* +@all'
     printf '%s %s %s\n' "$keyword" "$user" "$rules"
   done <"$BATON/acl/$acl_file" >"$STATE/users.acl"
+  ! can_stop_threads || echo "user _stops-threads off" >>"$STATE/users.acl"
+}
+
+# glibc aborts a program that stops a thread, unless it can load libgcc. musl needs no such help.
+can_stop_threads() {
+  for library in /lib/ld-musl-* /lib*/libgcc_s.so.1 /usr/lib*/libgcc_s.so.1 /usr/lib/*-linux-gnu/libgcc_s.so.1; do
+    [ ! -f "$library" ] || return 0
+  done
+  return 1
 }
 
 # The exporter reads its password once. So a pod accepts the one that it began with, for as long as it lives.

@@ -44,6 +44,7 @@ class ServerSettingsTest {
         Desired desired = Specs.desired(Specs.of(LIMITED + "config: {timeout: 7}"));
 
         assertThat(ValkeyConf.toApply(
+                        desired.revision(),
                         ServerSettings.of(desired.revision(), desired.settings()),
                         List.of("maxmemory", "save", "hz", "unknown")))
                 .containsAllEntriesOf(
@@ -54,7 +55,8 @@ class ServerSettingsTest {
     // Valkey 8.0 would refuse the whole call.
     @Test
     void aSettingThatNobodyHasTouchedIsNotSent() {
-        assertThat(ValkeyConf.toApply(Settings.NONE, List.of())).containsOnlyKeys("appendonly");
+        assertThat(ValkeyConf.toApply(Specs.desired(Specs.of("")).revision(), Settings.NONE, List.of()))
+                .containsOnlyKeys("appendonly");
     }
 
     private static Map<String, String> atStart(String spec) {

@@ -2,20 +2,15 @@ package dev.baton.controller.plan;
 
 import static dev.baton.controller.plan.Outcomes.acts;
 import static dev.baton.controller.plan.Outcomes.stalls;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.api.Rollout;
-import dev.baton.api.Scheduling;
 import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.Limits;
-import dev.baton.controller.model.PodOptions;
-import dev.baton.controller.model.Revision;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.ServerSettings;
 import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.SlotSizes;
 import dev.baton.controller.model.Slots;
-import dev.baton.controller.plan.Action.Migrate;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +18,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -222,30 +215,5 @@ class CapacityTest {
 
     private static Limits storageLimit(long mebibytes) {
         return new Limits(OptionalLong.empty(), OptionalLong.of(mebibytes << 20));
-    }
-
-    @Test
-    void slotsLeaveAServerWithIoThreadsKeyByKey() {
-        Revision threaded = new Revision(
-                "valkey:9",
-                List.of(),
-                Map.of(),
-                Map.of(),
-                Map.of("io-threads", List.of("2")),
-                false,
-                Scheduling.DEFAULT,
-                PodOptions.DEFAULT,
-                "");
-
-        assertThat(Stream.of(threaded, Sketch.OLD))
-                .map(revision -> (Migrate) new Planner()
-                        .plan(Sketch.of(it -> {
-                            it.allOn(revision);
-                            it.shards = 2;
-                        }))
-                        .actions()
-                        .getFirst())
-                .map(Migrate::method)
-                .containsExactly(Migrate.Method.KEY_BY_KEY, Migrate.Method.ATOMIC);
     }
 }

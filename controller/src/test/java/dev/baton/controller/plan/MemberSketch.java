@@ -82,6 +82,7 @@ final class MemberSketch {
     Limits limits;
     boolean appendOnly;
     boolean exitsAtStart;
+    boolean canStopThreads = true;
     Optional<String> knownAs = Optional.empty();
     Optional<SlotSizes> slotSizes = Optional.empty();
     Optional<String> volumeSetAside = Optional.empty();
@@ -254,7 +255,7 @@ final class MemberSketch {
                                 follows.isPresent(),
                                 gap),
                         new Server.Vitals("run-" + id, keys, 0, startedEmpty, takesRequests, false, dismissed),
-                        new Server.Access(aclVersion, acceptsReplicas, List.of()),
+                        new Server.Access(aclVersion, acceptsReplicas, canStopThreads, List.of()),
                         new Server.Usage(majorVersion, usedBytes, usedBytes, maxBytes, appendOnly, fullSyncs, 0, disk),
                         transfers)));
     }

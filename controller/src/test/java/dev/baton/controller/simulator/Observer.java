@@ -243,7 +243,7 @@ final class Observer {
                         valkey.takesRequests(world.now),
                         valkey.pausedUntil > world.now,
                         valkey.dismissed && valkey.self.replica),
-                new Server.Access(valkey.acl.version(), valkey.acceptsReplicas, List.of()),
+                new Server.Access(valkey.acl.version(), valkey.acceptsReplicas, true, List.of()),
                 new Server.Usage(9, 0, 0, 0, false, 0, 0, Server.Disk.FINE),
                 valkey.self.replica ? Transfers.NONE : world.marks.seenBy(valkey, world.migrations.seenBy(valkey)));
     }

@@ -1,0 +1,57 @@
+package dev.baton.controller.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.api.Scheduling;
+import dev.baton.controller.model.PodOptions;
+import dev.baton.controller.model.Revision;
+import dev.baton.controller.model.Settings;
+import dev.baton.controller.plan.Action.ApplySettings;
+import dev.baton.controller.plan.Action.Migrate;
+import dev.baton.controller.render.ValkeyConf;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class IoThreadsTest {
+    private static final Revision THREADED = new Revision(
+            "valkey:9",
+            List.of(),
+            Map.of(),
+            Map.of(),
+            Map.of("io-threads", List.of("2")),
+            false,
+            Scheduling.DEFAULT,
+            PodOptions.DEFAULT,
+            "");
+
+    @Test
+    void theyAreStoppedBeforeSlotsMoveAndStartedAgain() {
+        Plan plan = scaleIn(it -> {});
+
+        assertThat(Sketch.actions(plan)).containsExactly("ApplySettings 0-0", "ApplySettings 1-0", "ApplySettings 2-0");
+        assertThat(((ApplySettings) plan.actions().getFirst()).settings().values())
+                .containsEntry("io-threads", "1");
+        assertThat(ValkeyConf.toApply(THREADED, Settings.NONE, List.of("io-threads")))
+                .containsEntry("io-threads", "2");
+    }
+
+    @Test
+    void aServerThatWouldCrashKeepsThemAndSendsItsSlotsKeyByKey() {
+        Plan plan = scaleIn(it -> IntStream.range(0, 3).forEach(shard -> it.member(shard, 0).canStopThreads = false));
+
+        assertThat(plan.actions())
+                .singleElement()
+                .isInstanceOfSatisfying(
+                        Migrate.class, migrate -> assertThat(migrate.method()).isEqualTo(Migrate.Method.KEY_BY_KEY));
+    }
+
+    private static Plan scaleIn(Consumer<Sketch> more) {
+        return new Planner().plan(Sketch.of(more.andThen(it -> {
+            it.allOn(THREADED);
+            it.shards = 2;
+        })));
+    }
+}
