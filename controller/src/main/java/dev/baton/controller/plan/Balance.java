@@ -15,7 +15,13 @@ final class Balance {
     /** A move that fails starts again from nothing, and its source buffers every write to these slots meanwhile. */
     static final int MOST_AT_ONCE = 2048;
 
-    record Transfer(int from, int to, Slots slots) {}
+    record Transfer(int from, int to, Slots slots) {
+        /** At most this many of its slots, from the end that borders the taker's if one does. */
+        Transfer limitedTo(int count, Slots takers) {
+            Slots.Range range = slots.ranges().getFirst();
+            return new Transfer(from, to, takers.contains(range.first() - 1) ? range.head(count) : range.tail(count));
+        }
+    }
 
     private Balance() {}
 

@@ -82,8 +82,10 @@ final class Configure implements Step {
                 .map(inputs -> inputs.due(snapshot))
                 .filter(due -> !due.areOn(member))
                 .filter(due -> give(snapshot, member, due).stream()
-                        .anyMatch(move ->
-                                !(move instanceof Wait wait && wait.reason().needsPerson())))
+                                .anyMatch(move -> !(move instanceof Wait wait
+                                        && wait.reason().needsPerson()))
+                        || (IoThreads.areToBeStopped(snapshot, member)
+                                && !noted(member).names().contains("io-threads")))
                 .isPresent();
     }
 

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Finishes slots that someone left half-migrated, in the direction that they were going. Merely clearing the marks would
+ * Finishes slots that were left half-migrated, in the direction that they were going. Merely clearing the marks would
  * hide the keys that have already moved.
  */
 final class OpenSlots implements Step {

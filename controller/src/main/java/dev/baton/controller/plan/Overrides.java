@@ -22,7 +22,6 @@ final class Overrides {
     /** Those that hold for as long as the snapshot shows their cause. */
     static Settings lasting(Snapshot snapshot, Member member) {
         Map<String, String> values = new TreeMap<>();
-
         if (IoThreads.areToBeStopped(snapshot, member)) {
             values.put("io-threads", "1");
         }

@@ -5,13 +5,14 @@ import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Transfers;
+import dev.baton.controller.plan.Action.Migrate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Evens the slots out over the shards of the spec, one atomic migration at a time. Who owns what is the only record of
+ * Evens the slots out over the shards of the spec, one migration at a time. Who owns what is the only record of
  * progress, so a failed migration, a new operator and a reversed edit all carry on from whatever they find. A shard
  * that is to go ends up vacant, and {@link Resize} then removes it.
  */
@@ -19,6 +20,7 @@ final class Reshard implements Step {
     private static final int FAILURES_BEFORE_STALLED = 3;
     private static final Duration BACK_OFF_PER_FAILURE = Duration.ofSeconds(3);
     private static final int LONGEST_BACK_OFF = 20;
+    private static final int KEY_BY_KEY_AT_ONCE = 128;
 
     @Override
     public List<Move> propose(Snapshot snapshot) {
@@ -63,7 +65,12 @@ final class Reshard implements Step {
         return Balance.next(owned(snapshot), snapshot.desired().shards());
     }
 
-    private static Move choose(Snapshot snapshot, Balance.Transfer transfer) {
+    private static Move choose(Snapshot snapshot, Balance.Transfer whole) {
+        // Few slots move in one pass that way, and those that are left are measured again.
+        Member source = snapshot.shards().get(whole.from()).primary().orElseThrow();
+        Balance.Transfer transfer = IoThreads.methodFrom(snapshot, source) == Migrate.Method.ATOMIC
+                ? whole
+                : whole.limitedTo(KEY_BY_KEY_AT_ONCE, owned(snapshot).get(whole.to()));
         List<Balance.Transfer> transfers = new ArrayList<>(List.of(transfer));
         transfers.addAll(
                 Balance.alternatives(owned(snapshot), snapshot.desired().shards(), transfer));

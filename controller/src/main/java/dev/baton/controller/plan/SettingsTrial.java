@@ -6,6 +6,7 @@ import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Trial;
 import dev.baton.controller.plan.Action.NoteSettings;
@@ -69,6 +70,12 @@ final class SettingsTrial {
     }
 
     private static Move tryOn(Snapshot snapshot, Member member) {
+        Shard shard = snapshot.shardOf(member);
+        if (trial(snapshot).filter(last -> hasEnded(snapshot, last)).isPresent()
+                && shard.isPrimary(member)
+                && !shard.membersBeside(member).isEmpty()) {
+            return Wait.inCluster(Reason.CONVERGING, "spec.config waits for a replica to try it on");
+        }
         Settings wanted = snapshot.desired().settings();
         int attempt = trial(snapshot)
                 .map(last -> last.attempt() + (hasEnded(snapshot, last) ? 1 : 0))
@@ -123,9 +130,8 @@ final class SettingsTrial {
         return trial.error()
                 .map(error -> "the server rejects spec.config (" + error + "). Correct it")
                 .or(() -> hasEnded(snapshot, trial)
-                        ? Optional.of(
-                                "the server of " + trial.member()
-                                        + " ended while it tried spec.config, so no other gets it. See its log, and correct the settings")
+                        ? Optional.of("the server of " + trial.member()
+                                + " ended while it tried spec.config. See its log, and correct the settings")
                         : Optional.empty())
                 .map(message -> Wait.inCluster(Reason.CONFIG_REJECTED, message));
     }

@@ -37,7 +37,6 @@ public final class ValkeyConf {
     public static Map<String, String> toApply(Revision revision, Settings settings, List<String> changedBefore) {
         Map<String, String> values = new TreeMap<>(LiveSettings.defaults());
         revision.ioThreads().ifPresent(threads -> values.put("io-threads", threads));
-
         // The start script goes by what is on the disk.
         values.keySet().removeIf(name -> !changedBefore.contains(name) && !name.equals("appendonly"));
         values.putAll(settings.values());

@@ -52,7 +52,7 @@ survey() {
         continue
         ;;
       # It lacks writes that its offset counts, so any other copy that is as new comes first.
-      *slave_priority:1[!0-9]*:keys=* | *unexpected_error_replies:[1-9]*:keys=*)
+      *slave_priority:1[!0-9]*:keys=* | *unexpected_error_replies:[1-9]*)
         case $(persistence_on_disk) in *yes) disk_has_as_much "$number" ;; *) disk_has_more $((number - 1)) ;; esac && continue
         number=0
         ;;

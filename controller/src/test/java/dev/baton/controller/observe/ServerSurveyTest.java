@@ -57,7 +57,10 @@ class ServerSurveyTest {
             Server.Up source = up(pod);
             Server.Up copy = up(replica);
             assertThat(source.self().slots()).isEqualTo(Slots.ALL);
-            assertThat(source.access()).isEqualTo(new Server.Access(secret.version(), true, List.of()));
+            assertThat(source.access())
+                    .usingRecursiveComparison()
+                    .ignoringFields("canStopThreads")
+                    .isEqualTo(new Server.Access(secret.version(), true, true, List.of()));
             assertThat(source.vitals().startedEmpty()).isTrue();
             assertThat(source.peer(copy.id()).map(ClusterNode::address)).contains(replica.address());
             assertThat(copy.self().follows()).contains(source.id());

@@ -167,6 +167,11 @@ class CapacityTest {
                         trying.andThen(it -> it.member(0, 1).podGone()),
                         "CreatePod 0-1",
                         "Forget node-0-1"),
+                stalls("nor, later, its primary", Reason.CONFIG_REJECTED, it -> {
+                    it.settings = new Settings(Map.of("hz", "20"));
+                    it.tried("former run", Duration.ofMinutes(2));
+                    IntStream.range(0, 3).forEach(shard -> it.member(shard, 1).starting());
+                }),
                 stalls("and its successor does not get them either", Reason.CONFIG_REJECTED, it -> {
                     it.settings = APPEND_ONLY;
                     it.tried("former run", Duration.ofSeconds(59));
