@@ -123,6 +123,9 @@ record ServerReader(MemberId member, String announces, Connection connection) {
         if (replica.is("slave_priority", "1")) {
             return Replication.Gap.DIVERGED_EARLIER;
         }
+        if (replica.is("master_link_status", "up") && replica.number("repl_backlog_histlen") == 0) {
+            return Replication.Gap.NO_STREAM_YET;
+        }
         long down = replica.number("master_link_down_since_seconds");
         return down >= OUTLIVED_SECONDS
                         && view.primaryHeardAt().isAfter(clock(replica).minusSeconds(down - OUTLIVED_SECONDS))

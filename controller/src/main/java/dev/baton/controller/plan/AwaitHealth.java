@@ -133,7 +133,9 @@ final class AwaitHealth implements Step {
     }
 
     private static Optional<Wait> needsTime(Snapshot snapshot, Shard shard, Member member) {
-        return shard.whyNotServing(member)
+        // Any other replica may lag under load, which must not make Ready come and go.
+        boolean justSynced = member.serverIs(up -> up.hasGap(Replication.Gap.NO_STREAM_YET));
+        return (justSynced ? shard.whyNotSynced(member) : shard.whyNotServing(member))
                 .or(() -> unless(member.podIs(MemberPod::ready), "its pod is not ready yet"))
                 .or(() -> Routes.whyRefusing(member))
                 .or(() -> unless(snapshot.hasAcl(member), "loading the ACL"))

@@ -39,7 +39,7 @@ final class RepairRules {
             return Optional.empty();
         }
         boolean liveCopy = heir.serverIs(Server.Up::hasLiveCopy);
-        boolean current = liveCopy && heir.serverIs(up -> up.hasGap(Replication.Gap.NONE));
+        boolean current = liveCopy && heir.serverIs(up -> !up.hasDiverged() && !up.hasGap(Replication.Gap.FELL_BEHIND));
         for (Member other : shard.all()) {
             // A start script that still holds its server back cannot reach the replica, so Baton promotes it.
             boolean yields = liveCopy && HeldStarts.isHeld(snapshot, other);

@@ -134,6 +134,21 @@ class ServerSurveyTest {
     }
 
     @Test
+    void tellsAReplicaWhoseStreamHasYetToBegin() {
+        pod.call("config", "set", "repl-ping-replica-period", "3600");
+        // A primary's first PING comes at once, whatever the period.
+        LocalPod first = cluster.replicaOf(pod);
+        eventually(() -> assertThat(up(first).replication().offset()).isPositive());
+        LocalPod replica = cluster.replicaOf(pod);
+
+        eventually(() -> assertThat(up(replica).replication().gap()).isEqualTo(Replication.Gap.NO_STREAM_YET));
+
+        pod.set("key", "value");
+        pod.set("key", "value");
+        eventually(() -> assertThat(up(replica).replication().gap()).isEqualTo(Replication.Gap.NONE));
+    }
+
+    @Test
     void tellsOneSilenceFromAnother() {
         Endpoint right = pod.endpoint();
         eventually(() -> assertThat(survey(right, "10.0.0.9"))

@@ -2,6 +2,7 @@ package dev.baton.controller.plan;
 
 import static dev.baton.controller.plan.Outcomes.acts;
 import static dev.baton.controller.plan.Outcomes.stalls;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.Replication;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Servers that lack writes, cannot save, cannot start, or run the wrong version. */
@@ -156,5 +158,17 @@ class UnfitServersTest {
                     it.member(0, 1).revision = own;
                     it.member(0, 1).majorVersion = 8;
                 }));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"NO_STREAM_YET, 99, false", "NO_STREAM_YET, 100, true", "NONE, 99, true"})
+    void aClusterIsNotReadyWhileWritesWaitForANewReplicasStreamToBegin(
+            Replication.Gap gap, long offset, boolean ready) {
+        Plan plan = new Planner().plan(Sketch.of(it -> {
+            it.member(0, 1).gap = gap;
+            it.member(0, 1).keys = offset;
+        }));
+
+        assertThat(plan.isSettled()).isEqualTo(ready);
     }
 }
