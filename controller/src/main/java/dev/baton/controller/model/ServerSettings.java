@@ -55,6 +55,8 @@ public final class ServerSettings {
         limits.memory().ifPresent(limit -> sizes.put("maxmemory", String.valueOf(Settings.NONE.maxmemory(limits))));
         long memory = limits.memory().orElse((long) (given.maxmemory(limits) / Settings.DATA_SHARE_OF_LIMIT));
         if (memory == 0) {
+            // Named although they are Valkey's own, so that they come back when maxmemory is removed.
+            sizes.put("repl-backlog-size", String.valueOf(10 * MIB));
             sizes.put(BUFFERS, BUFFER_LIMITS.formatted("268435456 67108864 60"));
         } else {
             sizes.put("repl-backlog-size", String.valueOf(Math.clamp(memory / 20, MIB, 1024 * MIB)));

@@ -71,9 +71,11 @@ final class SettingsTrial {
 
     private static Move tryOn(Snapshot snapshot, Member member) {
         Shard shard = snapshot.shardOf(member);
+        List<Member> others = shard.membersBeside(member);
         if (trial(snapshot).filter(last -> hasEnded(snapshot, last)).isPresent()
                 && shard.isPrimary(member)
-                && !shard.membersBeside(member).isEmpty()) {
+                && !others.isEmpty()
+                && others.stream().noneMatch(shard::serves)) {
             return Wait.inCluster(Reason.CONVERGING, "spec.config waits for a replica to try it on");
         }
         Settings wanted = snapshot.desired().settings();

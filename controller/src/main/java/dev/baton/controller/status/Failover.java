@@ -1,17 +1,15 @@
 package dev.baton.controller.status;
 
 import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.model.HandOverRecord;
 import dev.baton.controller.model.Member;
 import dev.baton.controller.model.MemberPod;
 import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
-import java.time.Duration;
 import java.util.List;
 
 /** A shard has another primary than status last showed, and not by a hand-over. */
 record Failover(Member primary) {
-    // The pass that confirms a hand-over may fail to write status.
-    private static final Duration JUST_CONFIRMED = Duration.ofSeconds(5);
 
     static List<Failover> since(ValkeyClusterStatus last, Snapshot snapshot) {
         return last.shards().stream()
@@ -24,21 +22,29 @@ record Failover(Member primary) {
                         // One that began empty is a loss, which has an event of its own.
                         .filter(primary -> primary.serverIs(up ->
                                 !up.id().equals(was.nodeId()) && !up.vitals().startedEmpty()))
-                        .filter(primary -> !wasHandedOver(snapshot, snapshot.shardOf(primary), was))
+                        .filter(primary -> !wasHandedOver(snapshot.shardOf(primary), was))
                         .stream())
                 .map(Failover::new)
                 .toList();
     }
 
-    private static boolean wasHandedOver(Snapshot snapshot, Shard shard, ValkeyClusterStatus.Shard was) {
+    private static boolean wasHandedOver(Shard shard, ValkeyClusterStatus.Shard was) {
         return shard.all().stream()
                 .filter(former -> former.toString().equals(was.primary())
                         || former.serverIs(up -> up.id().equals(was.nodeId())))
                 .anyMatch(former -> (former.isUp() && former.podIs(MemberPod::terminating))
                         || former.handOver()
                                 .filter(record -> record.error().isEmpty()
-                                        && (record.redirects().isEmpty()
-                                                || !snapshot.hasPassed(JUST_CONFIRMED, record.at())))
+                                        && (record.redirects().isEmpty() || isOfThatTerm(shard, former, record, was)))
                                 .isPresent());
+    }
+
+    // An operator can confirm a hand-over, and die before it writes status.
+    private static boolean isOfThatTerm(
+            Shard shard, Member former, HandOverRecord record, ValkeyClusterStatus.Shard was) {
+        return former.serverIs(up -> up.vitals().runId().equals(was.runId()))
+                && shard.membersBeside(former).stream()
+                        .flatMap(other -> other.handOver().stream())
+                        .noneMatch(later -> later.at().isAfter(record.at()));
     }
 }

@@ -28,8 +28,8 @@ class ServerSettingsTest {
         assertThat(atStart("config: {maxmemory: 600m}")).containsEntry("repl-backlog-size", "50000000");
         assertThat(atStart("config: {maxmemory: 600MB}")).containsEntry("repl-backlog-size", "52428800");
         assertThat(atStart("config: {maxmemory: 600}")).containsEntry("repl-backlog-size", "1048576");
-        assertThat(atStart("config: {maxmemory: 0}")).doesNotContainKey("repl-backlog-size");
-        assertThat(atStart("")).doesNotContainKeys("maxmemory", "repl-backlog-size");
+        assertThat(atStart("config: {maxmemory: 0}")).containsEntry("repl-backlog-size", "10485760");
+        assertThat(atStart("")).doesNotContainKey("maxmemory").containsEntry("repl-backlog-size", "10485760");
     }
 
     @Test
