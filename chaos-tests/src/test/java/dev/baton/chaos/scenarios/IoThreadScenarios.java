@@ -1,6 +1,7 @@
 package dev.baton.chaos.scenarios;
 
 import static dev.baton.chaos.harness.WorkloadPod.Clients.WITH_DEFAULT_CLIENTS;
+import static dev.baton.chaos.scenarios.RollChecks.assertHandedOverNoMoreThanNeeded;
 import static dev.baton.chaos.scenarios.RollChecks.assertLive;
 import static dev.baton.chaos.scenarios.RollChecks.assertReplicasWentFirst;
 import static dev.baton.chaos.scenarios.RollChecks.assertRolledSafely;
@@ -38,7 +39,7 @@ class IoThreadScenarios {
         assertRolledSafely(run);
         assertReplicasWentFirst(run.story());
         assertLive(cluster, "io-threads", "2");
-        assertThat(run.awaitEvents("HandedOver", 3)).hasSize(3);
+        assertHandedOverNoMoreThanNeeded(run);
         List<String> restarts = run.awaitEvents("Restarting", 6);
         assertThat(restarts).hasSize(6).allMatch(message -> message.contains("config.io-threads"));
         for (PodState pod : run.story().originals()) {

@@ -16,7 +16,9 @@ import dev.baton.chaos.harness.PodState;
 import dev.baton.chaos.harness.Story;
 import dev.baton.chaos.harness.TestCluster;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
@@ -66,6 +68,38 @@ final class RollChecks {
                         .isLessThan(primaryLeft);
             }
         }
+    }
+
+    /**
+     * For three shards with one replica each. Every primary hands over once. Where the scheduler has put two of their
+     * successors on one node, shards then hand back, each at most once, and only if that leaves fewer together.
+     */
+    static void assertHandedOverNoMoreThanNeeded(Run run) {
+        TestCluster cluster = run.cluster();
+        List<ValkeyClusterStatus.Shard> before = run.story().before().shards();
+        List<String> expected = new ArrayList<>();
+        Set<String> successorNodes = new HashSet<>();
+        Set<String> primaryNodes = new HashSet<>();
+        for (ValkeyClusterStatus.Shard shard : before) {
+            String successor = shard.replicas().getFirst();
+            Member primary = cluster.primary(shard.index());
+            successorNodes.add(cluster.member(successor).node());
+            primaryNodes.add(primary.node());
+            expected.add(handOver(shard, shard.primary(), successor));
+            if (!primary.pod().equals(successor)) {
+                expected.add(handOver(shard, successor, shard.primary()));
+            }
+        }
+        assertThat(run.awaitEvents("HandedOver", expected.size())).containsExactlyInAnyOrderElementsOf(expected);
+        if (expected.size() > before.size()) {
+            assertThat(primaryNodes)
+                    .as("the primaries' nodes after handing back")
+                    .hasSizeGreaterThan(successorNodes.size());
+        }
+    }
+
+    private static String handOver(ValkeyClusterStatus.Shard shard, String from, String to) {
+        return "shard %d: %s handed over to %s".formatted(shard.index(), from, to);
     }
 
     static void assertEachPodLeftItsServiceFirst(Story story) {

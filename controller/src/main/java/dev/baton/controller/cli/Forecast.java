@@ -165,7 +165,7 @@ final class Forecast {
                         steps,
                         held,
                         plan.waits().stream()
-                                .filter(wait -> wait.reason().needsPerson())
+                                .filter(Wait::needsPerson)
                                 .map(Wait::toString)
                                 .toList());
             }

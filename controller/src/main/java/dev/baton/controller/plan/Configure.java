@@ -30,11 +30,12 @@ final class Configure implements Step {
             onTrial = refusal.isEmpty();
             moves.addAll(refusal.<List<Move>>map(List::of).orElseGet(() -> SettingsTrial.next(snapshot)));
         }
+        Overrides overrides = new Overrides(snapshot);
         // Most members are alike, and a cluster can have hundreds.
         Map<Inputs, Due> known = new HashMap<>();
         for (Member member : snapshot.members().filter(Member::isUp).toList()) {
             if (!(onTrial && member.runs(revisions.target()))) {
-                Inputs.of(snapshot, member)
+                Inputs.of(snapshot, member, overrides.lasting(member))
                         .map(inputs -> known.computeIfAbsent(inputs, it -> it.due(snapshot)))
                         .filter(due -> !due.areOn(member))
                         .ifPresent(due -> moves.addAll(give(snapshot, member, due)));
@@ -45,11 +46,11 @@ final class Configure implements Step {
 
     /** What a server's settings follow from, besides those that are given. */
     private record Inputs(String revision, Limits limits, Settings overrides) {
-        static Optional<Inputs> of(Snapshot snapshot, Member member) {
+        static Optional<Inputs> of(Snapshot snapshot, Member member, Settings overrides) {
             MemberPod pod = member.pod().orElseThrow();
             return snapshot.revisions()
                     .find(pod.revision())
-                    .map(revision -> new Inputs(pod.revision(), pod.limits(), Overrides.lasting(snapshot, member)));
+                    .map(revision -> new Inputs(pod.revision(), pod.limits(), overrides));
         }
 
         Settings with(Snapshot snapshot, Settings given) {
@@ -74,23 +75,28 @@ final class Configure implements Step {
                             ? stored.values().isEmpty() && !up.usage().appendOnly()
                             : noted.runId().equals(up.vitals().runId()));
         }
+
+        Settings withPresentMaxmemory(Member member) {
+            long present = member.up().orElseThrow().usage().maxBytes();
+            return settings.with(new Settings(Map.of("maxmemory", String.valueOf(present))));
+        }
     }
 
-    /** Whether a server is about to be given other settings. */
+    /** Whether a server is about to be given other settings, or lacks an override that it needs. */
     static boolean isDue(Snapshot snapshot, Member member) {
-        return Inputs.of(snapshot, member)
+        Settings overrides = new Overrides(snapshot).lasting(member);
+        return Inputs.of(snapshot, member, overrides)
                 .map(inputs -> inputs.due(snapshot))
                 .filter(due -> !due.areOn(member))
-                .filter(due -> give(snapshot, member, due).stream()
-                                .anyMatch(move -> !(move instanceof Wait wait
-                                        && wait.reason().needsPerson()))
-                        || (IoThreads.areToBeStopped(snapshot, member)
-                                && !noted(member).names().contains("io-threads")))
+                .filter(due -> !give(snapshot, member, due).stream().allMatch(Move::needsPerson)
+                        || (!overrides.values().isEmpty() && !has(member, due.withPresentMaxmemory(member))))
                 .isPresent();
     }
 
     static Settings settingsFor(Snapshot snapshot, Member member, Settings given) {
-        return Inputs.of(snapshot, member).orElseThrow().with(snapshot, given);
+        return Inputs.of(snapshot, member, new Overrides(snapshot).lasting(member))
+                .orElseThrow()
+                .with(snapshot, given);
     }
 
     static boolean has(Member member, Settings settings) {
@@ -115,8 +121,7 @@ final class Configure implements Step {
                     .orElseGet(() -> new ApplySettings(member, due.settings())));
         }
         // A maxmemory that cannot be lowered holds back nothing else.
-        long present = member.up().orElseThrow().usage().maxBytes();
-        Settings others = due.settings().with(new Settings(Map.of("maxmemory", String.valueOf(present))));
+        Settings others = due.withPresentMaxmemory(member);
         boolean suffices = Capacity.ofSettings(snapshot, member, others).isEmpty()
                 && AppendOnly.awaitsItsTurn(snapshot, member, others).isEmpty();
         return suffices && !has(member, others)

@@ -8,16 +8,15 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.Action.Migrate;
 
 /**
- * I/O threads garble an atomic migration under writes (valkey-io/valkey#4545). So primaries stop theirs while slots move.
+ * In Valkey 9, I/O threads garble an atomic migration under writes. So primaries stop theirs while slots move.
  * One whose image lacks libgcc would crash if it did, and sends its slots key by key instead, which is much slower.
  */
 final class IoThreads {
     private IoThreads() {}
 
-    static boolean areToBeStopped(Snapshot snapshot, Member member) {
+    static boolean canBeStopped(Snapshot snapshot, Member member) {
         return areConfigured(snapshot, member)
-                && member.serverIs(up -> !up.isReplica() && up.access().canStopThreads())
-                && Reshard.isUnderWay(snapshot);
+                && member.serverIs(up -> !up.isReplica() && up.access().canStopThreads());
     }
 
     static Migrate.Method methodFrom(Snapshot snapshot, Member source) {

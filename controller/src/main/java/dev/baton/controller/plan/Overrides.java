@@ -17,12 +17,18 @@ final class Overrides {
     // A hand-over has ended by now, one way or the other, and the replicas have reconnected.
     private static final Duration HAND_OVER = Duration.ofSeconds(7);
 
-    private Overrides() {}
+    private final Snapshot snapshot;
+    private final boolean slotsMove;
+
+    Overrides(Snapshot snapshot) {
+        this.snapshot = snapshot;
+        slotsMove = Reshard.isUnderWay(snapshot);
+    }
 
     /** Those that hold for as long as the snapshot shows their cause. */
-    static Settings lasting(Snapshot snapshot, Member member) {
+    Settings lasting(Member member) {
         Map<String, String> values = new TreeMap<>();
-        if (IoThreads.areToBeStopped(snapshot, member)) {
+        if (slotsMove && IoThreads.canBeStopped(snapshot, member)) {
             values.put("io-threads", "1");
         }
         // Older pods keep their settings, but a roll counts on no more replicas than the spec asks for.

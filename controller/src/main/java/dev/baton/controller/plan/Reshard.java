@@ -56,8 +56,7 @@ final class Reshard implements Step {
                                 .map(transfer -> obstacle(snapshot, transfer)
                                         .<Move>map(wait -> wait)
                                         .orElseGet(() -> choose(snapshot, transfer)))
-                                .filter(move -> !(move instanceof Wait wait
-                                        && wait.reason().needsPerson()))
+                                .filter(move -> !move.needsPerson())
                                 .isPresent());
     }
 

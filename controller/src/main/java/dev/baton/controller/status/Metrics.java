@@ -52,7 +52,7 @@ public final class Metrics {
         this.clock = clock;
     }
 
-    void record(ValkeyCluster resource, ValkeyClusterStatus status, Optional<Report> report) {
+    void record(ValkeyCluster resource, ValkeyClusterStatus status, Optional<Report> report, List<Failover> failovers) {
         ClusterId cluster = ClusterId.of(resource);
         Series series =
                 clusters.computeIfAbsent(cluster.toString(), key -> new Series(tags(cluster), resource.getStatus()));
@@ -62,8 +62,7 @@ public final class Metrics {
             series.rolls.record(Duration.between(Instant.parse(roll.startTime()), clock.instant()));
         }
         report.ifPresent(series::count);
-        report.ifPresent(it -> series.failovers.increment(
-                Failover.since(resource.getStatus(), it.snapshot()).size()));
+        series.failovers.increment(failovers.size());
     }
 
     public void forget(ClusterId cluster) {

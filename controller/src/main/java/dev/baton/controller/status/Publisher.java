@@ -43,19 +43,19 @@ public final class Publisher {
 
     public void publish(ValkeyCluster resource, Report report) {
         ValkeyClusterStatus status = Statuses.of(resource, report);
-        Stream<Notice> failovers =
-                Failover.since(resource.getStatus(), report.snapshot()).stream().map(Notice::of);
+        List<Failover> failovers = Failover.since(resource.getStatus(), report.snapshot());
         publish(
                 resource,
                 status,
-                Stream.concat(Notice.of(report).stream(), failovers).toList());
-        metrics.record(resource, status, Optional.of(report));
+                Stream.concat(Notice.of(report).stream(), failovers.stream().map(Notice::of))
+                        .toList());
+        metrics.record(resource, status, Optional.of(report), failovers);
     }
 
     public void publishNothingAccepted(ValkeyCluster resource, String specError) {
         ValkeyClusterStatus status = Statuses.nothingAccepted(resource, specError, clock.instant());
         publish(resource, status, List.of());
-        metrics.record(resource, status, Optional.empty());
+        metrics.record(resource, status, Optional.empty(), List.of());
     }
 
     private void publish(ValkeyCluster resource, ValkeyClusterStatus status, List<Notice> notices) {

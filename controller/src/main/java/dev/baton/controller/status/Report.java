@@ -35,7 +35,7 @@ public record Report(Snapshot snapshot, Plan plan, Outcome outcome) {
     /** What a person must see to, the most pressing first. */
     public List<Wait> stalls() {
         return waits().stream()
-                .filter(wait -> wait.reason().needsPerson())
+                .filter(Wait::needsPerson)
                 .sorted(comparing(Wait::reason))
                 .toList();
     }

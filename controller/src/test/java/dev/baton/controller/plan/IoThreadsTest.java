@@ -48,6 +48,25 @@ class IoThreadsTest {
                         Migrate.class, migrate -> assertThat(migrate.method()).isEqualTo(Migrate.Method.KEY_BY_KEY));
     }
 
+    @Test
+    void noSlotMovesWhileTheyRunOnAServerWhoseOtherSettingsAreHeld() {
+        Settings held = new Settings(Map.of("appendonly", "yes"));
+        Plan plan = scaleIn(it -> {
+            it.allOn(THREADED);
+            it.persistent = true;
+            it.configured(held);
+            IntStream.range(0, 3).mapToObj(shard -> it.member(shard, 0)).forEach(primary -> {
+                primary.usedBytes = 600 << 20;
+                // An earlier reshard has stopped them once.
+                primary.settings = primary.settings.aboutToTake(new Settings(Map.of("io-threads", "1")));
+            });
+        });
+
+        assertThat(plan.actions()).noneMatch(Migrate.class::isInstance);
+        assertThat(plan.waits()).extracting(Wait::reason).contains(Reason.DISK_TOO_SMALL);
+        assertThat(plan.waits()).anyMatch(wait -> wait.message().contains("has yet to get its settings"));
+    }
+
     private static Plan scaleIn(Consumer<Sketch> more) {
         return new Planner().plan(Sketch.of(more.andThen(it -> {
             it.allOn(THREADED);

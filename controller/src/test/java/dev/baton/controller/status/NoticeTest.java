@@ -9,8 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.act.Outcome;
 import dev.baton.controller.fixture.Snapshots;
+import dev.baton.controller.model.Member;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.Plan;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -25,6 +27,18 @@ class NoticeTest {
         assertThat(failovers(changed, atRest)).containsExactly(new Failover(Snapshots.PRIMARY));
         assertThat(failovers(changed, Snapshots.of(Snapshots.PRIMARY, Snapshots.stopping(Snapshots.REPLICA))))
                 .isEmpty();
+    }
+
+    @Test
+    void aHandOverThatAnotherOperatorConfirmedIsNoFailover() {
+        var last = new ValkeyClusterStatus.Shard(0, "0-16383", "c-valkey-0-1", "run-r", "r", List.of());
+        var ofAnotherProcess = new ValkeyClusterStatus.Shard(0, "0-16383", "c-valkey-0-1", "run-x", "r", List.of());
+        Member former = Snapshots.handedOver(REPLICA, Instant.EPOCH);
+        Member handedBack = Snapshots.handedOver(PRIMARY, Instant.EPOCH.plusSeconds(60));
+
+        assertThat(failovers(last, Snapshots.of(PRIMARY, former))).isEmpty();
+        assertThat(failovers(ofAnotherProcess, Snapshots.of(PRIMARY, former))).containsExactly(new Failover(PRIMARY));
+        assertThat(failovers(last, Snapshots.of(handedBack, former))).containsExactly(new Failover(handedBack));
     }
 
     @Test
