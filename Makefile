@@ -13,6 +13,7 @@ SEED :=
 RUNS := 5
 ONLY :=
 SEEDS := 10000
+FROM := 0
 
 .NOTPARALLEL:
 .PHONY: help demo bench clients package test test-all lint unit simulate bench-planner check-generated scenarios chaos generate format image sandbox-up sandbox-down
@@ -45,8 +46,8 @@ lint: ## Check the Java format, the shell scripts, the chart, the alerts and the
 unit: ## Compile with Error Prone and NullAway, and run the unit tests
 	@scripts/unit
 
-simulate: ## Run the planner against SEEDS=n random histories; SEED=n prints the trace of one
-	@scripts/test-main simulator.Simulate $(if $(SEED),seed $(SEED),seeds $(SEEDS))
+simulate: ## Run the planner against SEEDS=n random histories, starting at FROM=n; SEED=n prints the trace of one
+	@scripts/test-main simulator.Simulate $(if $(SEED),seed $(SEED),seeds $(SEEDS) $(FROM))
 
 bench-planner: ## Time one planning pass for clusters of up to 500 shards
 	@scripts/test-main plan.PlannerBenchmark

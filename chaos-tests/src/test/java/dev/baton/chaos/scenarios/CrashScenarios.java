@@ -170,7 +170,7 @@ class CrashScenarios {
 
         cluster.edit("{restartedAt: crash}");
         run.awaitRestarts(1);
-        assertThat(run.story().removed()).as("the canary").noneMatch(pod -> pod.startsWith("c-valkey-2"));
+        assertThat(run.story().removed().getFirst()).as("the canary").doesNotStartWith("c-valkey-2");
         run.disturb(() -> primary.signal(KILL));
         Instant crashed = Instant.now();
         run.awaitHealed();

@@ -17,6 +17,7 @@ import dev.baton.chaos.harness.Story;
 import dev.baton.chaos.harness.TestCluster;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;

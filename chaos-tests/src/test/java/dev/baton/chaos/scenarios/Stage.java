@@ -86,7 +86,11 @@ final class Stage implements BeforeEachCallback, AfterTestExecutionCallback, Aft
             own.remove(cluster);
             shared.put(spec, cluster);
         }
-        return shared.get(spec);
+        // The last scenario's clean-up may have given Baton something to do, such as spreading the primaries.
+        TestCluster cluster = shared.get(spec);
+        cluster.outdateStatus();
+        cluster.awaitReady();
+        return cluster;
     }
 
     /** Runs after the scenario, whether it passes or not. */

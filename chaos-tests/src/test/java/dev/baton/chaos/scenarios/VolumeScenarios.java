@@ -48,10 +48,12 @@ class VolumeScenarios {
         assertThat(cluster.members()).extracting(Member::id).as("node ids").isEqualTo(ids);
 
         assertThat(claims).hasSize(6);
-        assertThat(cluster.primary(0).info("sync_full"))
+        Member successor =
+                cluster.member(run.story().before().shards().get(0).replicas().getFirst());
+        assertThat(successor.info("sync_full"))
                 .as("full syncs from the new primary")
                 .isEqualTo("0");
-        assertThat(cluster.primary(0).info("sync_partial_ok")).isNotEqualTo("0");
+        assertThat(successor.info("sync_partial_ok")).isNotEqualTo("0");
         List<String> keys = keysPerShard(cluster);
         assertDeletionLeaves(
                 cluster,

@@ -30,6 +30,7 @@ final class Configure implements Step {
             onTrial = refusal.isEmpty();
             moves.addAll(refusal.<List<Move>>map(List::of).orElseGet(() -> SettingsTrial.next(snapshot)));
         }
+        SettingsTrial.closeIfReverted(snapshot).ifPresent(moves::add);
         Overrides overrides = new Overrides(snapshot);
         // Most members are alike, and a cluster can have hundreds.
         Map<Inputs, Due> known = new HashMap<>();

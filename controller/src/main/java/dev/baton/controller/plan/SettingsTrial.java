@@ -32,6 +32,15 @@ final class SettingsTrial {
         return stored(snapshot).equals(snapshot.desired().settings());
     }
 
+    /** Going back to the stored settings closes their successors' trial, so that those can be tried afresh. */
+    static Optional<StoreSettings> closeIfReverted(Snapshot snapshot) {
+        return snapshot.revisions()
+                .trial()
+                .filter(trial -> isAccepted(snapshot)
+                        && !trial.settings().equals(stored(snapshot).id()))
+                .map(trial -> new StoreSettings(snapshot.revisions().target(), stored(snapshot)));
+    }
+
     /** Why the spec's settings are not tried now. */
     static Optional<Wait> refusal(Snapshot snapshot) {
         return Capacity.ofSettings(snapshot)
@@ -70,12 +79,7 @@ final class SettingsTrial {
     }
 
     private static Move tryOn(Snapshot snapshot, Member member) {
-        Shard shard = snapshot.shardOf(member);
-        List<Member> others = shard.membersBeside(member);
-        if (trial(snapshot).filter(last -> hasEnded(snapshot, last)).isPresent()
-                && shard.isPrimary(member)
-                && !others.isEmpty()
-                && others.stream().noneMatch(shard::serves)) {
+        if (trial(snapshot).filter(last -> hasEnded(snapshot, last)).isPresent() && !canBeSpared(snapshot, member)) {
             return Wait.inCluster(Reason.CONVERGING, "spec.config waits for a replica to try it on");
         }
         Settings wanted = snapshot.desired().settings();
@@ -92,6 +96,11 @@ final class SettingsTrial {
         return AppendOnly.endangersLastCopy(snapshot, member, wanted)
                 .<Move>map(wait -> wait)
                 .orElseGet(() -> new TrySettings(member, trial, toTry(snapshot, member)));
+    }
+
+    private static boolean canBeSpared(Snapshot snapshot, Member member) {
+        Shard shard = snapshot.shardOf(member);
+        return shard.hasSteadyPrimary() && !shard.isPrimary(member);
     }
 
     private static Move verdict(Snapshot snapshot, Member trying) {
@@ -133,7 +142,8 @@ final class SettingsTrial {
                 .map(error -> "the server rejects spec.config (" + error + "). Correct it")
                 .or(() -> hasEnded(snapshot, trial)
                         ? Optional.of("the server of " + trial.member()
-                                + " ended while it tried spec.config. See its log, and correct the settings")
+                                + " ended while it tried spec.config. See its log, and correct the settings."
+                                + " If they were not the cause, revert them and then apply them again")
                         : Optional.empty())
                 .map(message -> Wait.inCluster(Reason.CONFIG_REJECTED, message));
     }

@@ -172,6 +172,19 @@ class CapacityTest {
                     it.tried("former run", Duration.ofMinutes(2));
                     IntStream.range(0, 3).forEach(shard -> it.member(shard, 1).starting());
                 }),
+                stalls("nor a primary that has no replica", Reason.CONFIG_REJECTED, it -> {
+                    it.settings = new Settings(Map.of("hz", "20"));
+                    it.tried("former run", Duration.ofMinutes(2));
+                    it.withoutReplicas();
+                }),
+                acts(
+                        "a revert closes the trial",
+                        it -> {
+                            it.settings = APPEND_ONLY;
+                            it.tried("former run", Duration.ZERO);
+                            it.settings = Settings.NONE;
+                        },
+                        "StoreSettings"),
                 stalls("and its successor does not get them either", Reason.CONFIG_REJECTED, it -> {
                     it.settings = APPEND_ONLY;
                     it.tried("former run", Duration.ofSeconds(59));

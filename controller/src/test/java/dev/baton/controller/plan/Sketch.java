@@ -124,6 +124,11 @@ final class Sketch {
         member.blank();
     }
 
+    void withoutReplicas() {
+        replicas = 0;
+        members.keySet().removeIf(id -> id.index() > 0);
+    }
+
     void rotating() {
         security = new Security(List.of(), List.of(), Optional.empty(), true, true);
     }

@@ -1,6 +1,7 @@
 package dev.baton.controller.simulator;
 
 import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Slots;
 import dev.baton.controller.plan.Reason;
 import dev.baton.controller.plan.Wait;
@@ -52,6 +53,9 @@ final class Person {
             case CONFIG_REJECTED, USER_REJECTED -> {
                 world.event("person", "corrects the spec");
                 world.spec.correctRejectedValues();
+                if (message.contains("revert them")) {
+                    world.spec.settings = world.kube.settings.getOrDefault(world.spec.revision.id(), Settings.NONE);
+                }
             }
             case APPROVAL_NEEDED -> {
                 if (world.chance(0.5)) {

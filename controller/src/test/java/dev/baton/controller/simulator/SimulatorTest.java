@@ -20,7 +20,7 @@ class SimulatorTest {
 
     @Test
     void batonDoesNoHarmAndConverges() {
-        assertThat(Simulate.failures(SEEDS)).isEmpty();
+        assertThat(Simulate.failures(0, SEEDS)).isEmpty();
     }
 
     @Test
