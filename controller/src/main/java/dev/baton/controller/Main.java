@@ -5,6 +5,7 @@ import dev.baton.controller.cli.PlanCommand;
 import dev.baton.controller.cli.RolloutCommand;
 import dev.baton.controller.cli.StatusCommand;
 import dev.baton.controller.cli.UsageException;
+import dev.baton.controller.runtime.OperatorCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;

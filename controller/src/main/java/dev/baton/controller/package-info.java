@@ -1,4 +1,4 @@
-/** The operator. Start at {@link dev.baton.controller.ClusterReconciler}: observe, plan, act, report. */
+/** The program: the operator in {@code runtime}, and the kubectl plugin in {@code cli}. */
 @NullMarked
 package dev.baton.controller;
 

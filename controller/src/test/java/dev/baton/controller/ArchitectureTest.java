@@ -14,19 +14,26 @@ import dev.baton.acl.Credentials;
 import dev.baton.acl.Password;
 import dev.baton.acl.Reference;
 import dev.baton.controller.fixture.MainClasses;
-import dev.baton.controller.render.ConfigMaps;
+import dev.baton.controller.render.pod.Scripts;
 import dev.baton.controller.spec.LiveSettings;
 import dev.baton.controller.valkey.Connection;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The borders between packages, and the single way to a server. */
 class ArchitectureTest {
     private static final JavaClasses MAIN = MainClasses.ALL;
     private static final String[] PURE = {
-        "dev.baton.acl", "..controller.model", "..controller.plan", "..controller.render", "..controller.spec"
+        "dev.baton.acl",
+        "..controller.model..",
+        "..controller.plan..",
+        "..controller.kube",
+        "..controller.render..",
+        "..controller.spec"
     };
 
     @Test
@@ -107,13 +114,13 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage(PURE)
                 .and()
-                .doNotBelongToAnyOf(ConfigMaps.class, LiveSettings.class, Reference.class)
+                .doNotBelongToAnyOf(Scripts.class, LiveSettings.class, Reference.class)
                 .should()
                 .dependOnClassesThat(io)
                 .check(MAIN);
         noClasses()
                 .that()
-                .belongToAnyOf(ConfigMaps.class, LiveSettings.class, Reference.class)
+                .belongToAnyOf(Scripts.class, LiveSettings.class, Reference.class)
                 .should()
                 .dependOnClassesThat(
                         io.and(DescribedPredicate.not(named("java\\.io\\.(InputStream|PrintStream|.*Exception)"))))
@@ -153,7 +160,7 @@ class ArchitectureTest {
                 .and()
                 .doNotBelongToAnyOf(Credentials.class)
                 .and()
-                .doNotHaveSimpleName("Secrets")
+                .doNotHaveSimpleName("SecretData")
                 .should()
                 .accessTargetWhere(target("dev\\.baton\\.acl\\..*\\.generate"))
                 .check(MAIN);
@@ -161,22 +168,45 @@ class ArchitectureTest {
 
     @Test
     void eachPackageUsesOnlyThoseBelowIt() {
-        Map.of(
-                        "model", "model",
-                        "plan", "plan|model",
-                        "spec", "spec|model",
-                        "render", "render|spec|model",
-                        "valkey", "valkey|model",
-                        "observe", "observe|model|plan|spec|render|valkey",
-                        "act", "act|model|plan|render|valkey|observe",
-                        "status", "status|model|plan|render|act")
-                .forEach((name, allowed) -> classes()
-                        .that()
-                        .resideInAPackage("..controller." + name)
-                        .should()
-                        .onlyDependOnClassesThat(named(
-                                "(?!dev\\.baton\\.controller\\.).*|dev\\.baton\\.controller\\.(" + allowed + ")\\..*"))
-                        .check(MAIN));
+        String forSteps = "model|plan.action|plan.query";
+        Map<String, String> uses = new TreeMap<>(Map.of(
+                "model",
+                "model",
+                "plan",
+                "model",
+                "spec",
+                "model",
+                "valkey",
+                "model",
+                "kube",
+                "model|spec",
+                "render",
+                "model|spec|kube",
+                "observe",
+                "model|spec|kube|valkey",
+                "act",
+                "model|plan.action|kube|render|valkey|observe",
+                "status",
+                "model|plan|act"));
+        uses.putAll(Map.of(
+                "plan.action",
+                "model",
+                "plan.query",
+                "model|plan.action",
+                "plan.rules",
+                forSteps,
+                "render.pod",
+                "model|spec|kube"));
+        Stream.of("provision", "config", "roll", "topology", "health")
+                .forEach(steps -> uses.put("plan.steps." + steps, forSteps));
+
+        uses.forEach((name, allowed) -> classes()
+                .that()
+                .resideInAPackage("..controller." + name + "..")
+                .should()
+                .onlyDependOnClassesThat(named("(?!dev\\.baton\\.controller\\.).*|dev\\.baton\\.controller\\.(" + name
+                        + "|" + allowed + ")\\..*"))
+                .check(MAIN));
     }
 
     private static List<String> accesses(Predicate<JavaAccess<?>> test) {

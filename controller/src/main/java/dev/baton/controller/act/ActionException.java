@@ -2,9 +2,9 @@ package dev.baton.controller.act;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.controller.plan.Action;
-import dev.baton.controller.plan.Reason;
-import dev.baton.controller.plan.Wait;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
 
 /** An action failed, for a reason that status should give. */
 final class ActionException extends Exception {

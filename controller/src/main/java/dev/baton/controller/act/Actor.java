@@ -4,68 +4,68 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.acl.UserLine;
-import dev.baton.controller.model.AppliedSettings;
+import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.model.ClusterNode;
-import dev.baton.controller.model.Drift;
-import dev.baton.controller.model.HandOverRecord;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.Server;
-import dev.baton.controller.model.Settings;
-import dev.baton.controller.model.SyncBaseline;
+import dev.baton.controller.model.desired.Drift;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.AppliedSettings;
+import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.SyncBaseline;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Server;
 import dev.baton.controller.observe.Observation;
-import dev.baton.controller.plan.Action;
-import dev.baton.controller.plan.Action.AddMember;
-import dev.baton.controller.plan.Action.Apply;
-import dev.baton.controller.plan.Action.ApplyReclaimPolicy;
-import dev.baton.controller.plan.Action.ApplySettings;
-import dev.baton.controller.plan.Action.AssignSlots;
-import dev.baton.controller.plan.Action.Chore;
-import dev.baton.controller.plan.Action.ClearArrival;
-import dev.baton.controller.plan.Action.ClearRequest;
-import dev.baton.controller.plan.Action.ClearSetAside;
-import dev.baton.controller.plan.Action.CloseSlot;
-import dev.baton.controller.plan.Action.CreatePod;
-import dev.baton.controller.plan.Action.CreateVolume;
-import dev.baton.controller.plan.Action.DeletePod;
-import dev.baton.controller.plan.Action.DeleteRevision;
-import dev.baton.controller.plan.Action.DeleteService;
-import dev.baton.controller.plan.Action.DeleteVolume;
-import dev.baton.controller.plan.Action.DeliverAcl;
-import dev.baton.controller.plan.Action.FinishSlot;
-import dev.baton.controller.plan.Action.Forget;
-import dev.baton.controller.plan.Action.GrowVolume;
-import dev.baton.controller.plan.Action.HandOver;
-import dev.baton.controller.plan.Action.Keep;
-import dev.baton.controller.plan.Action.Lead;
-import dev.baton.controller.plan.Action.MeasureSlots;
-import dev.baton.controller.plan.Action.Meet;
-import dev.baton.controller.plan.Action.Migrate;
-import dev.baton.controller.plan.Action.NoteListed;
-import dev.baton.controller.plan.Action.NoteRedirects;
-import dev.baton.controller.plan.Action.NoteSettings;
-import dev.baton.controller.plan.Action.NoteSyncs;
-import dev.baton.controller.plan.Action.Promote;
-import dev.baton.controller.plan.Action.Prove;
-import dev.baton.controller.plan.Action.RaiseEpoch;
-import dev.baton.controller.plan.Action.RecordLoss;
-import dev.baton.controller.plan.Action.Relabel;
-import dev.baton.controller.plan.Action.Release;
-import dev.baton.controller.plan.Action.Replicate;
-import dev.baton.controller.plan.Action.Restart;
-import dev.baton.controller.plan.Action.RestoreService;
-import dev.baton.controller.plan.Action.Retire;
-import dev.baton.controller.plan.Action.RotatePasswords;
-import dev.baton.controller.plan.Action.Route;
-import dev.baton.controller.plan.Action.SetFilesAside;
-import dev.baton.controller.plan.Action.StoreSettings;
-import dev.baton.controller.plan.Action.TakeDown;
-import dev.baton.controller.plan.Action.TrySettings;
-import dev.baton.controller.plan.Action.TryUsers;
-import dev.baton.controller.plan.Action.Withdraw;
-import dev.baton.controller.plan.Reason;
-import dev.baton.controller.plan.Wait;
-import dev.baton.controller.render.Note;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.AddMember;
+import dev.baton.controller.plan.action.Action.Apply;
+import dev.baton.controller.plan.action.Action.ApplyReclaimPolicy;
+import dev.baton.controller.plan.action.Action.ApplySettings;
+import dev.baton.controller.plan.action.Action.AssignSlots;
+import dev.baton.controller.plan.action.Action.Chore;
+import dev.baton.controller.plan.action.Action.ClearPendingStart;
+import dev.baton.controller.plan.action.Action.ClearRequest;
+import dev.baton.controller.plan.action.Action.ClearSetAside;
+import dev.baton.controller.plan.action.Action.CloseSlot;
+import dev.baton.controller.plan.action.Action.CreatePod;
+import dev.baton.controller.plan.action.Action.CreateVolume;
+import dev.baton.controller.plan.action.Action.DeletePod;
+import dev.baton.controller.plan.action.Action.DeleteRevision;
+import dev.baton.controller.plan.action.Action.DeleteService;
+import dev.baton.controller.plan.action.Action.DeleteVolume;
+import dev.baton.controller.plan.action.Action.DeliverAcl;
+import dev.baton.controller.plan.action.Action.FinishSlot;
+import dev.baton.controller.plan.action.Action.Forget;
+import dev.baton.controller.plan.action.Action.GrowVolume;
+import dev.baton.controller.plan.action.Action.HandOver;
+import dev.baton.controller.plan.action.Action.Keep;
+import dev.baton.controller.plan.action.Action.Lead;
+import dev.baton.controller.plan.action.Action.MeasureSlots;
+import dev.baton.controller.plan.action.Action.Meet;
+import dev.baton.controller.plan.action.Action.Migrate;
+import dev.baton.controller.plan.action.Action.Promote;
+import dev.baton.controller.plan.action.Action.Prove;
+import dev.baton.controller.plan.action.Action.RaiseEpoch;
+import dev.baton.controller.plan.action.Action.RecordListed;
+import dev.baton.controller.plan.action.Action.RecordLoss;
+import dev.baton.controller.plan.action.Action.RecordRedirects;
+import dev.baton.controller.plan.action.Action.RecordSettings;
+import dev.baton.controller.plan.action.Action.RecordSyncs;
+import dev.baton.controller.plan.action.Action.Relabel;
+import dev.baton.controller.plan.action.Action.Release;
+import dev.baton.controller.plan.action.Action.Replicate;
+import dev.baton.controller.plan.action.Action.Restart;
+import dev.baton.controller.plan.action.Action.RestoreService;
+import dev.baton.controller.plan.action.Action.Retire;
+import dev.baton.controller.plan.action.Action.RotatePasswords;
+import dev.baton.controller.plan.action.Action.Route;
+import dev.baton.controller.plan.action.Action.SetFilesAside;
+import dev.baton.controller.plan.action.Action.StoreSettings;
+import dev.baton.controller.plan.action.Action.TakeDown;
+import dev.baton.controller.plan.action.Action.TrySettings;
+import dev.baton.controller.plan.action.Action.TryUsers;
+import dev.baton.controller.plan.action.Action.Withdraw;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.valkey.ValkeyException;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -139,37 +139,38 @@ public final class Actor {
         }
         switch (action) {
             case Apply(Drift drift) ->
-                correct(drift, requireNonNull(seen.corrections().get(drift)));
+                correct(drift, requireNonNull(seen.rendering().drifted().get(drift)));
             case GrowVolume(Member member) -> members.growVolume(member);
             case Relabel(Member member) -> members.relabel(member);
             case TrySettings trial -> settings.trySettings(trial);
             case StoreSettings store -> settings.store(store);
             case MeasureSlots measure ->
-                api.noteOnPod(measure.member(), Note.SLOT_SIZES, Note.write(slots.measure(measure)));
+                api.noteOnPod(measure.member(), Annotation.SLOT_SIZES, Annotation.write(slots.measure(measure)));
             case SetFilesAside aside -> members.setFilesAside(aside.member());
             case ClearSetAside(Member member) ->
-                api.annotate(new PersistentVolumeClaim(), member.id().name(), Note.SET_ASIDE.key(), null);
+                api.annotate(new PersistentVolumeClaim(), member.id().name(), Annotation.SET_ASIDE.key(), null);
             case ApplySettings(Member member, Settings accepted) -> settings.apply(member, accepted);
-            case NoteSettings(Member member, AppliedSettings note) ->
-                api.noteOnPod(member, Note.SETTINGS, Note.write(note));
+            case RecordSettings(Member member, AppliedSettings note) ->
+                api.noteOnPod(member, Annotation.SETTINGS, Annotation.write(note));
             case TryUsers(Member member, List<UserLine> users) -> settings.tryUsers(member, users);
-            case RotatePasswords rotate -> api.update(seen.rotatedPasswords().get());
-            case Lead(Member member) -> api.noteOnPod(member, Note.LEADS, "yes");
+            case RotatePasswords rotate ->
+                api.update(seen.rendering().rotatedPasswords().get());
+            case Lead(Member member) -> api.noteOnPod(member, Annotation.LEADS, "yes");
             case Route(Member member) -> members.route(member);
             case Withdraw(Member member) -> members.withdraw(member);
-            case NoteListed(Member member, Instant at) -> api.noteOnPod(member, Note.LISTED_AT, at.toString());
+            case RecordListed(Member member, Instant at) -> api.noteOnPod(member, Annotation.LISTED_AT, at.toString());
             case Migrate migrate -> slots.migrate(migrate);
             case FinishSlot finish -> slots.finish(finish);
             case CloseSlot(Member member, int slot) -> slots.setSlot(member, slot, "STABLE");
-            case NoteSyncs(Member member, SyncBaseline baseline) ->
-                api.noteOnPod(member, Note.SYNC_BASELINE, Note.write(baseline));
+            case RecordSyncs(Member member, SyncBaseline baseline) ->
+                api.noteOnPod(member, Annotation.SYNC_BASELINE, Annotation.write(baseline));
             case AddMember add -> members.add(add);
             case RestoreService(Member member) -> members.restoreService(member);
             case CreateVolume(Member member) -> members.createVolume(member);
             case CreatePod create -> members.createPod(create);
             case ApplyReclaimPolicy(Member member) -> members.applyReclaimPolicy(member);
             case DeliverAcl(Member member) ->
-                api.noteOnPod(member, Note.ACL_VERSION, seen.snapshot().aclVersion());
+                api.noteOnPod(member, Annotation.ACL_VERSION, seen.snapshot().aclVersion());
             case Restart restart -> members.restart(restart.member(), restart.revision());
             case Retire retire -> members.retire(retire.member());
             case DeletePod delete -> api.removePod(delete.member());
@@ -183,15 +184,19 @@ public final class Actor {
             case Release(Member member) ->
                 api.noteOnPod(
                         member,
-                        Note.RELEASED_RUN,
+                        Annotation.RELEASED_RUN,
                         String.valueOf(member.pod().orElseThrow().since().getEpochSecond()));
-            case NoteRedirects(Member member, HandOverRecord record) -> api.noteOnPod(member, record);
+            case RecordRedirects(Member member, HandOverRecord record) -> api.noteOnPod(member, record);
             case Prove(String revision, long proof) ->
                 api.annotate(
-                        new ConfigMap(), cluster.revisionConfigMap(revision), Note.PROOF.key(), String.valueOf(proof));
-            case ClearArrival(Member member) ->
-                api.annotate(new Service(), member.id().name(), Note.ARRIVAL.key(), null);
-            case Keep(Member member) -> api.annotate(new Service(), member.id().name(), Note.TEMPORARY.key(), null);
+                        new ConfigMap(),
+                        cluster.revisionConfigMap(revision),
+                        Annotation.PROOF.key(),
+                        String.valueOf(proof));
+            case ClearPendingStart(Member member) ->
+                api.annotate(new Service(), member.id().name(), Annotation.PENDING_START.key(), null);
+            case Keep(Member member) ->
+                api.annotate(new Service(), member.id().name(), Annotation.TEMPORARY.key(), null);
             case DeleteVolume(Member member) ->
                 api.delete(PersistentVolumeClaim.class, member.id().name());
             case DeleteService(Member member) ->

@@ -1,6 +1,6 @@
 package dev.baton.controller.act;
 
-import dev.baton.controller.plan.Reason;
+import dev.baton.controller.plan.action.Reason;
 import java.time.Duration;
 
 /**

@@ -3,14 +3,14 @@ package dev.baton.controller.act;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.api.ValkeyCluster;
+import dev.baton.controller.kube.Annotation;
+import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.model.HandOverRecord;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.plan.Reason;
-import dev.baton.controller.render.Metadata;
-import dev.baton.controller.render.Note;
-import dev.baton.controller.render.Pods;
+import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.render.pod.Pods;
 import io.fabric8.kubernetes.api.model.DeleteOptions;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -47,7 +47,7 @@ record Api(KubernetesClient client, ClusterId cluster) {
                             Reason.NAME_TAKEN,
                             describe(object)
                                     + " exists and is not this cluster's, so Baton leaves it alone. Give the cluster another name or, if it is meant for this one, give it no owner and the labels "
-                                    + Note.writeNames(object.getMetadata().getLabels().entrySet().stream()
+                                    + Annotation.writeNames(object.getMetadata().getLabels().entrySet().stream()
                                             .filter(label -> !label.getKey().endsWith("/instance"))
                                             .map(Object::toString)
                                             .toList()));
@@ -166,15 +166,15 @@ record Api(KubernetesClient client, ClusterId cluster) {
                 .build();
     }
 
-    void noteOnPod(Member member, Note note, String value) {
+    void noteOnPod(Member member, Annotation note, String value) {
         patchPod(member, annotation(note.key(), value));
     }
 
     void noteOnPod(Member member, HandOverRecord record) {
-        ObjectNode patch = annotation(Note.HAND_OVER.key(), Note.write(record));
+        ObjectNode patch = annotation(Annotation.HAND_OVER.key(), Annotation.write(record));
         patch.withObject("/metadata/annotations")
                 .put(
-                        Note.QUIET_SINCE.key(),
+                        Annotation.QUIET_SINCE.key(),
                         record.redirects()
                                 .map(it -> it.count() + " " + it.at().getEpochSecond())
                                 .orElse(null));
@@ -216,7 +216,7 @@ record Api(KubernetesClient client, ClusterId cluster) {
 
     /** Fails if the resource has changed since it was read, as it has if someone just added a request. */
     void clearRequest(String annotation, Set<String> inUse, String resourceVersion) {
-        ObjectNode patch = annotation(annotation, inUse.isEmpty() ? null : Note.writeNames(inUse));
+        ObjectNode patch = annotation(annotation, inUse.isEmpty() ? null : Annotation.writeNames(inUse));
         patch.withObject("/metadata").put("resourceVersion", resourceVersion);
         merge(new ValkeyCluster(), cluster.name(), patch);
     }

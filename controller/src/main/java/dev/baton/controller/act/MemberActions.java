@@ -2,23 +2,23 @@ package dev.baton.controller.act;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.baton.controller.model.Arrival;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberAddress;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.Revision;
-import dev.baton.controller.model.Shard;
+import dev.baton.controller.kube.Annotation;
+import dev.baton.controller.kube.Labels;
+import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.model.Tenure;
-import dev.baton.controller.plan.Action.AddMember;
-import dev.baton.controller.plan.Action.CreatePod;
-import dev.baton.controller.plan.Reason;
-import dev.baton.controller.render.Labels;
-import dev.baton.controller.render.Metadata;
-import dev.baton.controller.render.Note;
-import dev.baton.controller.render.Pods;
+import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberAddress;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.Membership;
+import dev.baton.controller.model.member.PendingStart;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Action.AddMember;
+import dev.baton.controller.plan.action.Action.CreatePod;
+import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.render.Services;
 import dev.baton.controller.render.Volumes;
+import dev.baton.controller.render.pod.Pods;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -35,9 +35,9 @@ record MemberActions(Api api, Snapshot snapshot) {
     void add(AddMember add) throws ActionException {
         Service service = Services.member(snapshot.cluster(), add.id());
         Map<String, String> notes = service.getMetadata().getAnnotations();
-        notes.put(Note.ARRIVAL.key(), Note.write(new Arrival(add.revision(), Optional.empty())));
-        if (add.tenure() == Tenure.FOR_THE_ROLL) {
-            notes.put(Note.TEMPORARY.key(), "yes");
+        notes.put(Annotation.PENDING_START.key(), Annotation.write(new PendingStart(add.revision(), Optional.empty())));
+        if (add.membership() == Membership.SURGE) {
+            notes.put(Annotation.TEMPORARY.key(), "yes");
         }
         api.create(service);
     }
@@ -82,7 +82,7 @@ record MemberActions(Api api, Snapshot snapshot) {
 
     void relabel(Member member) {
         Map<String, String> wanted = snapshot.desired().podLabels();
-        ObjectNode patch = Api.annotation(Note.LABELS.key(), Note.writeNames(wanted.keySet()));
+        ObjectNode patch = Api.annotation(Annotation.LABELS.key(), Annotation.writeNames(wanted.keySet()));
         ObjectNode labels = patch.withObject("/metadata/labels");
         member.pod().orElseThrow().notes().labels().keySet().forEach(labels::putNull);
         wanted.forEach(labels::put);
@@ -105,16 +105,17 @@ record MemberActions(Api api, Snapshot snapshot) {
         api.annotate(
                 new PersistentVolumeClaim(),
                 member.id().name(),
-                Note.SET_ASIDE.key(),
+                Annotation.SET_ASIDE.key(),
                 member.pod().orElseThrow().uid());
         api.removePod(member);
     }
 
     void restart(Member member, String revision) throws ActionException {
         api.tryAdmission(pod(member, revision, Optional.empty()));
-        Arrival arrival = new Arrival(revision, member.pod().map(MemberPod::uid));
-        if (member.arrival().filter(arrival::equals).isEmpty()) {
-            api.annotate(new Service(), member.id().name(), Note.ARRIVAL.key(), Note.write(arrival));
+        PendingStart pendingStart = new PendingStart(revision, member.pod().map(MemberPod::uid));
+        if (member.pendingStart().filter(pendingStart::equals).isEmpty()) {
+            api.annotate(
+                    new Service(), member.id().name(), Annotation.PENDING_START.key(), Annotation.write(pendingStart));
         }
         api.removePod(member);
     }
@@ -125,7 +126,7 @@ record MemberActions(Api api, Snapshot snapshot) {
             api.annotate(
                     new PersistentVolumeClaim(),
                     member.id().name(),
-                    Note.RETIRED.key(),
+                    Annotation.RETIRED.key(),
                     snapshot.now().toString());
         }
         // Those who left earlier go first: once the shard's last member is retired, nothing comes back here.
@@ -145,7 +146,7 @@ record MemberActions(Api api, Snapshot snapshot) {
         Service service = snapshot.leavesALonePrimary(member)
                 ? Services.retiredToItsShard(snapshot.cluster(), member.id())
                 : Services.retired(snapshot.cluster(), member.id());
-        service.getMetadata().getAnnotations().put(Note.RETIRED.key(), at.toString());
+        service.getMetadata().getAnnotations().put(Annotation.RETIRED.key(), at.toString());
         put(member, service);
     }
 
@@ -156,7 +157,7 @@ record MemberActions(Api api, Snapshot snapshot) {
             return;
         }
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
-        Stream.of(Note.ARRIVAL, Note.TEMPORARY, Note.RETIRED)
+        Stream.of(Annotation.PENDING_START, Annotation.TEMPORARY, Annotation.RETIRED)
                 .forEach(note -> patch.withObject("/metadata/annotations")
                         .put(note.key(), note.on(service).orElse(null)));
         patch.withObject("/spec")

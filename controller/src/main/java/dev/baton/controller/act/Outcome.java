@@ -1,7 +1,7 @@
 package dev.baton.controller.act;
 
-import dev.baton.controller.plan.Action;
-import dev.baton.controller.plan.Wait;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Wait;
 import java.util.List;
 
 /** What came of a plan's actions. */

@@ -1,17 +1,17 @@
 package dev.baton.controller.act;
 
 import dev.baton.acl.Command;
-import dev.baton.controller.model.ClusterNode;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.Settings;
+import dev.baton.controller.kube.ServerContainer;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.observe.InfoReply;
 import dev.baton.controller.observe.Observation;
-import dev.baton.controller.plan.Action.AssignSlots;
-import dev.baton.controller.plan.Action.HandOver;
-import dev.baton.controller.plan.Action.Promote;
-import dev.baton.controller.plan.Reason;
-import dev.baton.controller.render.Pods;
+import dev.baton.controller.plan.action.Action.AssignSlots;
+import dev.baton.controller.plan.action.Action.HandOver;
+import dev.baton.controller.plan.action.Action.Promote;
+import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
 import java.util.Optional;
@@ -28,7 +28,7 @@ record ServerActions(Api api, Observation.Seen seen) {
                 Request.of(
                         Command.CLUSTER_MEET,
                         ip,
-                        String.valueOf(Pods.PORT),
+                        String.valueOf(ServerContainer.PORT),
                         String.valueOf(api.cluster().busPort())));
     }
 

@@ -4,17 +4,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.acl.AclFile;
 import dev.baton.acl.Command;
 import dev.baton.acl.UserLine;
-import dev.baton.controller.model.AppliedSettings;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.Revision;
-import dev.baton.controller.model.Settings;
+import dev.baton.controller.kube.Annotation;
+import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.AppliedSettings;
+import dev.baton.controller.model.member.Member;
 import dev.baton.controller.observe.Observation;
-import dev.baton.controller.plan.Action.StoreSettings;
-import dev.baton.controller.plan.Action.TrySettings;
-import dev.baton.controller.plan.Reason;
+import dev.baton.controller.plan.action.Action.StoreSettings;
+import dev.baton.controller.plan.action.Action.TrySettings;
+import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.render.ConfigMaps;
-import dev.baton.controller.render.Note;
-import dev.baton.controller.render.ValkeyConf;
+import dev.baton.controller.render.pod.ValkeyConf;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
@@ -33,25 +33,25 @@ record SettingActions(Api api, Observation.Seen seen) {
     void trySettings(TrySettings attempt) throws ValkeyException {
         String revision =
                 api.cluster().revisionConfigMap(revision(attempt.member()).id());
-        api.annotate(new ConfigMap(), revision, Note.TRIAL.key(), Note.write(attempt.trial()));
+        api.annotate(new ConfigMap(), revision, Annotation.TRIAL.key(), Annotation.write(attempt.trial()));
         try {
             apply(attempt.member(), attempt.settings());
         } catch (ValkeyException e) {
             if (!e.reply().startsWith("ERR")) {
                 throw e;
             }
-            api.noteOnPod(attempt.member(), Note.SETTINGS, Note.write(applied(attempt.member())));
+            api.noteOnPod(attempt.member(), Annotation.SETTINGS, Annotation.write(applied(attempt.member())));
             api.annotate(
                     new ConfigMap(),
                     revision,
-                    Note.TRIAL.key(),
-                    Note.write(attempt.trial().rejectedWith(e.reply())));
+                    Annotation.TRIAL.key(),
+                    Annotation.write(attempt.trial().rejectedWith(e.reply())));
         }
     }
 
     void store(StoreSettings store) {
         Revision revision = seen.snapshot().revisions().find(store.revision()).orElseThrow();
-        ObjectNode patch = Api.annotation(Note.TRIAL.key(), null);
+        ObjectNode patch = Api.annotation(Annotation.TRIAL.key(), null);
         ConfigMaps.settings(revision, store.settings()).forEach(patch.withObject("/data")::put);
         api.merge(new ConfigMap(), api.cluster().revisionConfigMap(store.revision()), patch);
     }
@@ -59,7 +59,8 @@ record SettingActions(Api api, Observation.Seen seen) {
     /** Gives a server settings that the next {@link #apply} takes back. */
     void override(Member member, Settings settings) throws ValkeyException {
         // Whatever the snapshot shows: this pass may have changed the note since.
-        api.noteOnPod(member, Note.SETTINGS, Note.write(applied(member).aboutToTake(settings)));
+        api.noteOnPod(
+                member, Annotation.SETTINGS, Annotation.write(applied(member).aboutToTake(settings)));
         set(member, settings.values());
     }
 
@@ -67,7 +68,7 @@ record SettingActions(Api api, Observation.Seen seen) {
     void apply(Member member, Settings settings) throws ValkeyException {
         AppliedSettings pending = applied(member).aboutToTake(settings);
         if (!pending.equals(applied(member))) {
-            api.noteOnPod(member, Note.SETTINGS, Note.write(pending));
+            api.noteOnPod(member, Annotation.SETTINGS, Annotation.write(pending));
         }
         Map<String, String> values = ValkeyConf.toApply(revision(member), settings, pending.names());
         while (true) {
@@ -86,8 +87,9 @@ record SettingActions(Api api, Observation.Seen seen) {
         }
         api.noteOnPod(
                 member,
-                Note.SETTINGS,
-                Note.write(pending.taken(member.up().orElseThrow().vitals().runId(), settings)));
+                Annotation.SETTINGS,
+                Annotation.write(
+                        pending.taken(member.up().orElseThrow().vitals().runId(), settings)));
     }
 
     private void set(Member member, Map<String, String> values) throws ValkeyException {
@@ -119,7 +121,10 @@ record SettingActions(Api api, Observation.Seen seen) {
         // The next pass moves these into the ACL, which from then on vouches for them.
         if (!accepted.isEmpty()) {
             api.annotate(
-                    new ConfigMap(), api.cluster().specConfigMap(), Note.TRIED_RULES.key(), Note.writeNames(accepted));
+                    new ConfigMap(),
+                    api.cluster().specConfigMap(),
+                    Annotation.TRIED_RULES.key(),
+                    Annotation.writeNames(accepted));
         }
         if (!rejected.isEmpty()) {
             throw new ActionException(Reason.USER_REJECTED, String.join("; ", rejected) + ". Correct spec.users");

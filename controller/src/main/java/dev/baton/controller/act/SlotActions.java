@@ -2,15 +2,15 @@ package dev.baton.controller.act;
 
 import dev.baton.acl.Command;
 import dev.baton.acl.SystemUser;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.SlotSizes;
+import dev.baton.controller.kube.ServerContainer;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.controller.observe.Observation;
-import dev.baton.controller.plan.Action.FinishSlot;
-import dev.baton.controller.plan.Action.MeasureSlots;
-import dev.baton.controller.plan.Action.Migrate;
-import dev.baton.controller.plan.Reason;
-import dev.baton.controller.render.Pods;
+import dev.baton.controller.plan.action.Action.FinishSlot;
+import dev.baton.controller.plan.action.Action.MeasureSlots;
+import dev.baton.controller.plan.action.Action.Migrate;
+import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Reply;
 import dev.baton.controller.valkey.Request;
@@ -114,7 +114,7 @@ record SlotActions(Observation.Seen seen) {
                         Command.MIGRATE,
                         List.of(
                                 ip,
-                                String.valueOf(Pods.PORT),
+                                String.valueOf(ServerContainer.PORT),
                                 "",
                                 String.valueOf(database),
                                 TIMEOUT_MILLIS,

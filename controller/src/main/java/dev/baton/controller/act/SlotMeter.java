@@ -1,8 +1,8 @@
 package dev.baton.controller.act;
 
 import dev.baton.acl.Command;
-import dev.baton.controller.model.SlotSizes;
-import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.member.SlotSizes;
+import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Reply;
 import dev.baton.controller.valkey.Request;

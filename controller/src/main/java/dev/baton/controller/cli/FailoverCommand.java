@@ -2,8 +2,9 @@ package dev.baton.controller.cli;
 
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.plan.FailoverRequest;
-import dev.baton.controller.render.Note;
+import dev.baton.controller.kube.Annotation;
+import dev.baton.controller.model.desired.Requests;
+import dev.baton.controller.plan.steps.roll.FailoverRequest;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.HashSet;
 import java.util.Map;
@@ -43,15 +44,15 @@ public final class FailoverCommand implements Runnable {
             if (shard.replicas().isEmpty() || shard.runId() == null) {
                 throw new UsageException("shard " + shard.index() + " has no synced replica to hand over to");
             }
-            Set<String> requests = new HashSet<>(Note.readNames(
-                    cluster.getMetadata().getAnnotations().getOrDefault(FailoverRequest.ANNOTATION, "")));
+            Set<String> requests = new HashSet<>(
+                    Annotation.readNames(cluster.getMetadata().getAnnotations().getOrDefault(Requests.FAILOVERS, "")));
             requests.add(FailoverRequest.token(pod, shard.runId()));
             Kubectl.patch(
                     client,
                     cluster,
                     Map.of(
                             "metadata",
-                            Map.of("annotations", Map.of(FailoverRequest.ANNOTATION, Note.writeNames(requests)))));
+                            Map.of("annotations", Map.of(Requests.FAILOVERS, Annotation.writeNames(requests)))));
             kubectl.print(
                     client,
                     Map.of("cluster", name.group(1), "shard", shard.index(), "pod", pod),

@@ -6,48 +6,48 @@ import static java.util.function.Predicate.not;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.baton.api.Rollout;
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.model.AppliedSettings;
 import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.model.ClusterNode;
-import dev.baton.controller.model.Desired;
-import dev.baton.controller.model.Limits;
-import dev.baton.controller.model.Location;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberAddress;
-import dev.baton.controller.model.MemberId;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.MemberVolume;
-import dev.baton.controller.model.Ownership;
-import dev.baton.controller.model.Replication;
-import dev.baton.controller.model.Requests;
-import dev.baton.controller.model.Revision;
-import dev.baton.controller.model.Revisions;
-import dev.baton.controller.model.Security;
-import dev.baton.controller.model.Server;
-import dev.baton.controller.model.Settings;
-import dev.baton.controller.model.SlotSizes;
-import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.model.Tenure;
-import dev.baton.controller.model.Transfers;
-import dev.baton.controller.model.Trial;
-import dev.baton.controller.plan.Action;
-import dev.baton.controller.plan.Action.AddMember;
-import dev.baton.controller.plan.Action.ApplySettings;
-import dev.baton.controller.plan.Action.AssignSlots;
-import dev.baton.controller.plan.Action.DeleteRevision;
-import dev.baton.controller.plan.Action.HandOver;
-import dev.baton.controller.plan.Action.MeasureSlots;
-import dev.baton.controller.plan.Action.Migrate;
-import dev.baton.controller.plan.Action.NoteSettings;
-import dev.baton.controller.plan.Action.Prove;
-import dev.baton.controller.plan.Action.Restart;
-import dev.baton.controller.plan.Action.Retire;
-import dev.baton.controller.plan.Action.StoreSettings;
-import dev.baton.controller.plan.Action.TrySettings;
+import dev.baton.controller.model.desired.Desired;
+import dev.baton.controller.model.desired.Limits;
+import dev.baton.controller.model.desired.Requests;
+import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.desired.Security;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.desired.Trial;
+import dev.baton.controller.model.member.AppliedSettings;
+import dev.baton.controller.model.member.Location;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberAddress;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.MemberVolume;
+import dev.baton.controller.model.member.Membership;
+import dev.baton.controller.model.member.SlotSizes;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.server.Transfers;
+import dev.baton.controller.model.topology.Ownership;
 import dev.baton.controller.plan.Plan;
 import dev.baton.controller.plan.Planner;
-import dev.baton.controller.plan.Wait;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.AddMember;
+import dev.baton.controller.plan.action.Action.ApplySettings;
+import dev.baton.controller.plan.action.Action.AssignSlots;
+import dev.baton.controller.plan.action.Action.DeleteRevision;
+import dev.baton.controller.plan.action.Action.HandOver;
+import dev.baton.controller.plan.action.Action.MeasureSlots;
+import dev.baton.controller.plan.action.Action.Migrate;
+import dev.baton.controller.plan.action.Action.Prove;
+import dev.baton.controller.plan.action.Action.RecordSettings;
+import dev.baton.controller.plan.action.Action.Restart;
+import dev.baton.controller.plan.action.Action.Retire;
+import dev.baton.controller.plan.action.Action.StoreSettings;
+import dev.baton.controller.plan.action.Action.TrySettings;
+import dev.baton.controller.plan.action.Wait;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -99,7 +99,7 @@ final class Forecast {
     private final Map<MemberId, SlotSizes> measured = new HashMap<>();
     private final Map<Integer, MemberId> leaders = new HashMap<>();
     private Optional<Trial> trial = Optional.empty();
-    private final Map<MemberId, Tenure> tenures = new HashMap<>();
+    private final Map<MemberId, Membership> memberships = new HashMap<>();
     private final Map<Integer, Slots> slots = new HashMap<>();
 
     /**
@@ -177,9 +177,9 @@ final class Forecast {
     private Optional<Kind> apply(Action action) {
         Kind kind = null;
         switch (action) {
-            case AddMember(MemberId id, String revision, Tenure tenure) -> {
+            case AddMember(MemberId id, String revision, Membership membership) -> {
                 pods.put(id, revision);
-                tenures.put(id, tenure);
+                memberships.put(id, membership);
                 kind = Kind.ADD;
             }
             case Restart restart -> {
@@ -205,14 +205,14 @@ final class Forecast {
                 kind = Kind.MOVE_SLOTS;
             }
             case Prove(String revision, long proof) -> proofs.put(revision, proof);
-            case Action.Keep(Member member) -> tenures.remove(member.id());
+            case Action.Keep(Member member) -> memberships.remove(member.id());
             case DeleteRevision(String revision) -> stored.remove(revision);
             case TrySettings(Member member, Trial begun, Settings given) -> {
                 trial = Optional.of(begun);
                 give(member, given);
             }
             case ApplySettings(Member member, Settings given) -> give(member, given);
-            case NoteSettings(Member member, AppliedSettings note) -> applied.put(member.id(), note);
+            case RecordSettings(Member member, AppliedSettings note) -> applied.put(member.id(), note);
             case StoreSettings(String revision, Settings accepted) -> settings.put(revision, accepted);
             // Only the operator can measure slots, so they are taken to be of one size.
             case MeasureSlots(Member source, Slots rest, SlotSizes soFar) ->
@@ -265,7 +265,7 @@ final class Forecast {
 
     private Member remains(MemberId id) {
         MemberAddress address =
-                new MemberAddress(id.name(), false, Tenure.PERMANENT, Optional.empty(), Optional.of(now));
+                new MemberAddress(id.name(), false, Membership.REGULAR, Optional.empty(), Optional.of(now));
         return new Member(id, Optional.of(address), Optional.empty(), Optional.empty(), new Server.Down());
     }
 
@@ -354,7 +354,11 @@ final class Forecast {
         return new Member(
                 id,
                 Optional.of(new MemberAddress(
-                        name, true, tenures.getOrDefault(id, Tenure.PERMANENT), Optional.empty(), Optional.empty())),
+                        name,
+                        true,
+                        memberships.getOrDefault(id, Membership.REGULAR),
+                        Optional.empty(),
+                        Optional.empty())),
                 desired.persistence()
                         .map(any -> new MemberVolume(
                                 true,

@@ -9,17 +9,18 @@ import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.act.ApiError;
+import dev.baton.controller.kube.Annotation;
+import dev.baton.controller.kube.ConfigMapData;
+import dev.baton.controller.kube.Labels;
+import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.model.Desired;
-import dev.baton.controller.model.Limits;
-import dev.baton.controller.model.MemberId;
-import dev.baton.controller.model.Server;
-import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.desired.Desired;
+import dev.baton.controller.model.desired.Limits;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.server.Server;
 import dev.baton.controller.observe.InfoReply;
-import dev.baton.controller.render.ConfigMaps;
-import dev.baton.controller.render.Labels;
-import dev.baton.controller.render.Note;
-import dev.baton.controller.render.Pods;
+import dev.baton.controller.render.pod.Pods;
 import dev.baton.controller.spec.InvalidSpecException;
 import dev.baton.controller.spec.LiveSettings;
 import dev.baton.controller.spec.Validation;
@@ -170,7 +171,7 @@ public final class PlanCommand implements Callable<Integer> {
         return new Forecast(
                 cluster,
                 Instant.now(),
-                ConfigMaps.readRevisions(stored, desired.revision()),
+                ConfigMapData.readRevisions(stored, desired.revision()),
                 revisions,
                 removed(client, cluster, revisions.keySet()),
                 shards,
@@ -182,8 +183,8 @@ public final class PlanCommand implements Callable<Integer> {
     private static Map<String, Limits> limits(
             KubernetesClient client, ClusterId cluster, Desired desired, List<Pod> pods) {
         Map<String, Limits> limits = new HashMap<>();
-        pods.forEach(
-                pod -> limits.put(pod.getMetadata().getLabels().getOrDefault(Labels.REVISION, ""), Pods.limits(pod)));
+        pods.forEach(pod -> limits.put(
+                pod.getMetadata().getLabels().getOrDefault(Labels.REVISION, ""), ServerContainer.limits(pod)));
         if (!limits.containsKey(desired.revision().id())) {
             Pod pod = Pods.pod(
                     cluster,
@@ -194,7 +195,7 @@ public final class PlanCommand implements Callable<Integer> {
             try {
                 limits.put(
                         desired.revision().id(),
-                        Pods.limits(client.resource(pod.edit()
+                        ServerContainer.limits(client.resource(pod.edit()
                                         .editMetadata()
                                         .withName(cluster.service() + "-plan")
                                         .endMetadata()
@@ -219,7 +220,7 @@ public final class PlanCommand implements Callable<Integer> {
                         .list()
                         .getItems()
                         .stream())
-                .filter(object -> Note.RETIRED.on(object).isPresent())
+                .filter(object -> Annotation.RETIRED.on(object).isPresent())
                 .flatMap(object -> Labels.member(cluster, object).stream())
                 .filter(not(withPods::contains))
                 .collect(toSet());

@@ -2,9 +2,9 @@ package dev.baton.controller.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.observe.Concurrently;
 import dev.baton.controller.observe.InfoReply;
-import dev.baton.controller.render.Pods;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -38,7 +38,7 @@ final class PodInfo {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         try (ExecWatch exec = client.pods()
                 .resource(pod)
-                .inContainer(Pods.SERVER)
+                .inContainer(ServerContainer.NAME)
                 .writingOutput(output)
                 .withReadyWaitTimeout(0)
                 .exec("sh", "-c", ASK)) {

@@ -2,6 +2,7 @@ package dev.baton.controller.model;
 
 import dev.baton.acl.Sha256;
 import dev.baton.api.ValkeyCluster;
+import dev.baton.controller.model.member.MemberId;
 
 /** One incarnation of a {@code ValkeyCluster}, and the names of the objects that belong to it. */
 public record ClusterId(String namespace, String name, String uid) {

@@ -4,6 +4,19 @@ import static java.util.Comparator.comparingLong;
 import static java.util.function.Predicate.not;
 
 import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.model.desired.Desired;
+import dev.baton.controller.model.desired.Drift;
+import dev.baton.controller.model.desired.Limits;
+import dev.baton.controller.model.desired.Requests;
+import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.desired.Security;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.topology.Gossip;
+import dev.baton.controller.model.topology.Shard;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -107,6 +120,11 @@ public record Snapshot(
                 .find(pod.revision())
                 .map(revision -> pod.limits().beyond(revision.serverLimits()))
                 .orElse(Limits.NONE);
+    }
+
+    /** Whether a server has taken the spec's live settings, and they are stored with the target revision. */
+    public boolean settingsAreAccepted() {
+        return revisions.settingsOf(revisions.target()).equals(desired.settings());
     }
 
     public boolean hasMemberToSpare(Shard shard) {

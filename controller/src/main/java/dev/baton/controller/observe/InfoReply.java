@@ -1,6 +1,6 @@
 package dev.baton.controller.observe;
 
-import dev.baton.controller.model.Server;
+import dev.baton.controller.model.server.Server;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -3,19 +3,20 @@ package dev.baton.controller.observe;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.acl.Credentials;
+import dev.baton.controller.kube.Annotation;
+import dev.baton.controller.kube.Labels;
+import dev.baton.controller.kube.LiveObjects;
+import dev.baton.controller.kube.Metadata;
+import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.model.Location;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberAddress;
-import dev.baton.controller.model.MemberId;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.MemberVolume;
-import dev.baton.controller.model.Server;
-import dev.baton.controller.model.Tenure;
-import dev.baton.controller.render.Labels;
-import dev.baton.controller.render.Metadata;
-import dev.baton.controller.render.Note;
-import dev.baton.controller.render.Pods;
+import dev.baton.controller.model.member.Location;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberAddress;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.MemberVolume;
+import dev.baton.controller.model.member.Membership;
+import dev.baton.controller.model.server.Server;
 import dev.baton.controller.spec.Certificate;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Endpoint;
@@ -68,7 +69,7 @@ final class MemberReader {
                 .ifPresent(ip -> endpoints.add(new Endpoint(
                         pod.uid(),
                         ip,
-                        Pods.PORT,
+                        ServerContainer.PORT,
                         credentials,
                         certificate.map(it -> new Endpoint.Tls(cluster.host(id.name()), it.authorities()))))));
         return endpoints;
@@ -121,22 +122,23 @@ final class MemberReader {
         return new MemberAddress(
                 service.getSpec().getClusterIP(),
                 pod.map(MemberPod::uid).filter(listedPods::contains).isPresent(),
-                Note.TEMPORARY.on(service).isPresent() ? Tenure.FOR_THE_ROLL : Tenure.PERMANENT,
-                Note.ARRIVAL.on(service, Note::readArrival),
-                Note.RETIRED.on(service, Instant::parse));
+                Annotation.TEMPORARY.on(service).isPresent() ? Membership.SURGE : Membership.REGULAR,
+                Annotation.PENDING_START.on(service, Annotation::readPendingStart),
+                Annotation.RETIRED.on(service, Instant::parse));
     }
 
     private MemberVolume volume(PersistentVolumeClaim claim) {
         return new MemberVolume(
                 claim.getSpec().getVolumeName() != null,
-                Note.RETIRED
+                Annotation.RETIRED
                         .on(claim)
-                        .map(mark -> Note.RETIRED.on(claim, Instant::parse).orElse(Instant.EPOCH)),
+                        .map(mark ->
+                                Annotation.RETIRED.on(claim, Instant::parse).orElse(Instant.EPOCH)),
                 Metadata.isOwned(cluster, claim),
                 claim.isMarkedForDeletion(),
                 bytes(claim.getSpec().getResources().getRequests()),
                 bytes(claim.getStatus().getCapacity()),
-                Note.SET_ASIDE.on(claim));
+                Annotation.SET_ASIDE.on(claim));
     }
 
     private static long bytes(Map<String, Quantity> resources) {

@@ -1,7 +1,7 @@
 package dev.baton.controller.observe;
 
-import dev.baton.controller.model.Location;
-import dev.baton.controller.render.Labels;
+import dev.baton.controller.kube.Labels;
+import dev.baton.controller.model.member.Location;
 import io.fabric8.kubernetes.api.model.Node;
 import java.util.Set;
 

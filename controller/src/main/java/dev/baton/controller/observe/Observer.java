@@ -9,29 +9,26 @@ import dev.baton.acl.Password;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.kube.Annotation;
+import dev.baton.controller.kube.ConfigMapData;
+import dev.baton.controller.kube.Inventory;
+import dev.baton.controller.kube.LiveObjects;
+import dev.baton.controller.kube.Rendering;
+import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.model.Desired;
-import dev.baton.controller.model.Drift;
-import dev.baton.controller.model.Location;
-import dev.baton.controller.model.Ownership;
-import dev.baton.controller.model.Requests;
-import dev.baton.controller.model.Revisions;
-import dev.baton.controller.model.Shard;
-import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.plan.Approval;
-import dev.baton.controller.plan.FailoverRequest;
-import dev.baton.controller.render.ConfigMaps;
-import dev.baton.controller.render.Note;
-import dev.baton.controller.render.PodSecret;
-import dev.baton.controller.render.Secrets;
-import dev.baton.controller.render.SupportingObjects;
+import dev.baton.controller.model.desired.Desired;
+import dev.baton.controller.model.desired.Requests;
+import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.member.Location;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.topology.Ownership;
+import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.spec.InvalidSpecException;
 import dev.baton.controller.spec.Validation;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Connections;
 import dev.baton.controller.valkey.Endpoint;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.InstantSource;
@@ -40,7 +37,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** Reads Kubernetes, then the servers that it shows, and returns one snapshot. */
 public final class Observer {
@@ -48,6 +44,7 @@ public final class Observer {
     private final RecentLists recent;
     private final Connections connections;
     private final Function<String, Location> locations;
+    private final Function<Inventory, Rendering> render;
     private final InstantSource clock;
 
     /** A valid spec. With an {@code error}, it is the last valid one and not the resource's own. */
@@ -58,17 +55,19 @@ public final class Observer {
             RecentLists recent,
             Connections connections,
             Function<String, Location> locations,
+            Function<Inventory, Rendering> render,
             InstantSource clock) {
         this.client = client;
         this.recent = recent;
         this.connections = connections;
         this.locations = locations;
+        this.render = render;
         this.clock = clock;
     }
 
     public Observation observe(ValkeyCluster resource) {
         ClusterId cluster = ClusterId.of(resource);
-        LiveObjects live = LiveObjects.read(client, recent, cluster);
+        LiveObjects live = ObjectReader.read(client, recent, cluster);
         String error;
         try {
             if (resource.specError().isEmpty()) {
@@ -96,10 +95,10 @@ public final class Observer {
 
         String rotation = requireNonNullElse(accepted.spec().systemPasswordsRotatedAt(), "");
         Optional<Secret> system = LiveObjects.named(live.secrets(), cluster.systemSecret());
-        Credentials credentials = Secrets.credentials(system, rotation);
-        Password app = Secrets.appPassword(system, LiveObjects.named(live.secrets(), cluster.appSecret()));
+        Credentials credentials = SecretData.credentials(system, rotation);
+        Password app = SecretData.appPassword(system, LiveObjects.named(live.secrets(), cluster.appSecret()));
         Set<String> tried = LiveObjects.named(live.configMaps(), cluster.specConfigMap())
-                .flatMap(map -> Note.TRIED_RULES.on(map, Note::readNames))
+                .flatMap(map -> Annotation.TRIED_RULES.on(map, Annotation::readNames))
                 .orElse(Set.of());
         SecurityReader.Result security = new SecurityReader(
                         cluster,
@@ -115,22 +114,18 @@ public final class Observer {
         Map<String, Connection> lines = connections.to(cluster.toString(), endpoints);
         List<Shard> shards = Ownership.shards(desired.shards(), members.read(lines), lastSeen(resource.getStatus()));
 
-        Revisions revisions = ConfigMaps.readRevisions(live.configMaps(), desired.revision());
-        int shardsInUse = shards.stream()
-                .filter(shard -> !shard.members().isEmpty())
-                .mapToInt(shard -> shard.index() + 1)
-                .reduce(desired.shards(), Math::max);
-        PodSecret podSecret = new PodSecret(
-                credentials,
-                security.users(),
-                shardsInUse,
-                revisions.fullSync(desired.settings()),
-                security.certificate());
-        Map<Drift, HasMetadata> corrections = Corrections.find(
+        Revisions revisions = ConfigMapData.readRevisions(live.configMaps(), desired.revision());
+        Rendering rendering = render.apply(new Inventory(
                 cluster,
+                accepted.spec(),
+                desired,
                 live,
-                Secrets.system(cluster, credentials, app, live.volumes()),
-                new SupportingObjects(cluster, accepted.spec(), desired).all(app, podSecret, revisions, shards));
+                credentials,
+                app,
+                security.users(),
+                security.certificate(),
+                revisions,
+                shards));
 
         Snapshot snapshot = new Snapshot(
                 clock.instant(),
@@ -138,16 +133,14 @@ public final class Observer {
                 desired,
                 accepted.error(),
                 revisions,
-                podSecret.version(),
-                List.copyOf(corrections.keySet()),
+                rendering.aclVersion(),
+                List.copyOf(rendering.drifted().keySet()),
                 shards,
                 resource.getStatus().dataLosses(),
-                new Requests(tokens(resource, Approval.ANNOTATION), tokens(resource, FailoverRequest.ANNOTATION)),
+                new Requests(tokens(resource, Requests.TAKEOVERS), tokens(resource, Requests.FAILOVERS)),
                 security.security(),
                 Snapshot.Turn.GRANTED);
-        Supplier<Secret> rotated = () -> (Secret) SupportingObjects.corrected(
-                system.orElseThrow(), Secrets.system(cluster, credentials.step(rotation), app, live.volumes()));
-        return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), corrections, lines, rotated);
+        return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), rendering, lines);
     }
 
     // Read by name and never cached, so the operator holds no Secret that no cluster names.
@@ -158,7 +151,7 @@ public final class Observer {
 
     private static Optional<Accepted> lastAccepted(ClusterId cluster, LiveObjects live, String error) {
         Optional<ValkeyClusterSpec> stored =
-                LiveObjects.named(live.configMaps(), cluster.specConfigMap()).flatMap(ConfigMaps::readAcceptedSpec);
+                LiveObjects.named(live.configMaps(), cluster.specConfigMap()).flatMap(ConfigMapData::readAcceptedSpec);
         try {
             return stored.isEmpty()
                     ? Optional.empty()
@@ -176,6 +169,6 @@ public final class Observer {
     }
 
     private static Set<String> tokens(ValkeyCluster resource, String annotation) {
-        return Note.readNames(resource.getMetadata().getAnnotations().getOrDefault(annotation, ""));
+        return Annotation.readNames(resource.getMetadata().getAnnotations().getOrDefault(annotation, ""));
     }
 }

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
 
-import dev.baton.controller.model.AppliedSettings;
-import dev.baton.controller.model.Location;
-import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.kube.Annotation;
+import dev.baton.controller.kube.Labels;
+import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.Redaction;
-import dev.baton.controller.render.Labels;
-import dev.baton.controller.render.Note;
-import dev.baton.controller.render.Pods;
+import dev.baton.controller.model.member.AppliedSettings;
+import dev.baton.controller.model.member.Location;
+import dev.baton.controller.model.member.MemberPod;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
@@ -42,7 +42,7 @@ record PodReader(Pod pod, Instant now) {
         return new MemberPod(
                 metadata.getUid(),
                 metadata.getLabels().getOrDefault(Labels.REVISION, ""),
-                Note.ADDRESS.on(pod).orElse(""),
+                Annotation.ADDRESS.on(pod).orElse(""),
                 Optional.ofNullable(pod.getStatus().getPodIP()),
                 stage(),
                 since(),
@@ -50,7 +50,7 @@ record PodReader(Pod pod, Instant now) {
                 time(metadata.getDeletionTimestamp()),
                 trouble(),
                 exitsAtStart(),
-                Pods.limits(pod),
+                ServerContainer.limits(pod),
                 pod.getSpec().getNodeName() == null
                         ? Location.UNKNOWN
                         : locations.apply(pod.getSpec().getNodeName()),
@@ -58,19 +58,19 @@ record PodReader(Pod pod, Instant now) {
                         .filter(it -> it.getStatus().equals("True"))
                         .flatMap(it -> time(it.getLastTransitionTime())),
                 new MemberPod.Notes(
-                        Note.ACL_VERSION.on(pod).orElse(""),
-                        Note.HAND_OVER.on(pod, Note::readHandOver),
-                        Note.RELEASED_RUN.on(pod, seconds -> Instant.ofEpochSecond(Long.parseLong(seconds))),
-                        Note.LEADS.on(pod).isPresent(),
+                        Annotation.ACL_VERSION.on(pod).orElse(""),
+                        Annotation.HAND_OVER.on(pod, Annotation::readHandOver),
+                        Annotation.RELEASED_RUN.on(pod, seconds -> Instant.ofEpochSecond(Long.parseLong(seconds))),
+                        Annotation.LEADS.on(pod).isPresent(),
                         "true".equals(metadata.getLabels().get(Labels.ROUTED)),
-                        Note.LISTED_AT.on(pod, Instant::parse),
-                        Note.LABELS.on(pod, Note::readNames).orElse(Set.of()).stream()
+                        Annotation.LISTED_AT.on(pod, Instant::parse),
+                        Annotation.LABELS.on(pod, Annotation::readNames).orElse(Set.of()).stream()
                                 .filter(metadata.getLabels()::containsKey)
                                 .collect(toMap(name -> name, metadata.getLabels()::get)),
-                        Note.SETTINGS.on(pod, Note::readSettings).orElse(AppliedSettings.NONE),
-                        Note.SYNC_BASELINE.on(pod, Note::readSyncBaseline),
-                        Note.SLOT_SIZES.on(pod, Note::readSlotSizes),
-                        Note.SET_ASIDE.on(pod)));
+                        Annotation.SETTINGS.on(pod, Annotation::readSettings).orElse(AppliedSettings.NONE),
+                        Annotation.SYNC_BASELINE.on(pod, Annotation::readSyncBaseline),
+                        Annotation.SLOT_SIZES.on(pod, Annotation::readSlotSizes),
+                        Annotation.SET_ASIDE.on(pod)));
     }
 
     private MemberPod.Stage stage() {
@@ -122,7 +122,9 @@ record PodReader(Pod pod, Instant now) {
         if (reason.equals("ContainerCreating") && hasLasted(CREATING)) {
             return Optional.of("its container is still being created; the pod's events say why");
         }
-        String who = container.getName().equals(Pods.SERVER) ? "its server" : "its container " + container.getName();
+        String who = container.getName().equals(ServerContainer.NAME)
+                ? "its server"
+                : "its container " + container.getName();
         return crash(container, isBackingOff(container)).map(end -> who + describe(end));
     }
 
@@ -183,7 +185,7 @@ record PodReader(Pod pod, Instant now) {
 
     private Optional<ContainerStatus> server() {
         return pod.getStatus().getContainerStatuses().stream()
-                .filter(container -> container.getName().equals(Pods.SERVER))
+                .filter(container -> container.getName().equals(ServerContainer.NAME))
                 .findFirst();
     }
 

@@ -8,10 +8,9 @@ import dev.baton.acl.UserLine;
 import dev.baton.api.Networking;
 import dev.baton.api.User;
 import dev.baton.api.ValkeyClusterSpec;
+import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.model.Security;
-import dev.baton.controller.render.PodSecret;
-import dev.baton.controller.render.Secrets;
+import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.spec.Certificate;
 import dev.baton.controller.spec.UserRules;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -61,7 +60,7 @@ final class SecurityReader {
         if (!spec.definesDefaultUser()) {
             users.add(UserLine.unrestricted(appPassword));
         }
-        List<UserLine> last = lastGiven.map(PodSecret::usersIn).orElse(List.of());
+        List<UserLine> last = lastGiven.map(SecretData::usersIn).orElse(List.of());
         for (User user : requireNonNullElse(spec.users(), List.<User>of())) {
             Optional<UserLine> former = last.stream()
                     .filter(line -> line.name().equals(user.name()))
@@ -85,7 +84,7 @@ final class SecurityReader {
                     ? List.of(user.name())
                     : user.passwordSecret().keys()) {
                 secret(name)
-                        .flatMap(secret -> Secrets.bytes(secret, key))
+                        .flatMap(secret -> SecretData.bytes(secret, key))
                         .ifPresentOrElse(
                                 password -> hashes.add(Sha256.hex(password)),
                                 () -> userProblems.add(
@@ -109,7 +108,7 @@ final class SecurityReader {
     private void readCertificate(Networking.CertificateSecret tls, List<String> names, Instant now) {
         Optional<Secret> secret = secret(tls.secretName());
         Function<String, String> pem =
-                key -> secret.flatMap(it -> Secrets.text(it, key)).orElse("");
+                key -> secret.flatMap(it -> SecretData.text(it, key)).orElse("");
         Certificate offered = new Certificate(
                 pem.apply(tls.certificateKey()), pem.apply(tls.privateKeyKey()), pem.apply(tls.caKey()));
         certificateProblem = Stream.of(tls.certificateKey(), tls.privateKeyKey(), tls.caKey())
@@ -119,7 +118,8 @@ final class SecurityReader {
                 .or(() -> offered.problem(names, now)
                         .map(problem ->
                                 "the certificate in Secret " + tls.secretName() + " " + problem + ". Issue it again"));
-        certificate = certificateProblem.isEmpty() ? Optional.of(offered) : lastGiven.flatMap(PodSecret::certificateIn);
+        certificate =
+                certificateProblem.isEmpty() ? Optional.of(offered) : lastGiven.flatMap(SecretData::certificateIn);
     }
 
     private String lack(String name, String key) {

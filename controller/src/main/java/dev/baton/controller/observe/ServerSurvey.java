@@ -1,9 +1,9 @@
 package dev.baton.controller.observe;
 
-import dev.baton.controller.model.ClusterNode;
-import dev.baton.controller.model.MemberId;
-import dev.baton.controller.model.Server;
-import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.server.Slots;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
-import dev.baton.controller.model.ClusterNode;
-import dev.baton.controller.model.Slots;
-import dev.baton.controller.model.Transfers;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.server.Transfers;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;

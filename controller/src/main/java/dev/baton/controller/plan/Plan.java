@@ -1,5 +1,7 @@
 package dev.baton.controller.plan;
 
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Wait;
 import java.util.List;
 
 /** What one pass does, in order, and what it waits for. */

@@ -1,6 +1,27 @@
 package dev.baton.controller.plan;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.rules.SafetyRule;
+import dev.baton.controller.plan.steps.config.Configure;
+import dev.baton.controller.plan.steps.config.UsersAndPasswords;
+import dev.baton.controller.plan.steps.health.AwaitHealth;
+import dev.baton.controller.plan.steps.health.SyncWatch;
+import dev.baton.controller.plan.steps.provision.FailedStarts;
+import dev.baton.controller.plan.steps.provision.Provision;
+import dev.baton.controller.plan.steps.provision.Routes;
+import dev.baton.controller.plan.steps.roll.CleanUp;
+import dev.baton.controller.plan.steps.roll.HandOvers;
+import dev.baton.controller.plan.steps.roll.Roll;
+import dev.baton.controller.plan.steps.roll.ScaleReplicas;
+import dev.baton.controller.plan.steps.topology.Join;
+import dev.baton.controller.plan.steps.topology.OpenSlots;
+import dev.baton.controller.plan.steps.topology.Reshard;
+import dev.baton.controller.plan.steps.topology.RestorePrimaries;
+import dev.baton.controller.plan.steps.topology.StaleRoles;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -21,13 +42,13 @@ public final class Planner {
             new Join(),
             new StaleRoles(), // Before any hand-over or migration, whose epoch must be the later one.
             new Configure(),
-            new BadStarts(),
-            new Secure(),
+            new FailedStarts(),
+            new UsersAndPasswords(),
             new HandOvers(),
             new OpenSlots(),
-            new Resize(),
+            new ScaleReplicas(),
             new Reshard(),
-            new Tidy(), // Before the roll, or it would clear the note that a restart has just written.
+            new CleanUp(), // Before the roll, or it would clear the note that a restart has just written.
             new Roll(),
             new SyncWatch(),
             new AwaitHealth());
@@ -47,8 +68,8 @@ public final class Planner {
         List<Action> actions = new ArrayList<>();
         List<Wait> waits = new ArrayList<>();
         for (Step step : STEPS) {
-            for (Move move : step.propose(snapshot)) {
-                switch (move) {
+            for (Proposal proposal : step.propose(snapshot)) {
+                switch (proposal) {
                     case Wait wait -> waits.add(wait);
                     case Action action ->
                         veto(action, snapshot, actions).ifPresentOrElse(waits::add, () -> actions.add(action));

@@ -6,7 +6,9 @@ import dev.baton.acl.Dialect;
 import dev.baton.acl.FullSync;
 import dev.baton.acl.SystemUser;
 import dev.baton.acl.UserLine;
+import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.render.pod.ValkeyConf;
 import dev.baton.controller.spec.Certificate;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.HashMap;
@@ -21,12 +23,6 @@ public record PodSecret(
         int shards,
         FullSync fullSync,
         Optional<Certificate> certificate) {
-    static final String EXPORTER_PASSWORD = "exporter-password";
-    static final String AUTHORITIES = "ca.crt";
-
-    private static final String USERS = "users.acl";
-    private static final String CHAIN = "tls.crt";
-    private static final String KEY = "tls.key";
 
     public String version() {
         return acl().version();
@@ -35,35 +31,21 @@ public record PodSecret(
     Secret render(ClusterId cluster) {
         String replication = credentials.of(SystemUser.REPLICATION).reveal();
         Map<String, String> files = new HashMap<>(Map.of(
-                USERS,
+                SecretData.USERS,
                 acl().text(Dialect.VALKEY_9),
                 "users-8.acl",
                 acl().text(Dialect.VALKEY_8),
                 "pod-password",
                 credentials.of(SystemUser.POD).reveal() + "\n",
-                EXPORTER_PASSWORD,
+                SecretData.EXPORTER_PASSWORD,
                 credentials.of(SystemUser.EXPORTER).reveal(),
                 "replication-password",
                 replication,
                 "replication.conf",
                 ValkeyConf.line("primaryauth", replication)));
-        certificate.ifPresent(
-                it -> files.putAll(Map.of(CHAIN, it.chain(), KEY, it.key(), AUTHORITIES, it.authorities())));
+        certificate.ifPresent(it -> files.putAll(Map.of(
+                SecretData.CHAIN, it.chain(), SecretData.KEY, it.key(), SecretData.AUTHORITIES, it.authorities())));
         return Secrets.secret(cluster, cluster.aclSecret(), files);
-    }
-
-    /** The users as pods last got them. */
-    public static List<UserLine> usersIn(Secret stored) {
-        return AclFile.usersIn(Secrets.text(stored, USERS).orElse(""));
-    }
-
-    /** The certificate as pods last got it. */
-    public static Optional<Certificate> certificateIn(Secret stored) {
-        return Secrets.text(stored, CHAIN)
-                .map(chain -> new Certificate(
-                        chain,
-                        Secrets.text(stored, KEY).orElse(""),
-                        Secrets.text(stored, AUTHORITIES).orElse("")));
     }
 
     private AclFile acl() {

@@ -1,7 +1,10 @@
 package dev.baton.controller.render;
 
+import dev.baton.controller.kube.Labels;
+import dev.baton.controller.kube.Metadata;
+import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.member.MemberId;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Service;
@@ -54,8 +57,8 @@ public final class Services {
                 .addNewPort()
                 .withName("valkey")
                 .withProtocol("TCP")
-                .withPort(Pods.PORT)
-                .withTargetPort(new IntOrString(Pods.PORT))
+                .withPort(ServerContainer.PORT)
+                .withTargetPort(new IntOrString(ServerContainer.PORT))
                 .endPort()
                 .endSpec();
     }

@@ -1,8 +1,10 @@
 package dev.baton.controller.render;
 
 import dev.baton.api.Persistence;
+import dev.baton.controller.kube.Labels;
+import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.model.MemberId;
+import dev.baton.controller.model.member.MemberId;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;

@@ -1,4 +1,4 @@
-/** Turns a spec into Kubernetes objects, with no I/O. The pod scripts are the {@code .sh} resources beside it. */
+/** Turns a spec into Kubernetes objects, with no I/O. */
 @NullMarked
 package dev.baton.controller.render;
 

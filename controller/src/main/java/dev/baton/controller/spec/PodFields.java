@@ -6,7 +6,7 @@ import dev.baton.api.Exporter;
 import dev.baton.api.PodMetadata;
 import dev.baton.api.Scheduling;
 import dev.baton.api.ValkeyClusterSpec;
-import dev.baton.controller.model.PodOptions;
+import dev.baton.controller.model.desired.PodOptions;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;

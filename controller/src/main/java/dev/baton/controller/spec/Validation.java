@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.api.Rollout;
 import dev.baton.api.ValkeyClusterSpec;
-import dev.baton.controller.model.Desired;
-import dev.baton.controller.model.Revision;
-import dev.baton.controller.model.Settings;
+import dev.baton.controller.model.desired.Desired;
+import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.desired.Settings;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import java.time.ZoneId;

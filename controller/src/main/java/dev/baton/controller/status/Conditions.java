@@ -8,14 +8,14 @@ import static java.util.stream.Collectors.toList;
 
 import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.plan.Action.Chore;
-import dev.baton.controller.plan.Action.Forget;
-import dev.baton.controller.plan.Action.Meet;
-import dev.baton.controller.plan.Action.Migrate;
-import dev.baton.controller.plan.Reason;
-import dev.baton.controller.plan.Wait;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.plan.action.Action.Chore;
+import dev.baton.controller.plan.action.Action.Forget;
+import dev.baton.controller.plan.action.Action.Meet;
+import dev.baton.controller.plan.action.Action.Migrate;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -126,7 +126,8 @@ final class Conditions {
         if (snapshot.everyMember().anyMatch(snapshot::isInRoll)) {
             return "Rolling";
         }
-        boolean formed = snapshot.members().anyMatch(member -> member.arrival().isEmpty());
+        boolean formed =
+                snapshot.members().anyMatch(member -> member.pendingStart().isEmpty());
         return formed ? "Converging" : "Forming";
     }
 

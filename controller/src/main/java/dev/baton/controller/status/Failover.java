@@ -1,11 +1,11 @@
 package dev.baton.controller.status;
 
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.model.HandOverRecord;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.topology.Shard;
 import java.util.List;
 
 /** A shard has another primary than status last showed, and not by a hand-over. */

@@ -2,12 +2,12 @@ package dev.baton.controller.status;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.baton.controller.model.ClusterNode;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.Server;
-import dev.baton.controller.model.Shard;
-import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.topology.Shard;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,6 +61,6 @@ final class Health {
                 && shard.all().stream()
                         .flatMap(any -> any.handOver().stream())
                         .anyMatch(record -> !snapshot.hasPassed(AFTER_HAND_OVER, record.at()));
-        return !shard.serves(member) && member.arrival().isEmpty() && !reconnecting;
+        return !shard.serves(member) && member.pendingStart().isEmpty() && !reconnecting;
     }
 }

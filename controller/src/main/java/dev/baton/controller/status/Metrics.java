@@ -7,22 +7,22 @@ import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.model.Drift;
-import dev.baton.controller.model.HandOverRecord;
-import dev.baton.controller.model.Member;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.plan.Action;
-import dev.baton.controller.plan.Action.Apply;
-import dev.baton.controller.plan.Action.AssignSlots;
-import dev.baton.controller.plan.Action.CreatePod;
-import dev.baton.controller.plan.Action.FinishSlot;
-import dev.baton.controller.plan.Action.HandOver;
-import dev.baton.controller.plan.Action.NoteRedirects;
-import dev.baton.controller.plan.Action.Promote;
-import dev.baton.controller.plan.Action.Replicate;
-import dev.baton.controller.plan.Action.RestoreService;
-import dev.baton.controller.plan.Reason;
-import dev.baton.controller.plan.Wait;
+import dev.baton.controller.model.desired.Drift;
+import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.Apply;
+import dev.baton.controller.plan.action.Action.AssignSlots;
+import dev.baton.controller.plan.action.Action.CreatePod;
+import dev.baton.controller.plan.action.Action.FinishSlot;
+import dev.baton.controller.plan.action.Action.HandOver;
+import dev.baton.controller.plan.action.Action.Promote;
+import dev.baton.controller.plan.action.Action.RecordRedirects;
+import dev.baton.controller.plan.action.Action.Replicate;
+import dev.baton.controller.plan.action.Action.RestoreService;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -83,7 +83,7 @@ public final class Metrics {
     private static Optional<String> repair(Action action, Snapshot snapshot) {
         return Optional.ofNullable(
                 switch (action) {
-                    case CreatePod create when create.member().arrival().isEmpty() -> "pod";
+                    case CreatePod create when create.member().pendingStart().isEmpty() -> "pod";
                     case RestoreService restore -> "object";
                     case Apply(Drift drift)
                     when drift.missing()
@@ -93,7 +93,8 @@ public final class Metrics {
                     case AssignSlots assign
                     when !snapshot.shardOf(assign.member()).lastSeen().slots().isEmpty() -> "slots";
                     case FinishSlot finish -> "slots";
-                    case Replicate replicate when replicate.member().arrival().isEmpty() -> "replication";
+                    case Replicate replicate
+                    when replicate.member().pendingStart().isEmpty() -> "replication";
                     default -> null;
                 });
     }
@@ -216,7 +217,7 @@ public final class Metrics {
                 if (action instanceof Action.RecordLoss) {
                     losses.increment();
                 }
-                if (action instanceof NoteRedirects(Member former, HandOverRecord record)
+                if (action instanceof RecordRedirects(Member former, HandOverRecord record)
                         && former.handOver().flatMap(HandOverRecord::redirects).isEmpty()) {
                     handOvers.record(
                             Duration.between(record.at(), report.snapshot().now()));

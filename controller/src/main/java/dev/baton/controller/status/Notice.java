@@ -2,23 +2,23 @@ package dev.baton.controller.status;
 
 import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.model.HandOverRecord;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.Server;
-import dev.baton.controller.model.Shard;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.plan.Action;
-import dev.baton.controller.plan.Action.DeletePod;
-import dev.baton.controller.plan.Action.Migrate;
-import dev.baton.controller.plan.Action.NoteRedirects;
-import dev.baton.controller.plan.Action.Promote;
-import dev.baton.controller.plan.Action.RecordLoss;
-import dev.baton.controller.plan.Action.Restart;
-import dev.baton.controller.plan.Action.Retire;
-import dev.baton.controller.plan.Action.SetFilesAside;
-import dev.baton.controller.plan.Reason;
-import dev.baton.controller.plan.Wait;
+import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.DeletePod;
+import dev.baton.controller.plan.action.Action.Migrate;
+import dev.baton.controller.plan.action.Action.Promote;
+import dev.baton.controller.plan.action.Action.RecordLoss;
+import dev.baton.controller.plan.action.Action.RecordRedirects;
+import dev.baton.controller.plan.action.Action.Restart;
+import dev.baton.controller.plan.action.Action.Retire;
+import dev.baton.controller.plan.action.Action.SetFilesAside;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -64,7 +64,7 @@ record Notice(Type type, String reason, String subject, String message) {
                 switch (action) {
                     case Restart restart -> new Notice(Type.NORMAL, "Restarting", pod(restart.member()), message);
                     case Retire retire -> new Notice(Type.NORMAL, "Retiring", pod(retire.member()), message);
-                    case NoteRedirects(Member former, HandOverRecord record) ->
+                    case RecordRedirects(Member former, HandOverRecord record) ->
                         handedOver(snapshot, former, pod(former) + record.epoch());
                     case DeletePod delete
                     when !delete.member().isRetired() ->

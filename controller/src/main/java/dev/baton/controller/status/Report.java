@@ -5,7 +5,7 @@ import static java.util.Comparator.comparing;
 import dev.baton.controller.act.Outcome;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.Plan;
-import dev.baton.controller.plan.Wait;
+import dev.baton.controller.plan.action.Wait;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

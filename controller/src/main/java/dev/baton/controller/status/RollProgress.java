@@ -4,7 +4,7 @@ import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.plan.Reason;
+import dev.baton.controller.plan.action.Reason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.baton.acl.Command;
 import dev.baton.acl.Password;
 import dev.baton.acl.SystemUser;
-import dev.baton.controller.model.Server;
+import dev.baton.controller.model.server.Server;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.output.ObjectOutput;

@@ -3,7 +3,7 @@ package dev.baton.controller.valkey;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.controller.model.Redaction;
-import dev.baton.controller.model.Server;
+import dev.baton.controller.model.server.Server;
 
 /** A server gave an error, or no answer. The message is the server's own, if there was one. */
 public final class ValkeyException extends Exception {

@@ -3,7 +3,7 @@ package dev.baton.controller.act;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.baton.controller.plan.Reason;
+import dev.baton.controller.plan.action.Reason;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 

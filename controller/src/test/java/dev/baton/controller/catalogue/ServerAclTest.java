@@ -15,8 +15,8 @@ import dev.baton.controller.fixture.LocalCluster;
 import dev.baton.controller.fixture.LocalPod;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
+import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.render.PodSecret;
-import dev.baton.controller.render.Secrets;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Connections;
 import dev.baton.controller.valkey.Request;
@@ -248,7 +248,7 @@ class ServerAclTest {
     }
 
     private String mounted(String file) {
-        return Secrets.text(Rendered.mounted(secret), file).orElseThrow();
+        return SecretData.text(Rendered.mounted(secret), file).orElseThrow();
     }
 
     /** A primary with no slots, which both sides know of, beside a server that holds one key. */

@@ -3,9 +3,9 @@ package dev.baton.controller.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.fixture.Specs;
-import dev.baton.controller.model.Desired;
-import dev.baton.controller.model.Limits;
-import dev.baton.controller.model.Revisions;
+import dev.baton.controller.model.desired.Desired;
+import dev.baton.controller.model.desired.Limits;
+import dev.baton.controller.model.desired.Revisions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,6 +3,8 @@ package dev.baton.controller.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.api.Scheduling;
+import dev.baton.controller.model.desired.PodOptions;
+import dev.baton.controller.model.desired.Revision;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

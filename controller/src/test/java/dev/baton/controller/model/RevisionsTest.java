@@ -3,6 +3,8 @@ package dev.baton.controller.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.acl.FullSync;
+import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.desired.Settings;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

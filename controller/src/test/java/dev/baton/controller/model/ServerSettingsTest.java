@@ -3,7 +3,10 @@ package dev.baton.controller.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.fixture.Specs;
-import dev.baton.controller.render.ValkeyConf;
+import dev.baton.controller.model.desired.Desired;
+import dev.baton.controller.model.desired.ServerSettings;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.render.pod.ValkeyConf;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -2,6 +2,7 @@ package dev.baton.controller.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.controller.model.server.Slots;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiConsumer;

@@ -3,10 +3,10 @@ package dev.baton.controller.observe;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.baton.controller.model.Location;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.MemberPod.Stage;
-import dev.baton.controller.render.Pods;
+import dev.baton.controller.kube.ServerContainer;
+import dev.baton.controller.model.member.Location;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.MemberPod.Stage;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateBuilder;
 import io.fabric8.kubernetes.api.model.ContainerStatusBuilder;
@@ -133,7 +133,7 @@ class PodReaderTest {
                 .endSpec()
                 .withNewStatus()
                 .addNewContainerStatus()
-                .withName(Pods.SERVER)
+                .withName(ServerContainer.NAME)
                 .withImage("valkey:x")
                 .withState(state)
                 .withLastState(last)

@@ -11,7 +11,7 @@ import dev.baton.acl.UserLine;
 import dev.baton.controller.fixture.Authority;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
-import dev.baton.controller.model.Security;
+import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.render.PodSecret;
 import dev.baton.controller.spec.Certificate;
 import io.fabric8.kubernetes.api.model.Secret;

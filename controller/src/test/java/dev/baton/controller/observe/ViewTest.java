@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.baton.controller.model.ClusterNode;
-import dev.baton.controller.model.ClusterNode.Contact;
-import dev.baton.controller.model.ClusterNode.Role;
-import dev.baton.controller.model.Slots;
-import dev.baton.controller.model.Transfers;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.ClusterNode.Contact;
+import dev.baton.controller.model.server.ClusterNode.Role;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.server.Transfers;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

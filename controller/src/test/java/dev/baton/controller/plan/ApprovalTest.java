@@ -2,8 +2,12 @@ package dev.baton.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.controller.model.Replication;
-import dev.baton.controller.model.Server;
+import dev.baton.controller.model.desired.Requests;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -95,8 +99,7 @@ class ApprovalTest {
 
         sketch.member(0, 0).silent(Server.Silence.LOADING);
 
-        assertThat(plan(sketch).actions())
-                .contains(new Action.ClearRequest(Approval.ANNOTATION, Set.of(tokens.get(1))));
+        assertThat(plan(sketch).actions()).contains(new Action.ClearRequest(Requests.TAKEOVERS, Set.of(tokens.get(1))));
     }
 
     @Test

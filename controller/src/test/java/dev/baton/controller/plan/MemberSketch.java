@@ -1,26 +1,26 @@
 package dev.baton.controller.plan;
 
-import dev.baton.controller.model.AppliedSettings;
-import dev.baton.controller.model.Arrival;
-import dev.baton.controller.model.ClusterNode;
-import dev.baton.controller.model.HandOverRecord;
-import dev.baton.controller.model.Limits;
-import dev.baton.controller.model.Location;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberAddress;
-import dev.baton.controller.model.MemberId;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.MemberVolume;
-import dev.baton.controller.model.Replication;
-import dev.baton.controller.model.Revision;
-import dev.baton.controller.model.Server;
-import dev.baton.controller.model.ServerSettings;
-import dev.baton.controller.model.Settings;
-import dev.baton.controller.model.SlotSizes;
-import dev.baton.controller.model.Slots;
-import dev.baton.controller.model.SyncBaseline;
-import dev.baton.controller.model.Tenure;
-import dev.baton.controller.model.Transfers;
+import dev.baton.controller.model.desired.Limits;
+import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.desired.ServerSettings;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.AppliedSettings;
+import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.Location;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberAddress;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.MemberVolume;
+import dev.baton.controller.model.member.Membership;
+import dev.baton.controller.model.member.PendingStart;
+import dev.baton.controller.model.member.SlotSizes;
+import dev.baton.controller.model.member.SyncBaseline;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.server.Transfers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -43,10 +43,10 @@ final class MemberSketch {
     MemberPod.Stage stage = MemberPod.Stage.RUNNING;
     Optional<Server> absence = Optional.empty();
     Optional<String> trouble = Optional.empty();
-    Optional<Arrival> arrival = Optional.empty();
+    Optional<PendingStart> pendingStart = Optional.empty();
     Optional<HandOverRecord> handOver = Optional.empty();
     Replication.Link link = Replication.Link.UP;
-    Tenure tenure = Tenure.PERMANENT;
+    Membership membership = Membership.REGULAR;
     Duration unreadyFor = Duration.ofMinutes(1);
     Duration retiredFor = Duration.ofMinutes(1);
     String history = "history";
@@ -142,7 +142,7 @@ final class MemberSketch {
     void restartedOnto(Revision target) {
         starting();
         revision = target;
-        arrival = Optional.of(new Arrival(target.id(), Optional.of("former-uid")));
+        pendingStart = Optional.of(new PendingStart(target.id(), Optional.of("former-uid")));
     }
 
     /** It has been the source of this many migrations, the last of them this long ago. */
@@ -231,8 +231,8 @@ final class MemberSketch {
                 Optional.of(new MemberAddress(
                         address(),
                         listed,
-                        tenure,
-                        arrival,
+                        membership,
+                        pendingStart,
                         retired ? Optional.of(Sketch.NOW.minus(retiredFor)) : Optional.empty())),
                 persistent
                         ? Optional.of(new MemberVolume(

@@ -2,6 +2,8 @@ package dev.baton.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;

@@ -2,8 +2,8 @@ package dev.baton.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.controller.model.Settings;
-import dev.baton.controller.plan.Action.HandOver;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.plan.action.Action.HandOver;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

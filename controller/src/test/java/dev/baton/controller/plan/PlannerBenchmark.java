@@ -1,7 +1,7 @@
 package dev.baton.controller.plan;
 
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.Ownership;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.topology.Ownership;
 import java.util.Arrays;
 import java.util.List;
 

@@ -5,21 +5,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.acl.UserLine;
 import dev.baton.api.Rollout;
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.model.AppliedSettings;
-import dev.baton.controller.model.Arrival;
-import dev.baton.controller.model.ClusterNode;
-import dev.baton.controller.model.HandOverRecord;
-import dev.baton.controller.model.Replication;
-import dev.baton.controller.model.Security;
-import dev.baton.controller.model.Server;
-import dev.baton.controller.model.Settings;
-import dev.baton.controller.model.Shard;
-import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.model.Tenure;
-import dev.baton.controller.model.Transfers;
-import dev.baton.controller.plan.Action.CreatePod;
-import dev.baton.controller.plan.Action.HandOver;
+import dev.baton.controller.model.desired.Requests;
+import dev.baton.controller.model.desired.Security;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.AppliedSettings;
+import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.Membership;
+import dev.baton.controller.model.member.PendingStart;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.server.Transfers;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.CreatePod;
+import dev.baton.controller.plan.action.Action.HandOver;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.steps.roll.FailoverRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -150,9 +155,10 @@ class PlannerTest {
                         "an old note is cleared before a restart writes the new one",
                         it -> {
                             it.target = Sketch.NEW;
-                            it.member(0, 1).arrival = Optional.of(new Arrival(Sketch.OLD.id(), Optional.empty()));
+                            it.member(0, 1).pendingStart =
+                                    Optional.of(new PendingStart(Sketch.OLD.id(), Optional.empty()));
                         },
-                        "ClearArrival 0-1",
+                        "ClearPendingStart 0-1",
                         "Restart 0-1"));
     }
 
@@ -209,7 +215,10 @@ class PlannerTest {
                             it.member(0, 1).nodeLeaving = true;
                         },
                         "Retire 0-0"),
-                row("and the temporary one then stays", it -> it.member(0, 1).tenure = Tenure.FOR_THE_ROLL, "Keep 0-1"),
+                row(
+                        "and the temporary one then stays",
+                        it -> it.member(0, 1).membership = Membership.SURGE,
+                        "Keep 0-1"),
                 row(
                         "a member on a node that is being emptied goes at once",
                         it -> {
@@ -320,7 +329,7 @@ class PlannerTest {
                 row(
                         "a new pod's listing is noted",
                         it -> it.member(1, 1).listedAt = Optional.empty(),
-                        "NoteListed 1-1"),
+                        "RecordListed 1-1"),
                 row("and it takes over no sooner than the nodes can route to it", it -> {
                     it.member(1, 0).terminating = true;
                     it.member(1, 1).listedAt = Optional.of(Sketch.NOW.minusSeconds(1));
@@ -539,7 +548,7 @@ class PlannerTest {
                                             AppliedSettings.NONE.aboutToTake(Sketch.SETTINGS));
                             it.member(2, 1).starting();
                         },
-                        "NoteSettings 2-1"),
+                        "RecordSettings 2-1"),
                 row(
                         "one replica tries new users",
                         it -> it.security = new Security(
@@ -675,7 +684,7 @@ class PlannerTest {
 
         assertThat(plan(sketch.build()).actions())
                 .filteredOn(Action.ClearRequest.class::isInstance)
-                .containsExactly(new Action.ClearRequest(FailoverRequest.ANNOTATION, Set.of()));
+                .containsExactly(new Action.ClearRequest(Requests.FAILOVERS, Set.of()));
     }
 
     @Test

@@ -2,14 +2,16 @@ package dev.baton.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.controller.model.Desired;
-import dev.baton.controller.model.Requests;
-import dev.baton.controller.model.Revisions;
-import dev.baton.controller.model.Security;
-import dev.baton.controller.model.Settings;
-import dev.baton.controller.model.Shard;
-import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.desired.Desired;
+import dev.baton.controller.model.desired.Requests;
+import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.desired.Security;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

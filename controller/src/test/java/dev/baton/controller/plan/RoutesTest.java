@@ -2,11 +2,12 @@ package dev.baton.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.controller.model.Replication;
-import dev.baton.controller.model.Server;
-import dev.baton.controller.plan.Action.Replicate;
-import dev.baton.controller.plan.Action.Route;
-import dev.baton.controller.plan.Action.Withdraw;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.Replicate;
+import dev.baton.controller.plan.action.Action.Route;
+import dev.baton.controller.plan.action.Action.Withdraw;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;

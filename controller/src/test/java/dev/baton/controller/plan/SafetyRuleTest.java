@@ -2,9 +2,11 @@ package dev.baton.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.controller.model.Replication;
-import dev.baton.controller.model.Server;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.rules.SafetyRule;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.function.Consumer;

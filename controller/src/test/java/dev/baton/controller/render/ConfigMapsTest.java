@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.fixture.Specs;
 import dev.baton.controller.fixture.Texts;
-import dev.baton.controller.model.Revision;
-import dev.baton.controller.model.Settings;
+import dev.baton.controller.kube.ConfigMapData;
+import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.desired.Settings;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.Map;
@@ -40,7 +41,7 @@ class ConfigMapsTest {
     void aStoredRevisionKeepsItsId(@ForAll("revisions") Revision revision) {
         ConfigMap stored = JSON.clone(ConfigMaps.revision(Specs.CLUSTER, revision, Settings.NONE));
 
-        Revision read = ConfigMaps.readRevision(stored).orElseThrow();
+        Revision read = ConfigMapData.readRevision(stored).orElseThrow();
 
         assertThat(read).isEqualTo(revision);
         assertThat(stored.getMetadata().getName()).isEqualTo(Specs.CLUSTER.revisionConfigMap(read.id()));
@@ -56,7 +57,7 @@ class ConfigMapsTest {
                 restartedAt: now
                 """ + POD_FIELDS);
 
-        assertThat(ConfigMaps.readAcceptedSpec(ConfigMaps.acceptedSpec(Specs.CLUSTER, spec))
+        assertThat(ConfigMapData.readAcceptedSpec(ConfigMaps.acceptedSpec(Specs.CLUSTER, spec))
                         .map(Specs::desired))
                 .contains(Specs.desired(spec));
     }

@@ -16,6 +16,7 @@ import dev.baton.controller.fixture.Authority;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
 import dev.baton.controller.fixture.Texts;
+import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.spec.Certificate;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -58,14 +59,15 @@ class SecretsTest {
 
     @Property(seed = "1")
     void anEditToTheAppSecretWins(@ForAll("passwords") Password password) {
-        assertThat(Secrets.appPassword(system(credentials), Optional.of(app(password))))
+        assertThat(SecretData.appPassword(system(credentials), Optional.of(app(password))))
                 .isEqualTo(password);
     }
 
     @Test
     void aDeletedOrEmptiedAppSecretKeepsItsPassword() {
-        assertThat(Secrets.appPassword(system(credentials), Optional.empty())).isEqualTo(Rendered.APP);
-        assertThat(Secrets.appPassword(system(credentials), Optional.of(app(new Password("")))))
+        assertThat(SecretData.appPassword(system(credentials), Optional.empty()))
+                .isEqualTo(Rendered.APP);
+        assertThat(SecretData.appPassword(system(credentials), Optional.of(app(new Password("")))))
                 .isEqualTo(Rendered.APP);
     }
 
@@ -73,8 +75,8 @@ class SecretsTest {
     void everyStepOfARotationIsReadAsItWasStored() {
         Stream.iterate(credentials, last -> last.step("now"))
                 .limit(4)
-                .forEach(step ->
-                        assertThat(Secrets.credentials(system(step), "later")).isEqualTo(step));
+                .forEach(step -> assertThat(SecretData.credentials(system(step), "later"))
+                        .isEqualTo(step));
     }
 
     @Test
@@ -82,7 +84,7 @@ class SecretsTest {
         Optional<Secret> stored = system(credentials);
         stored.orElseThrow().getData().remove(SystemUser.MAINTAINER.username());
 
-        Credentials read = Secrets.credentials(stored, "");
+        Credentials read = SecretData.credentials(stored, "");
 
         assertThat(Credentials.passwordOwners())
                 .filteredOn(user -> !read.of(user).equals(credentials.of(user)))

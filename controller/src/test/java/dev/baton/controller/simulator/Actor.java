@@ -1,62 +1,62 @@
 package dev.baton.controller.simulator;
 
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.model.AppliedSettings;
-import dev.baton.controller.model.Arrival;
-import dev.baton.controller.model.ClusterNode;
-import dev.baton.controller.model.Drift;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.Revision;
-import dev.baton.controller.model.ServerSettings;
-import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.model.Tenure;
-import dev.baton.controller.plan.Action;
-import dev.baton.controller.plan.Action.AddMember;
-import dev.baton.controller.plan.Action.Apply;
-import dev.baton.controller.plan.Action.ApplyReclaimPolicy;
-import dev.baton.controller.plan.Action.ApplySettings;
-import dev.baton.controller.plan.Action.AssignSlots;
-import dev.baton.controller.plan.Action.ClearArrival;
-import dev.baton.controller.plan.Action.ClearRequest;
-import dev.baton.controller.plan.Action.ClearSetAside;
-import dev.baton.controller.plan.Action.CloseSlot;
-import dev.baton.controller.plan.Action.CreatePod;
-import dev.baton.controller.plan.Action.CreateVolume;
-import dev.baton.controller.plan.Action.DeletePod;
-import dev.baton.controller.plan.Action.DeleteRevision;
-import dev.baton.controller.plan.Action.DeleteService;
-import dev.baton.controller.plan.Action.DeleteVolume;
-import dev.baton.controller.plan.Action.DeliverAcl;
-import dev.baton.controller.plan.Action.FinishSlot;
-import dev.baton.controller.plan.Action.Forget;
-import dev.baton.controller.plan.Action.GrowVolume;
-import dev.baton.controller.plan.Action.HandOver;
-import dev.baton.controller.plan.Action.Lead;
-import dev.baton.controller.plan.Action.MeasureSlots;
-import dev.baton.controller.plan.Action.Meet;
-import dev.baton.controller.plan.Action.Migrate;
-import dev.baton.controller.plan.Action.NoteListed;
-import dev.baton.controller.plan.Action.NoteRedirects;
-import dev.baton.controller.plan.Action.NoteSettings;
-import dev.baton.controller.plan.Action.NoteSyncs;
-import dev.baton.controller.plan.Action.Promote;
-import dev.baton.controller.plan.Action.Prove;
-import dev.baton.controller.plan.Action.RaiseEpoch;
-import dev.baton.controller.plan.Action.RecordLoss;
-import dev.baton.controller.plan.Action.Relabel;
-import dev.baton.controller.plan.Action.Release;
-import dev.baton.controller.plan.Action.Replicate;
-import dev.baton.controller.plan.Action.Restart;
-import dev.baton.controller.plan.Action.RestoreService;
-import dev.baton.controller.plan.Action.Retire;
-import dev.baton.controller.plan.Action.RotatePasswords;
-import dev.baton.controller.plan.Action.SetFilesAside;
-import dev.baton.controller.plan.Action.StoreSettings;
-import dev.baton.controller.plan.Action.TrySettings;
-import dev.baton.controller.plan.Action.TryUsers;
-import dev.baton.controller.plan.Reason;
+import dev.baton.controller.model.desired.Drift;
+import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.desired.ServerSettings;
+import dev.baton.controller.model.member.AppliedSettings;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.Membership;
+import dev.baton.controller.model.member.PendingStart;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.AddMember;
+import dev.baton.controller.plan.action.Action.Apply;
+import dev.baton.controller.plan.action.Action.ApplyReclaimPolicy;
+import dev.baton.controller.plan.action.Action.ApplySettings;
+import dev.baton.controller.plan.action.Action.AssignSlots;
+import dev.baton.controller.plan.action.Action.ClearPendingStart;
+import dev.baton.controller.plan.action.Action.ClearRequest;
+import dev.baton.controller.plan.action.Action.ClearSetAside;
+import dev.baton.controller.plan.action.Action.CloseSlot;
+import dev.baton.controller.plan.action.Action.CreatePod;
+import dev.baton.controller.plan.action.Action.CreateVolume;
+import dev.baton.controller.plan.action.Action.DeletePod;
+import dev.baton.controller.plan.action.Action.DeleteRevision;
+import dev.baton.controller.plan.action.Action.DeleteService;
+import dev.baton.controller.plan.action.Action.DeleteVolume;
+import dev.baton.controller.plan.action.Action.DeliverAcl;
+import dev.baton.controller.plan.action.Action.FinishSlot;
+import dev.baton.controller.plan.action.Action.Forget;
+import dev.baton.controller.plan.action.Action.GrowVolume;
+import dev.baton.controller.plan.action.Action.HandOver;
+import dev.baton.controller.plan.action.Action.Lead;
+import dev.baton.controller.plan.action.Action.MeasureSlots;
+import dev.baton.controller.plan.action.Action.Meet;
+import dev.baton.controller.plan.action.Action.Migrate;
+import dev.baton.controller.plan.action.Action.Promote;
+import dev.baton.controller.plan.action.Action.Prove;
+import dev.baton.controller.plan.action.Action.RaiseEpoch;
+import dev.baton.controller.plan.action.Action.RecordListed;
+import dev.baton.controller.plan.action.Action.RecordLoss;
+import dev.baton.controller.plan.action.Action.RecordRedirects;
+import dev.baton.controller.plan.action.Action.RecordSettings;
+import dev.baton.controller.plan.action.Action.RecordSyncs;
+import dev.baton.controller.plan.action.Action.Relabel;
+import dev.baton.controller.plan.action.Action.Release;
+import dev.baton.controller.plan.action.Action.Replicate;
+import dev.baton.controller.plan.action.Action.Restart;
+import dev.baton.controller.plan.action.Action.RestoreService;
+import dev.baton.controller.plan.action.Action.Retire;
+import dev.baton.controller.plan.action.Action.RotatePasswords;
+import dev.baton.controller.plan.action.Action.SetFilesAside;
+import dev.baton.controller.plan.action.Action.StoreSettings;
+import dev.baton.controller.plan.action.Action.TrySettings;
+import dev.baton.controller.plan.action.Action.TryUsers;
+import dev.baton.controller.plan.action.Reason;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -123,13 +123,13 @@ final class Actor {
             case HandOver handOver -> handOver(handOver);
             case Promote promote -> promote(server(promote.member()), promote.mode());
             case Release release -> release(release.member());
-            case NoteRedirects note -> pod(note.member()).handOver = Optional.of(note.updated());
+            case RecordRedirects note -> pod(note.member()).handOver = Optional.of(note.updated());
             case Prove prove -> {
                 require(kube.revisions.containsKey(prove.revision()), "not found");
                 referee.beforeProving(prove.revision());
                 kube.proofs.put(prove.revision(), prove.proof());
             }
-            case ClearArrival clear -> service(clear.member()).arrival = Optional.empty();
+            case ClearPendingStart clear -> service(clear.member()).pendingStart = Optional.empty();
             case DeleteVolume delete -> {
                 referee.beforeDeletingVolume(delete.member().id(), volume(delete.member()));
                 volume(delete.member()).terminating = true;
@@ -146,10 +146,10 @@ final class Actor {
                         && !clear.inUse().contains(token));
             case Action.Route route -> pod(route.member()).routed = true;
             case Action.Withdraw withdraw -> pod(withdraw.member()).routed = false;
-            case NoteListed note -> pod(note.member()).listedAt = Optional.of(note.at());
-            case Action.Keep keep -> service(keep.member()).tenure = Tenure.PERMANENT;
+            case RecordListed note -> pod(note.member()).listedAt = Optional.of(note.at());
+            case Action.Keep keep -> service(keep.member()).membership = Membership.REGULAR;
             case Lead lead -> pod(lead.member()).leads = true;
-            case NoteSyncs note -> pod(note.member()).syncBaseline = Optional.of(note.baseline());
+            case RecordSyncs note -> pod(note.member()).syncBaseline = Optional.of(note.baseline());
             case Migrate migrate -> migrate(server(migrate.member()), server(migrate.target()), migrate.slots());
             case FinishSlot finish -> finishSlot(server(finish.member()), server(finish.target()), finish.slot());
             case CloseSlot close -> world.marks.close(server(close.member()).shard(), close.slot());
@@ -163,7 +163,7 @@ final class Actor {
             case ClearSetAside clear -> throw new IllegalStateException("the model has no damaged files");
             case ApplySettings apply ->
                 require(settings.apply(apply.member(), server(apply.member()), apply.settings()), "ERR");
-            case NoteSettings note -> pod(note.member()).applied = note.note();
+            case RecordSettings note -> pod(note.member()).applied = note.note();
             case TryUsers trial -> {
                 server(trial.member());
                 settings.tryUsers(trial.users());
@@ -196,8 +196,8 @@ final class Actor {
         require(!kube.services.containsKey(add.id()), "its Service exists");
         Service service = new Service(world.name("10.96.0."));
         kube.services.put(add.id(), service);
-        service.tenure = add.tenure();
-        service.arrival = Optional.of(new Arrival(add.revision(), Optional.empty()));
+        service.membership = add.membership();
+        service.pendingStart = Optional.of(new PendingStart(add.revision(), Optional.empty()));
     }
 
     private void restoreService(Member member) {
@@ -240,8 +240,8 @@ final class Actor {
         Member member = restart.member();
         admitted(restart.revision());
         referee.beforeRolling(pod(member));
-        service(member).arrival =
-                Optional.of(new Arrival(restart.revision(), member.pod().map(MemberPod::uid)));
+        service(member).pendingStart =
+                Optional.of(new PendingStart(restart.revision(), member.pod().map(MemberPod::uid)));
         betweenCalls.run();
         remove(pod(member), member);
     }
@@ -262,8 +262,8 @@ final class Actor {
             betweenCalls.run();
         }
         service(member).retiredAt = Optional.of(snapshot.now());
-        service(member).arrival = Optional.empty();
-        service(member).tenure = Tenure.PERMANENT;
+        service(member).pendingStart = Optional.empty();
+        service(member).membership = Membership.REGULAR;
     }
 
     private void replicate(Valkey valkey, String primaryId) {

@@ -1,6 +1,6 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.server.Slots;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

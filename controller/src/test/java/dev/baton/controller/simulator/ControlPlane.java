@@ -1,6 +1,6 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.MemberPod;
+import dev.baton.controller.model.member.MemberPod;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

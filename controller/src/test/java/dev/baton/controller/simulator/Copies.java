@@ -1,7 +1,7 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.MemberId;
-import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.server.Replication;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;

@@ -1,7 +1,7 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.Replication;
-import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Slots;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

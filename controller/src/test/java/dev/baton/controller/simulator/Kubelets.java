@@ -1,7 +1,7 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.server.Replication;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;

@@ -1,11 +1,11 @@
 package dev.baton.controller.simulator;
 
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.model.MemberId;
-import dev.baton.controller.model.Revision;
-import dev.baton.controller.model.Settings;
-import dev.baton.controller.model.Shard;
-import dev.baton.controller.model.Trial;
+import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.desired.Trial;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.topology.Shard;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

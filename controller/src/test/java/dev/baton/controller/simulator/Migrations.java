@@ -1,7 +1,7 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.Slots;
-import dev.baton.controller.model.Transfers;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.server.Transfers;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.baton.controller.simulator;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.baton.controller.model.ClusterNode;
-import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Slots;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -2,26 +2,26 @@ package dev.baton.controller.simulator;
 
 import dev.baton.acl.UserLine;
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.model.ClusterNode;
-import dev.baton.controller.model.Desired;
-import dev.baton.controller.model.Drift;
-import dev.baton.controller.model.Limits;
-import dev.baton.controller.model.Location;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.MemberAddress;
-import dev.baton.controller.model.MemberId;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.MemberVolume;
-import dev.baton.controller.model.Ownership;
-import dev.baton.controller.model.Replication;
-import dev.baton.controller.model.Requests;
-import dev.baton.controller.model.Revisions;
-import dev.baton.controller.model.Security;
-import dev.baton.controller.model.Server;
-import dev.baton.controller.model.Shard;
-import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.model.Transfers;
+import dev.baton.controller.model.desired.Desired;
+import dev.baton.controller.model.desired.Drift;
+import dev.baton.controller.model.desired.Limits;
+import dev.baton.controller.model.desired.Requests;
+import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.desired.Security;
+import dev.baton.controller.model.member.Location;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberAddress;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.MemberVolume;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.server.Transfers;
+import dev.baton.controller.model.topology.Ownership;
+import dev.baton.controller.model.topology.Shard;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -155,7 +155,11 @@ final class Observer {
                     id,
                     Optional.ofNullable(kube.services.get(id))
                             .map(it -> new MemberAddress(
-                                    it.ip, pod != null && it.endpoint == pod, it.tenure, it.arrival, it.retiredAt)),
+                                    it.ip,
+                                    pod != null && it.endpoint == pod,
+                                    it.membership,
+                                    it.pendingStart,
+                                    it.retiredAt)),
                     Optional.ofNullable(kube.volumes.get(id))
                             .map(it -> new MemberVolume(
                                     it.bound,

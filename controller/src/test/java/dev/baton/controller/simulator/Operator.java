@@ -2,13 +2,13 @@ package dev.baton.controller.simulator;
 
 import static java.util.function.Predicate.not;
 
-import dev.baton.controller.model.Shard;
-import dev.baton.controller.model.Slots;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.plan.Action;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.Plan;
 import dev.baton.controller.plan.Planner;
-import dev.baton.controller.plan.Wait;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.status.Statuses;
 import java.util.ArrayList;
 import java.util.List;

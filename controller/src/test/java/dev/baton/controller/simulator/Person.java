@@ -1,10 +1,10 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.MemberId;
-import dev.baton.controller.model.Settings;
-import dev.baton.controller.model.Slots;
-import dev.baton.controller.plan.Reason;
-import dev.baton.controller.plan.Wait;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;

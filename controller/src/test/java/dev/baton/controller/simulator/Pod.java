@@ -1,12 +1,12 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.AppliedSettings;
-import dev.baton.controller.model.HandOverRecord;
-import dev.baton.controller.model.MemberId;
-import dev.baton.controller.model.MemberPod;
-import dev.baton.controller.model.Revision;
-import dev.baton.controller.model.Settings;
-import dev.baton.controller.model.SyncBaseline;
+import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.AppliedSettings;
+import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.SyncBaseline;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;

@@ -2,11 +2,11 @@ package dev.baton.controller.simulator;
 
 import static java.util.function.Predicate.not;
 
-import dev.baton.controller.model.Desired;
-import dev.baton.controller.model.MemberId;
-import dev.baton.controller.model.Replication;
-import dev.baton.controller.model.Shard;
-import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.desired.Desired;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.simulator.Violation.Kind;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.Replication;
+import dev.baton.controller.model.server.Replication;
 
 /** Connects replicas, syncs them, and streams writes to them, sometimes a step late. */
 final class ReplicationLinks {

@@ -1,7 +1,7 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.Arrival;
-import dev.baton.controller.model.Tenure;
+import dev.baton.controller.model.member.Membership;
+import dev.baton.controller.model.member.PendingStart;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +13,8 @@ final class Service {
     @Nullable
     Pod endpoint;
 
-    Tenure tenure = Tenure.PERMANENT;
-    Optional<Arrival> arrival = Optional.empty();
+    Membership membership = Membership.REGULAR;
+    Optional<PendingStart> pendingStart = Optional.empty();
     Optional<Instant> retiredAt = Optional.empty();
 
     Service(String ip) {

@@ -1,12 +1,12 @@
 package dev.baton.controller.simulator;
 
 import dev.baton.acl.UserLine;
-import dev.baton.controller.model.AppliedSettings;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.Settings;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.plan.Action.TrySettings;
-import dev.baton.controller.plan.Reason;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.AppliedSettings;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.plan.action.Action.TrySettings;
+import dev.baton.controller.plan.action.Reason;
 import java.util.List;
 
 /** The part of {@link Actor} that tries and applies settings and users. */

@@ -1,8 +1,8 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.plan.Action;
 import dev.baton.controller.plan.Plan;
 import dev.baton.controller.plan.Planner;
+import dev.baton.controller.plan.action.Action;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -3,7 +3,7 @@ package dev.baton.controller.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.plan.Planner;
-import dev.baton.controller.plan.SafetyRule;
+import dev.baton.controller.plan.rules.SafetyRule;
 import dev.baton.controller.simulator.Violation.Kind;
 import java.util.EnumSet;
 import java.util.OptionalLong;

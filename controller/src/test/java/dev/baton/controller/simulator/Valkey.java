@@ -1,8 +1,8 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.Replication;
-import dev.baton.controller.model.ServerSettings;
-import dev.baton.controller.model.Slots;
+import dev.baton.controller.model.desired.ServerSettings;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Slots;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;

@@ -12,12 +12,12 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import dev.baton.api.ConditionType;
 import dev.baton.controller.act.Outcome;
 import dev.baton.controller.fixture.Snapshots;
-import dev.baton.controller.model.Arrival;
-import dev.baton.controller.model.Member;
-import dev.baton.controller.model.Server;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.PendingStart;
+import dev.baton.controller.model.server.Server;
 import dev.baton.controller.plan.Plan;
-import dev.baton.controller.plan.Reason;
-import dev.baton.controller.plan.Wait;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.status.Conditions.Verdict;
 import java.util.List;
 import java.util.Optional;
@@ -37,7 +37,7 @@ class ConditionsTest {
 
     static Stream<Arguments> situations() {
         Member outdated = Snapshots.OUTDATED_PRIMARY;
-        Arrival added = new Arrival(TARGET, Optional.empty());
+        PendingStart added = new PendingStart(TARGET, Optional.empty());
         Member restarted = Snapshots.RESTARTING_REPLICA;
         return Stream.of(
                 arguments("at rest", report(PRIMARY, REPLICA), "Ready Available", "UpToDate"),

@@ -1,0 +1,21 @@
+package dev.baton.controller.kube;
+
+import dev.baton.controller.model.desired.Drift;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * How a cluster's supporting objects should be.
+ *
+ * @param drifted for each object that differs, what it should be
+ * @param rotatedPasswords the system Secret as it is after one more step of rotation
+ */
+public record Rendering(String aclVersion, Map<Drift, HasMetadata> drifted, Supplier<Secret> rotatedPasswords) {
+    @Override
+    public String toString() {
+        // The objects include Secrets.
+        return "rendering of " + drifted.keySet();
+    }
+}

@@ -1,9 +1,0 @@
-package dev.baton.controller.model;
-
-/**
- * Written on the pod of a replica that is slow to sync: its primary's counters at that time. Valkey counts restarted
- * syncs only on the primary, and only since it started.
- *
- * @param episode names the primary's process and the replica's spell of being unready
- */
-public record SyncBaseline(String episode, long fullSyncs, long bufferOverruns) {}

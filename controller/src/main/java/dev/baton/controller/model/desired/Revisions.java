@@ -1,0 +1,56 @@
+package dev.baton.controller.model.desired;
+
+import dev.baton.acl.FullSync;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The revisions that are stored for a cluster, by id.
+ *
+ * @param target the one that the spec asks for
+ * @param proofs for each revision that a member has served on, its place in the order of those proofs
+ * @param settings for each revision, the live settings that one of its servers has accepted
+ * @param trial that of the target's next live settings
+ */
+public record Revisions(
+        String target,
+        Map<String, Revision> stored,
+        Map<String, Long> proofs,
+        Map<String, Settings> settings,
+        Optional<Trial> trial) {
+
+    /** The revision that was proven last. Lost pods come back on it until the target is proven too. */
+    public Optional<String> lastProven() {
+        return proofs.entrySet().stream().max(Map.Entry.comparingByValue()).map(Map.Entry::getKey);
+    }
+
+    public boolean targetIsProven() {
+        return lastProven().filter(target::equals).isPresent();
+    }
+
+    public long nextProof() {
+        return proofs.values().stream().mapToLong(Long::longValue).max().orElse(0) + 1;
+    }
+
+    public Settings settingsOf(String id) {
+        return settings.getOrDefault(id, Settings.NONE);
+    }
+
+    /** A new revision begins with values that servers have taken. Its first pod then tries the rest. */
+    public Settings settingsForNew(Settings wanted) {
+        return lastProven().map(this::settingsOf).orElse(Settings.NONE).stillIn(wanted);
+    }
+
+    /** Dual-channel from when it is wanted until no stored revision has it, since older pods keep their settings. */
+    public FullSync fullSync(Settings wanted) {
+        return Stream.concat(Stream.of(wanted), settings.values().stream())
+                        .anyMatch(it -> it.isOn("dual-channel-replication-enabled"))
+                ? FullSync.DUAL_CHANNEL
+                : FullSync.SINGLE_CHANNEL;
+    }
+
+    public Optional<Revision> find(String id) {
+        return Optional.ofNullable(stored.get(id));
+    }
+}

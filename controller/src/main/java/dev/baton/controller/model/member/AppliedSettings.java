@@ -1,0 +1,37 @@
+package dev.baton.controller.model.member;
+
+import dev.baton.controller.model.desired.Settings;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Written on a pod: which settings its server has been given.
+ *
+ * @param runId the process that took them
+ * @param id empty while they are being applied
+ * @param names every setting that may differ from its default there
+ */
+public record AppliedSettings(String runId, String id, List<String> names) {
+
+    public static final AppliedSettings NONE = new AppliedSettings("", "", List.of());
+
+    /** For a pod whose server has yet to start, from a file with these settings. */
+    public static AppliedSettings inFile(Settings settings) {
+        return NONE.taken("", settings);
+    }
+
+    /** No name is ever dropped: the next process may start from a file that still has it. */
+    public AppliedSettings taken(String process, Settings settings) {
+        return new AppliedSettings(process, settings.id(), aboutToTake(settings).names());
+    }
+
+    public AppliedSettings aboutToTake(Settings settings) {
+        return new AppliedSettings(
+                runId,
+                "",
+                Stream.concat(names.stream(), settings.values().keySet().stream())
+                        .distinct()
+                        .sorted()
+                        .toList());
+    }
+}

@@ -1,0 +1,106 @@
+package dev.baton.controller.model.member;
+
+import dev.baton.controller.model.server.Server;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** One place in a shard, with whichever of its parts exist. */
+public record Member(
+        MemberId id,
+        Optional<MemberAddress> address,
+        Optional<MemberVolume> volume,
+        Optional<MemberPod> pod,
+        Server server) {
+
+    public Optional<Server.Up> up() {
+        return server instanceof Server.Up up ? Optional.of(up) : Optional.empty();
+    }
+
+    public boolean isUp() {
+        return server instanceof Server.Up;
+    }
+
+    public boolean isDown() {
+        return server instanceof Server.Down;
+    }
+
+    public boolean isSilent() {
+        return server instanceof Server.Silent;
+    }
+
+    public boolean isSilent(Server.Silence kind) {
+        return server instanceof Server.Silent silent && silent.kind() == kind;
+    }
+
+    public boolean serverIs(Predicate<Server.Up> test) {
+        return server instanceof Server.Up up && test.test(up);
+    }
+
+    public boolean podIs(Predicate<MemberPod> test) {
+        return pod.isPresent() && test.test(pod.get());
+    }
+
+    public boolean isUnreadyFor(Duration time, Instant now) {
+        return pod.flatMap(MemberPod::unreadySince)
+                .filter(since -> !now.isBefore(since.plus(time)))
+                .isPresent();
+    }
+
+    public boolean is(Member other) {
+        return id.equals(other.id);
+    }
+
+    public boolean isRetired() {
+        return address.flatMap(MemberAddress::retiredAt).isPresent()
+                || volume.filter(MemberVolume::retired).isPresent();
+    }
+
+    public boolean runs(String revision) {
+        return podIs(it -> it.revision().equals(revision));
+    }
+
+    /** Whether it could hold data that Baton cannot see: in a silent process, or on a volume that none has opened. */
+    public boolean mayHideData() {
+        return isSilent() || (isDown() && volume.filter(MemberVolume::bound).isPresent());
+    }
+
+    /** Whether other servers mean this member when they give that address. */
+    public boolean hasAddress(String ip) {
+        return address.filter(it -> it.ip().equals(ip)).isPresent()
+                || podIs(it -> it.announces().equals(ip));
+    }
+
+    public Optional<PendingStart> pendingStart() {
+        return address.flatMap(MemberAddress::pendingStart);
+    }
+
+    /** Whether Baton has restarted it, and it does not serve again yet. */
+    public boolean isRestarting() {
+        return pendingStart().flatMap(PendingStart::replaces).isPresent();
+    }
+
+    /** Whether a surge added it. */
+    public boolean isTemporary() {
+        return address.filter(it -> it.membership() == Membership.SURGE).isPresent();
+    }
+
+    /** Whether its Service leads to its pod. */
+    public boolean isListed() {
+        return address.filter(MemberAddress::listsPod).isPresent();
+    }
+
+    public Optional<HandOverRecord> handOver() {
+        return pod.flatMap(it -> it.notes().handOver());
+    }
+
+    public Optional<String> trouble() {
+        return isUp() ? Optional.empty() : pod.flatMap(MemberPod::trouble);
+    }
+
+    @Override
+    public String toString() {
+        return id.name();
+    }
+}

@@ -1,0 +1,125 @@
+package dev.baton.controller.model.server;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The Valkey process of a member, as far as it can be known. */
+public sealed interface Server {
+
+    /** Kubernetes shows that no process runs. */
+    public record Down() implements Server {}
+
+    /** A process may run, but did not answer. It is unknown: never empty, and never gone. */
+    public record Silent(Silence kind, String detail) implements Server {}
+
+    /** Why a server gave no usable answer. */
+    public enum Silence {
+        NO_ANSWER,
+        /** Nothing listens yet, as while the start script holds the server back. */
+        NOT_LISTENING,
+        LOADING,
+        WRONG_PASSWORD,
+        COMMAND_REFUSED
+    }
+
+    /**
+     * A server that answered.
+     *
+     * @param peers its beliefs about every node, itself included, by id
+     */
+    public record Up(
+            ClusterNode self,
+            Map<String, ClusterNode> peers,
+            Replication replication,
+            Vitals vitals,
+            Access access,
+            Usage usage,
+            Transfers transfers)
+            implements Server {
+
+        public String id() {
+            return self.id();
+        }
+
+        public boolean isReplica() {
+            return self.role() == ClusterNode.Role.REPLICA;
+        }
+
+        /** Whether it is a replica whose memory holds what its primary sent it. */
+        public boolean hasLiveCopy() {
+            return isReplica() && replication.linkedSinceStart();
+        }
+
+        public boolean hasDiverged() {
+            return hasGap(Replication.Gap.DIVERGED) || hasGap(Replication.Gap.DIVERGED_EARLIER);
+        }
+
+        public boolean hasGap(Replication.Gap gap) {
+            return replication.gap() == gap;
+        }
+
+        public Optional<ClusterNode> peer(String id) {
+            return Optional.ofNullable(peers.get(id));
+        }
+    }
+
+    /**
+     * What a server holds and does.
+     *
+     * @param runId changes with every start of the process
+     * @param redirects how many requests it has answered with MOVED
+     * @param startedEmpty it has loaded no data, from disk or from a primary
+     * @param takesRequests it does not answer CLUSTERDOWN
+     * @param handingOver it has paused writes for a failover
+     * @param dismissed it is a replica whose stop script has nothing left to do but leave its Service
+     */
+    public record Vitals(
+            String runId,
+            long keys,
+            long redirects,
+            boolean startedEmpty,
+            boolean takesRequests,
+            boolean handingOver,
+            boolean dismissed) {}
+
+    /**
+     * What a server is, and how it uses its memory.
+     *
+     * @param usedBytes what counts against {@code maxmemory}
+     * @param dataBytes the part of that which is keys and values
+     * @param maxBytes zero if there is no {@code maxmemory}
+     * @param fullSyncs how many full syncs it has begun as a primary
+     * @param bufferOverruns how many clients, replicas included, it has dropped for too large an output buffer
+     */
+    public record Usage(
+            int majorVersion,
+            long usedBytes,
+            long dataBytes,
+            long maxBytes,
+            boolean appendOnly,
+            long fullSyncs,
+            long bufferOverruns,
+            Disk disk) {
+        public boolean migratesSlots() {
+            return majorVersion >= 9;
+        }
+    }
+
+    /** How a server's writing to disk goes. */
+    public enum Disk {
+        FINE,
+        REWRITING_APPEND_ONLY_FILE,
+        APPEND_ONLY_FILE_FAILED,
+        SNAPSHOT_FAILED
+    }
+
+    /**
+     * The state of a server's ACL.
+     *
+     * @param acceptsReplicas its pod has let it become a source, which a blank server is not
+     * @param canStopThreads its pod has found the library without which stopping a thread crashes it
+     * @param refusals commands that it has just refused to system users
+     */
+    public record Access(String aclVersion, boolean acceptsReplicas, boolean canStopThreads, List<String> refusals) {}
+}

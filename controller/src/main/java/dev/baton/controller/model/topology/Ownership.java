@@ -1,0 +1,148 @@
+package dev.baton.controller.model.topology;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
+import static java.util.Comparator.comparingLong;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.server.Slots;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Works out, from servers' views that may disagree, which nodes own slots and for which shard. */
+public final class Ownership {
+
+    private Ownership() {}
+
+    /**
+     * Groups members into shards, and gives each shard its claims.
+     *
+     * @param lastSeen by shard index
+     */
+    public static List<Shard> shards(int wanted, List<Member> members, Map<Integer, Shard.LastSeen> lastSeen) {
+        Map<Integer, List<Member>> byShard = members.stream()
+                .sorted(comparing(Member::id))
+                .collect(groupingBy(member -> member.id().shard()));
+        // A shard that is to go is listed for as long as anything is left of it.
+        int count = Stream.concat(
+                        byShard.keySet().stream(),
+                        lastSeen.entrySet().stream()
+                                .filter(seen -> !seen.getValue().slots().isEmpty())
+                                .map(Map.Entry::getKey))
+                .mapToInt(index -> index + 1)
+                .reduce(wanted, Math::max);
+        Map<String, Integer> answering = new HashMap<>();
+        members.forEach(member -> member.up()
+                .ifPresent(up -> answering.putIfAbsent(up.id(), member.id().shard())));
+        List<ClusterNode> all = claims(members);
+        Map<Integer, List<ClusterNode>> claims = new HashMap<>();
+        List<ClusterNode> homeless = new ArrayList<>();
+        for (ClusterNode claim : all) {
+            Optional.ofNullable(answering.get(claim.id()))
+                    .or(() -> shardOf(claim, members))
+                    .ifPresentOrElse(
+                            shard -> claims.computeIfAbsent(shard, first -> new ArrayList<>())
+                                    .add(claim),
+                            () -> homeless.add(claim));
+        }
+        // As when a cluster is created again on its volumes: an owner that nobody can place may be on any that is still
+        // closed.
+        Set<Integer> hiding = members.stream()
+                .filter(member -> !homeless.isEmpty() && member.mayHideData() && !member.isRetired())
+                .map(member -> member.id().shard())
+                .filter(not(claims::containsKey))
+                .collect(toSet());
+        for (ClusterNode claim : homeless) {
+            int shard =
+                    likeliest(claim, lastSeen, count, index -> hiding.contains(index) && !claims.containsKey(index));
+            claims.computeIfAbsent(shard, first -> new ArrayList<>()).add(claim);
+            claims.get(shard).sort(comparingInt(all::indexOf));
+        }
+        boolean allOwned = Slots.union(all.stream().map(ClusterNode::slots)).equals(Slots.ALL);
+        return IntStream.range(0, count)
+                .mapToObj(index -> new Shard(
+                        index,
+                        byShard.getOrDefault(index, List.of()),
+                        claims.getOrDefault(index, List.of()),
+                        lastSeen.getOrDefault(index, Shard.LastSeen.NEVER),
+                        allOwned && !claims.containsKey(index) && !hiding.contains(index)))
+                .toList();
+    }
+
+    // A node that answers speaks for itself; for any other, the newest hearsay counts. As in Valkey, a slot that is
+    // claimed twice goes to the higher epoch.
+    private static List<ClusterNode> claims(List<Member> members) {
+        List<Server.Up> servers =
+                members.stream().flatMap(member -> member.up().stream()).toList();
+        Map<String, ClusterNode> nodes = new HashMap<>();
+        for (Gossip view : Gossip.among(members)) {
+            for (ClusterNode peer : view.nodes().values()) {
+                if (peer.ownsSlots()) {
+                    nodes.merge(peer.id(), peer, (one, other) -> other.epoch() > one.epoch() ? other : one);
+                }
+            }
+        }
+        servers.forEach(server -> nodes.put(server.id(), server.self()));
+
+        List<ClusterNode> newestFirst = nodes.values().stream()
+                .filter(ClusterNode::ownsSlots)
+                .sorted(comparingLong(ClusterNode::epoch).reversed().thenComparing(ClusterNode::id))
+                .toList();
+        if (newestFirst.stream().mapToInt(node -> node.slots().size()).sum()
+                == Slots.union(newestFirst.stream().map(ClusterNode::slots)).size()) {
+            return newestFirst;
+        }
+        List<ClusterNode> claims = new ArrayList<>();
+        Slots taken = Slots.NONE;
+        for (ClusterNode node : newestFirst) {
+            Slots left = node.slots().minus(taken);
+            if (!left.isEmpty()) {
+                claims.add(node.withSlots(left));
+                taken = taken.plus(left);
+            }
+        }
+        return claims;
+    }
+
+    private static Optional<Integer> shardOf(ClusterNode claim, List<Member> members) {
+        return shardWhere(members, member -> member.hasAddress(claim.address()))
+                .or(() -> shardWhere(
+                        members, member -> member.serverIs(up -> up.self().isReplicaOf(claim.id()))));
+    }
+
+    // Where its slots were last seen. Failing that, a shard that may hold an owner, and then the one that they began
+    // in.
+    private static int likeliest(
+            ClusterNode claim, Map<Integer, Shard.LastSeen> lastSeen, int count, Predicate<Integer> mayHoldAnOwner) {
+        return IntStream.range(0, count)
+                .boxed()
+                .max(comparingInt((Integer shard) -> claim.slots()
+                                .within(lastSeen.getOrDefault(shard, Shard.LastSeen.NEVER)
+                                        .slots())
+                                .size())
+                        .thenComparing(mayHoldAnOwner::test)
+                        .thenComparingInt(shard -> claim.slots()
+                                .within(Slots.evenShare(shard, count))
+                                .size()))
+                .orElseThrow();
+    }
+
+    private static Optional<Integer> shardWhere(List<Member> members, Predicate<Member> test) {
+        return members.stream()
+                .filter(test)
+                .findFirst()
+                .map(member -> member.id().shard());
+    }
+}

@@ -1,9 +1,0 @@
-package dev.baton.controller.plan;
-
-/** What a step proposes: something to do, or a reason why it cannot go on yet. */
-public sealed interface Move permits Action, Wait {
-    /** Whether nothing will come of it until a person steps in. */
-    default boolean needsPerson() {
-        return this instanceof Wait wait && wait.reason().needsPerson();
-    }
-}

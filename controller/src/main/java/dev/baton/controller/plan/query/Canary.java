@@ -1,0 +1,77 @@
+package dev.baton.controller.plan.query;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Optional;
+
+/** One member must serve on a new revision before any other moves to it. This says who that is, and what others run. */
+public final class Canary {
+
+    private Canary() {}
+
+    /** Whether the target is unproven while another revision still runs. If none does, there is nothing to protect. */
+    public static boolean isNeeded(Snapshot snapshot) {
+        String target = snapshot.revisions().target();
+        return !snapshot.revisions().targetIsProven()
+                && snapshot.members()
+                        .filter(member ->
+                                !member.runs(target) && member.trouble().isEmpty())
+                        .anyMatch(member -> member.isSilent() || snapshot.serves(member));
+    }
+
+    /** Whether the target, not yet marked as proven, has had a healthy member for {@code canarySeconds}. */
+    public static boolean hasProvenTarget(Snapshot snapshot) {
+        return !snapshot.revisions().targetIsProven()
+                && (snapshot.settingsAreAccepted()
+                        || snapshot.revisions().lastProven().isEmpty())
+                && watchedUntil(snapshot)
+                        .filter(end -> !snapshot.now().isBefore(end) || !isNeeded(snapshot))
+                        .isPresent()
+                && snapshot.members()
+                        .anyMatch(member -> isHealthyOnTarget(snapshot, member)
+                                && snapshot.shardOf(member).whyNotSynced(member).isEmpty());
+    }
+
+    /** When the canary will have been healthy for long enough; empty while it is not healthy. */
+    public static Optional<Instant> watchedUntil(Snapshot snapshot) {
+        int seconds = snapshot.desired().rollout().canarySeconds();
+        return snapshot.members()
+                .filter(member -> isHealthyOnTarget(snapshot, member))
+                // With no time to wait, a node whose clock is ahead must not cause any.
+                .map(member -> seconds == 0
+                        ? snapshot.now()
+                        : member.pod()
+                                .flatMap(MemberPod::readySince)
+                                .orElse(snapshot.now())
+                                .plusSeconds(seconds))
+                .min(Comparator.naturalOrder());
+    }
+
+    // Ready, too, because a sidecar can fail beside a server that works.
+    private static boolean isHealthyOnTarget(Snapshot snapshot, Member member) {
+        return member.runs(snapshot.revisions().target()) && member.podIs(MemberPod::ready) && snapshot.serves(member);
+    }
+
+    /** Whether a member is on the target revision, or on its way there. */
+    public static boolean isOnTarget(Snapshot snapshot, Member member) {
+        String target = snapshot.revisions().target();
+        return member.runs(target)
+                || member.pendingStart()
+                        .filter(it -> it.revision().equals(target))
+                        .isPresent();
+    }
+
+    /** The revision for a pod that is not the canary. */
+    public static String safeRevision(Snapshot snapshot) {
+        Revisions revisions = snapshot.revisions();
+        return isNeeded(snapshot) ? revisions.lastProven().orElse(revisions.target()) : revisions.target();
+    }
+
+    public static String revisionFor(Snapshot snapshot, Member member) {
+        return isOnTarget(snapshot, member) ? snapshot.revisions().target() : safeRevision(snapshot);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.baton.controller.plan.query;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
+import java.time.Duration;
+
+/** What status says while Baton cannot tell who holds a shard's data. */
+public final class Doubts {
+    // Where the cluster can elect a primary by itself, it has done so by now.
+    private static final Duration ELECTION = Duration.ofSeconds(30);
+
+    /** No message advises deleting what may hold data. The docs say how, and what it costs. */
+    public static final String GIVING_UP = ". If that copy is not needed, see \"Giving up a copy\" in docs/faults.md";
+
+    private Doubts() {}
+
+    public static Wait awaitSilent(Snapshot snapshot, Member silent) {
+        return awaitSilent(snapshot, silent, "it has no primary, and " + silent + " does not answer but may still run");
+    }
+
+    public static Wait awaitSilent(Snapshot snapshot, Member silent, String doubt) {
+        Shard shard = snapshot.shardOf(silent);
+        boolean lasting = silent.isSilent(Server.Silence.NO_ANSWER)
+                && (silent.isUnreadyFor(ELECTION, snapshot.now())
+                        || (snapshot.voters().count() < snapshot.quorum()
+                                && shard.owner()
+                                        .filter(owner -> snapshot.isFailing(owner.id()))
+                                        .isPresent()));
+        // A server that is loading may be the primary when it has done.
+        boolean loading = shard.all().stream().anyMatch(member -> member.isSilent(Server.Silence.LOADING));
+        return lasting && !loading
+                ? Approval.request(snapshot, shard, doubt)
+                : Wait.inShard(shard.index(), Reason.HELD_BY_RULE, doubt);
+    }
+
+    public static Wait awaitRescue(Member member, String why) {
+        return Wait.inShard(
+                member.id().shard(),
+                Reason.TOPOLOGY_UNCLEAR,
+                member + " " + why + ", so Baton leaves it as it is. Copy what you need from it" + GIVING_UP);
+    }
+
+    public static Wait awaitVolume(int shard, Member member) {
+        return member.trouble()
+                .map(trouble -> Wait.inShard(
+                        shard,
+                        Reason.VOLUME_MAY_HOLD_DATA,
+                        "the volume of " + member + " may hold the only copy, but its pod cannot start ("
+                                + trouble
+                                + "). Remove the cause or revert the spec" + GIVING_UP))
+                .orElseGet(() ->
+                        Wait.inShard(shard, Reason.HELD_BY_RULE, "waiting for " + member + ", which may hold data"));
+    }
+}

@@ -1,0 +1,59 @@
+package dev.baton.controller.plan.query;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.RecordRedirects;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * A former primary stays for as long as clients still call it, up to {@code drainSeconds}. No fixed time would do:
+ * some clients refresh their map at once, others only every so often.
+ */
+public final class Drain {
+
+    private static final Duration QUIET = Duration.ofSeconds(2);
+    private static final Duration BETWEEN_NOTES = Duration.ofMillis(200);
+
+    private Drain() {}
+
+    /** Whether clients may still be calling this former primary. */
+    public static boolean isUnderWay(Snapshot snapshot, Member member) {
+        if (member.handOver().isEmpty() || member.isDown()) {
+            return false;
+        }
+        HandOverRecord record = member.handOver().get();
+        if (member.isSilent()) {
+            return !isOverdue(snapshot, record);
+        }
+        long count = member.up().orElseThrow().vitals().redirects();
+        return record.redirects()
+                .map(noted -> !isOverdue(snapshot, record)
+                        && (noted.count() != count || !snapshot.hasPassed(QUIET, noted.at())))
+                .orElseGet(() -> member.serverIs(up -> !up.self().ownsSlots()) && !isOverdue(snapshot, record));
+    }
+
+    public static Optional<Action> note(Snapshot snapshot, Member member) {
+        if (!member.serverIs(Server.Up::isReplica) || member.handOver().isEmpty()) {
+            return Optional.empty();
+        }
+        HandOverRecord record = member.handOver().get();
+        long count = member.up().orElseThrow().vitals().redirects();
+        boolean due = record.redirects()
+                .map(noted -> noted.count() != count
+                        && snapshot.hasPassed(BETWEEN_NOTES, noted.at())
+                        && !isOverdue(snapshot, record))
+                .orElse(true);
+        return due
+                ? Optional.of(new RecordRedirects(member, record.withRedirects(count, snapshot.now())))
+                : Optional.empty();
+    }
+
+    private static boolean isOverdue(Snapshot snapshot, HandOverRecord record) {
+        return snapshot.hasPassed(
+                Duration.ofSeconds(snapshot.desired().rollout().drainSeconds()), record.at());
+    }
+}

@@ -1,0 +1,43 @@
+package dev.baton.controller.plan.query;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.topology.Shard;
+import java.util.Optional;
+
+/** Which nodes and volumes can never come back. */
+public final class LostNodes {
+    private LostNodes() {}
+
+    public static boolean isDead(Snapshot snapshot, ClusterNode node) {
+        Optional<Member> home = snapshot.everyMember()
+                .filter(other -> other.hasAddress(node.address()))
+                .findFirst();
+        // A node that is known only by gossip shows a pod IP, which names no member. It could be any that is away.
+        boolean mayReturn = home.isPresent()
+                ? mayHideId(snapshot, home.get())
+                : node.contact() == ClusterNode.Contact.CONNECTED
+                        || snapshot.everyMember().anyMatch(other -> mayHideId(snapshot, other));
+        // Once every slot has a primary that answers, a view that still gives some to this node is only stale.
+        boolean needed = (node.ownsSlots() && !snapshot.everySlotHasOnePrimary())
+                || snapshot.shards().stream()
+                        .flatMap(shard -> shard.claims().stream())
+                        .anyMatch(claim -> claim.id().equals(node.id()))
+                || snapshot.servers().anyMatch(server -> server.self().isReplicaOf(node.id()));
+        return !mayReturn && !needed;
+    }
+
+    // A container that restarts finds its id in the pod's own directory, volume or not.
+    private static boolean mayHideId(Snapshot snapshot, Member member) {
+        return (member.isDown() && member.pod().isPresent())
+                || (member.mayHideData() && !isSpent(snapshot.shardOf(member), member));
+    }
+
+    /** A retired member's volume is never opened again, unless it is the owner's. */
+    public static boolean isSpent(Shard shard, Member member) {
+        return member.isRetired()
+                && member.isDown()
+                && shard.ownersMember().filter(member::is).isEmpty();
+    }
+}

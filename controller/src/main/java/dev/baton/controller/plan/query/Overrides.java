@@ -1,0 +1,82 @@
+package dev.baton.controller.plan.query;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.steps.config.Configure;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Settings that Baton puts above the spec's for a time. {@link Configure} puts the spec's back. */
+public final class Overrides {
+    // A hand-over has ended by now, one way or the other, and the replicas have reconnected.
+    private static final Duration HAND_OVER = Duration.ofSeconds(7);
+
+    private final Snapshot snapshot;
+    private final boolean slotsMove;
+
+    Overrides(Snapshot snapshot) {
+        this.snapshot = snapshot;
+        slotsMove = Resharding.isUnderWay(snapshot);
+    }
+
+    /** Those that hold for as long as the snapshot shows their cause. */
+    Settings lasting(Member member) {
+        Map<String, String> values = new TreeMap<>();
+        if (slotsMove && IoThreads.canBeStopped(snapshot, member)) {
+            values.put("io-threads", "1");
+        }
+        // Older pods keep their settings, but a roll counts on no more replicas than the spec asks for.
+        int minReplicas = snapshot.desired().settings().minReplicas();
+        if (member.podIs(pod -> snapshot.revisions().settingsOf(pod.revision()).minReplicas() > minReplicas)) {
+            values.put("min-replicas-to-write", String.valueOf(minReplicas));
+        }
+        // Valkey would elect it although a better copy exists. Baton can still promote it.
+        if (member.serverIs(up -> up.hasDiverged()
+                || (up.hasGap(Replication.Gap.FELL_BEHIND) && member.volume().isPresent()))) {
+            values.put("cluster-replica-no-failover", "yes");
+        }
+        return new Settings(values);
+    }
+
+    /** Those that a replica has while it takes over. */
+    public static Settings forHandOver(Snapshot snapshot, Member primary, Member replica) {
+        Map<String, String> values = new TreeMap<>();
+        // Clients reach a new primary a moment before its replicas do.
+        if (replica.podIs(pod -> snapshot.revisions().settingsOf(pod.revision()).minReplicas() > 0)) {
+            values.put("min-replicas-to-write", "0");
+        }
+        // It may lack a command that is first sent after Baton's last look. It must then end, and not take over.
+        if (!software(snapshot, primary).equals(software(snapshot, replica))) {
+            values.put("propagation-error-behavior", "panic-on-replicas");
+        }
+        return new Settings(values);
+    }
+
+    /** Whether a member may have those of {@link #forHandOver}, and still needs them. */
+    static boolean areInForceForHandOver(Snapshot snapshot, Member member) {
+        Shard shard = snapshot.shardOf(member);
+        return DueSettings.noted(member).id().isEmpty()
+                && shard.membersBeside(member).stream()
+                        .anyMatch(former -> former.handOver()
+                                .filter(record ->
+                                        record.error().isEmpty() && !snapshot.hasPassed(HAND_OVER, record.at()))
+                                .isPresent())
+                && !(shard.isPrimary(member) && shard.members().stream().allMatch(shard::serves));
+    }
+
+    private static Optional<List<String>> software(Snapshot snapshot, Member member) {
+        return member.pod()
+                .flatMap(pod -> snapshot.revisions().find(pod.revision()))
+                .map(revision -> Stream.concat(
+                                Stream.of(revision.image()),
+                                revision.config().getOrDefault("loadmodule", List.of()).stream())
+                        .toList());
+    }
+}

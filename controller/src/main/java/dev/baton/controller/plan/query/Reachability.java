@@ -1,0 +1,33 @@
+package dev.baton.controller.plan.query;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Whether clients can use a member at its address. */
+public final class Reachability {
+    // By default kube-proxy takes up changes once a second.
+    private static final Duration PROXIES_CATCH_UP = Duration.ofMillis(1500);
+
+    private Reachability() {}
+
+    /** Why clients may not reach a member at its address; empty if they can. */
+    public static Optional<String> whyUnreachable(Snapshot snapshot, Member member) {
+        if (!member.isListed()) {
+            return Optional.of("its Service does not list it yet");
+        }
+        boolean routed = member.pod()
+                .flatMap(pod -> pod.notes().listedAt())
+                .filter(since -> snapshot.hasPassed(PROXIES_CATCH_UP, since))
+                .isPresent();
+        return routed ? Optional.empty() : Optional.of("the nodes may not route its address yet");
+    }
+
+    /** A blank server that was alone for 2 s answers CLUSTERDOWN for up to 5 s more, unless it becomes a replica. */
+    public static Optional<String> whyRefusing(Member member) {
+        return member.serverIs(up -> up.vitals().takesRequests())
+                ? Optional.empty()
+                : Optional.of("it answers CLUSTERDOWN");
+    }
+}

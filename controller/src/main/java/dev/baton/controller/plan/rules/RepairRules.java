@@ -1,0 +1,188 @@
+package dev.baton.controller.plan.rules;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.AssignSlots;
+import dev.baton.controller.plan.action.Action.Forget;
+import dev.baton.controller.plan.action.Action.OnMember;
+import dev.baton.controller.plan.action.Action.Promote;
+import dev.baton.controller.plan.action.Action.RecordLoss;
+import dev.baton.controller.plan.action.Action.Release;
+import dev.baton.controller.plan.action.Action.Replicate;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.query.Approval;
+import dev.baton.controller.plan.query.Doubts;
+import dev.baton.controller.plan.query.HeldStarts;
+import dev.baton.controller.plan.query.LostNodes;
+import java.util.List;
+import java.util.Optional;
+
+/** When a repair may act. In doubt it does not, and says what it needs. {@link SafetyRule} names each rule. */
+final class RepairRules {
+
+    private RepairRules() {}
+
+    static Optional<Wait> bestCopyInherits(Action action, Snapshot snapshot, List<Action> planned) {
+        if (!(action instanceof Promote || action instanceof RecordLoss || action instanceof AssignSlots)) {
+            return Optional.empty();
+        }
+        Member heir = ((OnMember) action).member();
+        Shard shard = snapshot.shardOf(heir);
+        if (shard.isPrimary(heir)) {
+            return Optional.empty();
+        }
+        boolean liveCopy = heir.serverIs(Server.Up::hasLiveCopy);
+        boolean current = liveCopy && heir.serverIs(up -> !up.hasDiverged() && !up.hasGap(Replication.Gap.FELL_BEHIND));
+        for (Member other : shard.all()) {
+            // A start script that still holds its server back cannot reach the replica, so Baton promotes it.
+            boolean yields = liveCopy && HeldStarts.isHeld(snapshot, other);
+            if (other.isSilent() && !yields && !Approval.givesUp(snapshot, other)) {
+                return Optional.of(Doubts.awaitSilent(snapshot, other));
+            }
+            // A pod's status can lag behind a server that has started, and even taken over.
+            if (other.isDown() && other.pod().isPresent() && snapshot.isHeard(other)) {
+                return Optional.of(Wait.inShard(
+                        shard.index(),
+                        Reason.HELD_BY_RULE,
+                        other + " seems gone, but other servers still hear from it"));
+            }
+            // A replica that followed its primary to the end is newer than any disk.
+            if (!current && other.mayHideData() && !other.isSilent() && !LostNodes.isSpent(shard, other)) {
+                return Optional.of(Doubts.awaitVolume(shard.index(), other));
+            }
+            if (!liveCopy
+                    && snapshot.followsAnotherShard(other)
+                    && other.serverIs(up -> up.vitals().keys() > 0)) {
+                return Optional.of(
+                        Doubts.awaitRescue(other, "may hold the best copy, but follows another shard's primary"));
+            }
+        }
+        if (wouldTakeSlotsBack(snapshot, heir)) {
+            return Optional.of(Wait.inShard(
+                    shard.index(), Reason.HELD_BY_RULE, heir + " has yet to hear that slots have left its shard"));
+        }
+        // Kubernetes can be wrong about a pod, as after a forced deletion. The servers must have lost the owner too.
+        boolean linked = heir.serverIs(up -> up.replication().link() == Replication.Link.UP);
+        boolean ownerHeard = shard.owner()
+                .filter(owner -> snapshot.isHeard(owner.id()) || (linked && !snapshot.isFailing(owner.id())))
+                .isPresent();
+        return ownerHeard
+                ? Optional.of(Wait.inShard(
+                        shard.index(),
+                        Reason.HELD_BY_RULE,
+                        "its primary seems gone, but other servers still hear from it"))
+                : Optional.empty();
+    }
+
+    // A replica claims all that it believes its primary had. The shard that has those slots now would drop their keys.
+    private static boolean wouldTakeSlotsBack(Snapshot snapshot, Member heir) {
+        Slots believed = heir.up()
+                .flatMap(up -> up.self().follows().flatMap(up::peer))
+                .map(ClusterNode::slots)
+                .orElse(Slots.NONE);
+        return snapshot.shards().stream()
+                .anyMatch(other -> other.index() != heir.id().shard()
+                        && !believed.within(other.slots()).isEmpty());
+    }
+
+    static Optional<Wait> noSecondBootstrap(Action action, Snapshot snapshot, List<Action> planned) {
+        Member heir;
+        switch (action) {
+            case AssignSlots assign -> heir = assign.member();
+            case RecordLoss loss when snapshot.shardOf(loss.member()).primary().isEmpty() -> heir = loss.member();
+            default -> {
+                return Optional.empty();
+            }
+        }
+        // A shard with a primary has no other owner in hiding. Any other may have: even slots that are known as a lost
+        // owner's may have moved to it just before. That owner's own shard is for bestCopyInherits to judge.
+        return snapshot.shards().stream()
+                .filter(shard -> shard.primary().isEmpty()
+                        && !(shard.index() == heir.id().shard() && shard.owner().isPresent()))
+                .flatMap(shard -> shard.members().stream())
+                .filter(Member::mayHideData)
+                .filter(member -> !Approval.givesUp(snapshot, member))
+                .findFirst()
+                .map(hidden -> hidden.isSilent(Server.Silence.NO_ANSWER)
+                                && hidden.trouble().isEmpty()
+                        ? Doubts.awaitSilent(
+                                snapshot,
+                                hidden,
+                                "the slots of shard " + heir.id().shard() + " are not served, and " + hidden
+                                        + " does not answer but may hold them")
+                        : Doubts.awaitVolume(heir.id().shard(), hidden));
+    }
+
+    static Optional<Wait> replicasBeforeRestartedPrimary(Action action, Snapshot snapshot, List<Action> planned) {
+        if (!(action instanceof Release(Member held))) {
+            return Optional.empty();
+        }
+        Shard shard = snapshot.shardOf(held);
+        if (shard.primary().isPresent()) {
+            return Optional.empty();
+        }
+        boolean knownOwner = shard.ownersMember().filter(held::is).isPresent();
+        for (Member other : shard.all()) {
+            if (other.serverIs(Server.Up::hasLiveCopy)) {
+                return Optional.of(Wait.inShard(
+                        shard.index(), Reason.HELD_BY_RULE, held + " stays down until " + other + " has taken over"));
+            }
+            if (other.isSilent()
+                    && !other.isSilent(Server.Silence.NOT_LISTENING)
+                    && !Approval.givesUp(snapshot, other)) {
+                return Optional.of(Doubts.awaitSilent(snapshot, other));
+            }
+            if (other.isDown() && other.mayHideData() && !other.isRetired() && !knownOwner) {
+                return Optional.of(Doubts.awaitVolume(shard.index(), other));
+            }
+        }
+        return Optional.empty();
+    }
+
+    static Optional<Wait> neverOverwriteTheBestCopy(Action action, Snapshot snapshot, List<Action> planned) {
+        if (!(action instanceof Replicate(Member member, Member primary))
+                || member.serverIs(up -> up.vitals().keys() == 0)) {
+            return Optional.empty();
+        }
+        Server.Up server = member.up().orElseThrow();
+        Shard own = snapshot.shardOf(member);
+        for (Shard shard : snapshot.shards()) {
+            if (shard.primary().isEmpty()
+                    && shard.claims().stream().anyMatch(claim -> server.self().isReplicaOf(claim.id()))) {
+                return Optional.of(Wait.inShard(
+                        own.index(),
+                        Reason.TOPOLOGY_UNCLEAR,
+                        member + " follows the lost primary of shard " + shard.index()
+                                + " and may hold its best copy, so Baton leaves it"));
+            }
+        }
+        Server.Up source = primary.up().orElseThrow();
+        boolean unrelated =
+                !server.replication().history().equals(source.replication().history());
+        if (!server.isReplica() || (unrelated && source.vitals().startedEmpty())) {
+            return Optional.of(Doubts.awaitRescue(member, "holds keys that primary " + primary + " may lack"));
+        }
+        return Optional.empty();
+    }
+
+    static Optional<Wait> forgetOnlyTheDead(Action action, Snapshot snapshot, List<Action> planned) {
+        if (!(action instanceof Forget(Member member, ClusterNode node))) {
+            return Optional.empty();
+        }
+        // Every server is told in turn, and the verdict is the same for each.
+        boolean judged = !planned.isEmpty()
+                && planned.getLast() instanceof Forget last
+                && last.node().equals(node);
+        return judged || LostNodes.isDead(snapshot, node)
+                ? Optional.empty()
+                : Optional.of(Wait.inCluster(
+                        Reason.CONVERGING, "node " + node.id() + " is kept until it is known to be gone"));
+    }
+}

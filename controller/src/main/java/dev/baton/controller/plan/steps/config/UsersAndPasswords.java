@@ -1,0 +1,54 @@
+package dev.baton.controller.plan.steps.config;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.desired.Security;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.plan.action.Action.RotatePasswords;
+import dev.baton.controller.plan.action.Action.TryUsers;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.action.Wait;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Has a server try new users' rules, rotates the system passwords, and names the Secrets that are not usable. */
+public final class UsersAndPasswords implements Step {
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        Security security = snapshot.security();
+        List<Proposal> proposals = new ArrayList<>();
+        security.certificateProblem()
+                .ifPresent(problem -> proposals.add(Wait.inCluster(Reason.CERTIFICATE_UNUSABLE, problem)));
+        security.userProblems().forEach(problem -> proposals.add(Wait.inCluster(Reason.SECRET_MISSING, problem)));
+        if (!security.untried().isEmpty()) {
+            // Every revision loads the same ACL. The canary speaks for a new one, so an old one judges while it runs.
+            proposals.add(snapshot.members()
+                    .filter(member -> member.isUp() && snapshot.isOutdated(member))
+                    .findFirst()
+                    .or(() -> SettingsTrial.server(snapshot))
+                    .<Proposal>map(member -> new TryUsers(member, security.untried()))
+                    .orElseGet(() -> Wait.inCluster(Reason.CONVERGING, "spec.users waits for a server to try it on")));
+        }
+        if (security.rotating()) {
+            // A server that is two steps behind would share no password with the others.
+            boolean allInStep = snapshot.drift().isEmpty()
+                    && snapshot.everyMember()
+                            .allMatch(member -> snapshot.hasAcl(member) || (member.isDown() && !isStarting(member)));
+            proposals.add(
+                    allInStep
+                            ? new RotatePasswords()
+                            : Wait.inCluster(
+                                    Reason.CONVERGING,
+                                    "rotating the system passwords, once every server has loaded the last step"));
+        }
+        return proposals;
+    }
+
+    // Its files are mounted already, and may be stale by the time its server reads them.
+    private static boolean isStarting(Member member) {
+        return member.podIs(
+                pod -> pod.stage() == MemberPod.Stage.WAITING && pod.trouble().isEmpty());
+    }
+}

@@ -1,0 +1,178 @@
+package dev.baton.controller.plan.steps.health;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.topology.Gossip;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.query.Canary;
+import dev.baton.controller.plan.query.Disks;
+import dev.baton.controller.plan.query.Doubts;
+import dev.baton.controller.plan.query.Reachability;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Proposes nothing: it names whatever is not yet healthy, so that a plan with no waits means a cluster that is Ready. */
+public final class AwaitHealth implements Step {
+
+    private static final Duration OVERDUE = Duration.ofSeconds(30);
+
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        List<Proposal> proposals = new ArrayList<>();
+        snapshot.specError().ifPresent(error -> proposals.add(Wait.inCluster(Reason.INVALID_SPEC, error)));
+        for (Shard shard : snapshot.shards()) {
+            ownership(shard).ifPresent(proposals::add);
+            for (Member member : shard.all()) {
+                if (!member.isRetired() || member.pod().isPresent()) {
+                    needsPerson(snapshot, member)
+                            .or(() -> needsTime(snapshot, shard, member))
+                            .ifPresent(proposals::add);
+                }
+            }
+        }
+        if (proposals.isEmpty()) {
+            disagreement(snapshot).ifPresent(proposals::add);
+        }
+        return proposals;
+    }
+
+    private static Optional<Wait> ownership(Shard shard) {
+        if (shard.claims().size() > 1) {
+            String claims = shard.claims().stream()
+                    .map(claim -> "node " + claim.id() + " owns " + claim.slots())
+                    .collect(joining(", "));
+            return Optional.of(Wait.inShard(
+                    shard.index(),
+                    Reason.TOPOLOGY_UNCLEAR,
+                    "it has several primaries (" + claims
+                            + "), so Baton changes no role. Move the slots to one of them"));
+        }
+
+        return Optional.empty();
+    }
+
+    private static Optional<Wait> needsPerson(Snapshot snapshot, Member member) {
+        int shard = member.id().shard();
+        if (member.server() instanceof Server.Silent(Server.Silence kind, String detail)
+                && kind == Server.Silence.COMMAND_REFUSED) {
+            return Optional.of(Wait.refused(member.id(), detail));
+        }
+        Optional<String> refusal =
+                member.up().flatMap(up -> up.access().refusals().stream().findFirst());
+        if (refusal.isPresent()) {
+            return Optional.of(Wait.refused(member.id(), refusal.get()));
+        }
+        if (member.pod()
+                .flatMap(MemberPod::deadline)
+                .filter(deadline -> snapshot.hasPassed(OVERDUE, deadline))
+                .isPresent()) {
+            return Optional.of(Wait.inShard(
+                    shard,
+                    Reason.POD_STUCK,
+                    "pod " + member
+                            + " is past its grace period, and Baton never force-deletes a pod. Bring its node back,"
+                            + " or delete the Node once you know that it is off"));
+        }
+        return onlyCopyOutOfReach(snapshot, member)
+                .or(() -> cannotStart(snapshot, member))
+                .or(() -> diverged(snapshot, member))
+                .or(() -> Disks.failure(snapshot, member));
+    }
+
+    // The roll is about to replace an outdated one, and its successor syncs in full.
+    private static Optional<Wait> diverged(Snapshot snapshot, Member member) {
+        return member.serverIs(up -> up.hasGap(Replication.Gap.DIVERGED))
+                        && !snapshot.isOutdated(member)
+                        && !member.podIs(MemberPod::terminating)
+                ? Optional.of(
+                        Wait.inShard(
+                                member.id().shard(),
+                                Reason.REPLICA_DIVERGED,
+                                "replica " + member
+                                        + " has failed to apply writes from its primary (unexpected_error_replies), so it takes no hand-over. Its log names the command. If its image or modules lack that, revert the spec; otherwise change restartedAt, and it syncs anew"))
+                : Optional.empty();
+    }
+
+    // With no server up that could inherit, no repair is proposed for a rule to hold back, so no rule says what is at
+    // stake.
+    private static Optional<Wait> onlyCopyOutOfReach(Snapshot snapshot, Member member) {
+        Shard shard = snapshot.shardOf(member);
+        if (!member.mayHideData()
+                || member.podIs(MemberPod::terminating)
+                || shard.all().stream().anyMatch(other -> other.isUp() && !snapshot.followsAnotherShard(other))) {
+            return Optional.empty();
+        }
+        if (member.isSilent(Server.Silence.NO_ANSWER) && member.isUnreadyFor(OVERDUE, snapshot.now())) {
+            return Optional.of(Wait.inShard(
+                    shard.index(),
+                    Reason.POD_STUCK,
+                    "pod " + member + " does not answer, and may hold the only copy. Bring it back"
+                            + Doubts.GIVING_UP));
+        }
+        boolean volumeStaysClosed = member.volume().isPresent()
+                && member.trouble().isPresent()
+                && !snapshot.isOutdated(member)
+                && !shard.lastSeen().slots().isEmpty();
+        return volumeStaysClosed ? Optional.of(Doubts.awaitVolume(shard.index(), member)) : Optional.empty();
+    }
+
+    private static Optional<Wait> cannotStart(Snapshot snapshot, Member member) {
+        // An outdated pod's trouble is not the spec's: the roll is about to replace it.
+        return member.pod()
+                .filter(pod -> !pod.terminating() && !(pod.ready() && member.isUp()))
+                .flatMap(MemberPod::trouble)
+                .filter(trouble -> !snapshot.isOutdated(member) || Canary.isNeeded(snapshot))
+                .map(trouble -> Wait.inShard(
+                        member.id().shard(),
+                        Reason.POD_STUCK,
+                        "pod " + member + " cannot start (" + trouble + "). Remove the cause, or revert the spec"));
+    }
+
+    private static Optional<Wait> needsTime(Snapshot snapshot, Shard shard, Member member) {
+        // Any other replica may lag under load, which must not make Ready come and go.
+        boolean justSynced = member.serverIs(up -> up.hasGap(Replication.Gap.NO_STREAM_YET));
+        return (justSynced ? shard.whyNotSynced(member) : shard.whyNotServing(member))
+                .or(() -> unless(member.podIs(MemberPod::ready), "its pod is not ready yet"))
+                .or(() -> Reachability.whyRefusing(member))
+                .or(() -> unless(snapshot.hasAcl(member), "loading the ACL"))
+                .or(() -> unless(member.isRetired() || member.isListed(), "its Service does not list it yet"))
+                .or(() -> unless(!snapshot.isOutdated(member), "its turn in the roll is still to come"))
+                .map(why -> Wait.inShard(
+                        shard.index(), Reason.MEMBER_NOT_SERVING, "waiting for " + member + " (" + why + ")"));
+    }
+
+    // cluster_state is no proof of health: servers that have lost each other report "ok" for seconds.
+    private static Optional<Wait> disagreement(Snapshot snapshot) {
+        List<Member> members = snapshot.members().filter(Member::isUp).toList();
+        for (Gossip view : Gossip.among(members)) {
+            for (Member other : members) {
+                ClusterNode truth = other.up().orElseThrow().self();
+                boolean agrees = view.of(truth.id())
+                        .filter(seen -> seen.follows().equals(truth.follows())
+                                && seen.slots().equals(truth.slots()))
+                        .isPresent();
+                if (!agrees) {
+                    return Optional.of(
+                            Wait.inCluster(Reason.CONVERGING, "waiting for every server to learn the others' roles"));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<String> unless(boolean fine, String why) {
+        return fine ? Optional.empty() : Optional.of(why);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.baton.controller.plan.steps.health;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.SyncBaseline;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Action.RecordSyncs;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.action.Wait;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Notices a replica whose full sync keeps starting again, which would otherwise look like one long sync. */
+public final class SyncWatch implements Step {
+    private static final Duration SLOW = Duration.ofSeconds(10);
+    private static final int RESTARTS = 3;
+
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        List<Proposal> proposals = new ArrayList<>();
+        for (Shard shard : snapshot.shards()) {
+            shard.primary().ifPresent(primary -> {
+                List<Member> syncing = shard.membersBeside(primary).stream()
+                        .filter(member -> member.isUnreadyFor(SLOW, snapshot.now())
+                                && !member.podIs(MemberPod::terminating)
+                                && !shard.serves(member))
+                        .filter(member ->
+                                member.serverIs(Server.Up::isReplica) || member.isSilent(Server.Silence.LOADING))
+                        .toList();
+                syncing.forEach(
+                        replica -> watch(primary, replica, syncing.size()).ifPresent(proposals::add));
+            });
+        }
+        return proposals;
+    }
+
+    private static Optional<Proposal> watch(Member primary, Member replica, int sharing) {
+        Server.Up source = primary.up().orElseThrow();
+        Server.Usage counts = source.usage();
+        MemberPod pod = replica.pod().orElseThrow();
+        String episode = source.vitals().runId() + "@" + pod.unreadySince().orElseThrow();
+        Optional<SyncBaseline> baseline =
+                pod.notes().syncBaseline().filter(it -> it.episode().equals(episode));
+        if (baseline.isEmpty()) {
+            return Optional.of(
+                    new RecordSyncs(replica, new SyncBaseline(episode, counts.fullSyncs(), counts.bufferOverruns())));
+        }
+        if (counts.fullSyncs() - baseline.get().fullSyncs() < (long) RESTARTS * sharing) {
+            return Optional.empty();
+        }
+        String cause = counts.bufferOverruns() > baseline.get().bufferOverruns()
+                ? "writes during the sync overrun its output buffer. Raise the replica class of config.client-output-buffer-limit, or the memory limit"
+                : "its link breaks or times out. See the log of " + primary
+                        + ", and raise config.repl-timeout if it reports a timeout";
+        return Optional.of(Wait.inShard(
+                replica.id().shard(),
+                Reason.SYNC_FAILING,
+                "the full sync of " + replica + " keeps restarting: " + cause));
+    }
+}

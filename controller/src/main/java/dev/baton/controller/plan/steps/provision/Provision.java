@@ -1,0 +1,148 @@
+package dev.baton.controller.plan.steps.provision;
+
+import static java.util.function.Predicate.not;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.desired.Drift;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.MemberVolume;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Action.Apply;
+import dev.baton.controller.plan.action.Action.ApplyReclaimPolicy;
+import dev.baton.controller.plan.action.Action.CreatePod;
+import dev.baton.controller.plan.action.Action.CreateVolume;
+import dev.baton.controller.plan.action.Action.DeletePod;
+import dev.baton.controller.plan.action.Action.DeliverAcl;
+import dev.baton.controller.plan.action.Action.GrowVolume;
+import dev.baton.controller.plan.action.Action.Relabel;
+import dev.baton.controller.plan.action.Action.RestoreService;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.query.Canary;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Makes every object exist: first those that pods mount, then each member's Service, volume and pod. */
+public final class Provision implements Step {
+
+    // Long enough for the cluster to have failed over, and for a person to have looked.
+    private static final Duration HUNG = Duration.ofMinutes(3);
+
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        List<Proposal> proposals = new ArrayList<>();
+        snapshot.drift().forEach(object -> proposals.add(new Apply(object)));
+        // A name that is taken by someone else's Secret or ConfigMap must not be mounted as if it were Baton's.
+        boolean mountsExist = snapshot.drift().stream().noneMatch(Drift::missing)
+                && snapshot.security().hasCertificate();
+        long volumeBytes = snapshot.desired().volumeBytes();
+        Optional<Wait> overlooked = overlookedVolume(snapshot);
+        overlooked.ifPresent(proposals::add);
+        for (Shard shard : snapshot.shards()) {
+            for (Member member : shard.all()) {
+                if (!member.isRetired() || retiredAsOwner(shard, member)) {
+                    create(snapshot, member, mountsExist && overlooked.isEmpty(), proposals);
+                }
+                maintain(snapshot, shard, member, proposals);
+                grow(member, volumeBytes).ifPresent(proposals::add);
+            }
+        }
+        return proposals;
+    }
+
+    // It would serve no keys, and look healthy.
+    private static Optional<Wait> overlookedVolume(Snapshot snapshot) {
+        boolean isNewWithoutVolumes = snapshot.desired().persistence().isEmpty()
+                && snapshot.revisions().lastProven().isEmpty();
+        return snapshot.members()
+                .filter(member -> isNewWithoutVolumes && member.pod().isEmpty() && member.mayHideData())
+                .findFirst()
+                .map(
+                        member -> Wait.inCluster(
+                                Reason.VOLUME_MAY_HOLD_DATA,
+                                "the volume " + member
+                                        + " is left from an earlier cluster of this name, and this one has no persistence. Create it again with persistence, or under another name"));
+    }
+
+    // A failover just after it was retired can leave it with the only current copy. It must come back to hand over.
+    private static boolean retiredAsOwner(Shard shard, Member member) {
+        return member.volume().isPresent()
+                && shard.ownersMember().filter(member::is).isPresent();
+    }
+
+    private static void create(Snapshot snapshot, Member member, boolean mountsExist, List<Proposal> proposals) {
+        if (member.address().isEmpty()) {
+            proposals.add(new RestoreService(member));
+        }
+        boolean needsVolume = snapshot.desired().persistence().isPresent();
+        if (needsVolume && member.volume().isEmpty()) {
+            proposals.add(new CreateVolume(member));
+        }
+        boolean volumeExists = !needsVolume
+                || member.volume().filter(not(MemberVolume::terminating)).isPresent();
+        if (member.pod().isEmpty() && member.address().isPresent() && volumeExists && mountsExist) {
+            proposals.add(new CreatePod(
+                    member, Canary.revisionFor(snapshot, member), FailedStarts.setAsideFor(snapshot, member)));
+        }
+    }
+
+    private static void maintain(Snapshot snapshot, Shard shard, Member member, List<Proposal> proposals) {
+        if (member.volume()
+                .filter(volume -> !volume.retired() && !volume.terminating())
+                .filter(volume -> volume.owned() != snapshot.desired().deletesVolumes())
+                .isPresent()) {
+            proposals.add(new ApplyReclaimPolicy(member));
+        }
+        if (member.pod().isEmpty() || member.podIs(MemberPod::terminating)) {
+            return;
+        }
+        MemberPod pod = member.pod().get();
+        if (!pod.notes().labels().equals(snapshot.desired().podLabels())) {
+            proposals.add(new Relabel(member));
+        }
+        if (pod.stage() == MemberPod.Stage.FINISHED) {
+            proposals.add(new DeletePod(member, "it has failed"));
+        } else if (hangs(snapshot, shard, member)) {
+            proposals.add(new DeletePod(member, "its server hangs"));
+        } else if (snapshot.drift().isEmpty() && !pod.notes().aclVersion().equals(snapshot.aclVersion())) {
+            proposals.add(new DeliverAcl(member));
+        }
+    }
+
+    private static Optional<Proposal> grow(Member member, long bytes) {
+        return member.volume()
+                .filter(volume -> volume.bound() && !volume.retired() && !volume.terminating())
+                .flatMap(volume -> {
+                    if (volume.requestedBytes() < bytes) {
+                        return Optional.of(new GrowVolume(member));
+                    }
+                    return volume.capacityBytes() < bytes
+                            ? Optional.of(Wait.inShard(
+                                    member.id().shard(),
+                                    Reason.CONVERGING,
+                                    "waiting for the volume of " + member + " to reach its size"))
+                            : Optional.empty();
+                });
+    }
+
+    // Pods have no liveness probe, because the kubelet cannot know that a frozen server holds the last copy.
+    private static boolean hangs(Snapshot snapshot, Shard shard, Member member) {
+        return member.isSilent(Server.Silence.NO_ANSWER)
+                && member.isUnreadyFor(HUNG, snapshot.now())
+                && (shard.vacant()
+                        ? !snapshot.isHeard(member)
+                        : shard.primary()
+                                .flatMap(Member::up)
+                                .filter(primary -> primary.peers().values().stream()
+                                        .noneMatch(peer -> member.hasAddress(peer.address())
+                                                && peer.contact() == ClusterNode.Contact.CONNECTED))
+                                .isPresent());
+    }
+}

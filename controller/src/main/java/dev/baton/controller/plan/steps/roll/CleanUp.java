@@ -1,0 +1,124 @@
+package dev.baton.controller.plan.steps.roll;
+
+import static java.util.function.Predicate.not;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.desired.Requests;
+import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberAddress;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.MemberVolume;
+import dev.baton.controller.model.member.PendingStart;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.ClearPendingStart;
+import dev.baton.controller.plan.action.Action.ClearRequest;
+import dev.baton.controller.plan.action.Action.DeleteRevision;
+import dev.baton.controller.plan.action.Action.DeleteService;
+import dev.baton.controller.plan.action.Action.DeleteVolume;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.query.Approval;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Removes notes and objects that have done their job. */
+public final class CleanUp implements Step {
+
+    // Idle clients keep a removed member's address until they next make a call.
+    private static final Duration REMAINS_LIFE = Duration.ofDays(1);
+
+    // Each surge leaves one behind, and a cluster has only so many Service addresses.
+    private static final int RETIRED_ADDRESSES_PER_SHARD = 8;
+
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        List<Proposal> proposals = new ArrayList<>();
+        snapshot.members()
+                .filter(member -> hasStarted(snapshot, member))
+                .forEach(member -> proposals.add(new ClearPendingStart(member)));
+        snapshot.everyMember()
+                .filter(member -> member.isRetired() && member.pod().isEmpty())
+                .forEach(member -> removeRemains(snapshot, member, proposals));
+
+        snapshot.members()
+                .filter(member -> member.isTemporary() && !snapshot.hasMemberToSpare(snapshot.shardOf(member)))
+                .forEach(member -> proposals.add(new Action.Keep(member)));
+
+        Revisions revisions = snapshot.revisions();
+        Set<String> inUse = new HashSet<>(Set.of(revisions.target()));
+        revisions.lastProven().ifPresent(inUse::add);
+        snapshot.everyMember().forEach(member -> member.pod().ifPresent(pod -> inUse.add(pod.revision())));
+        revisions.stored().keySet().stream()
+                .filter(not(inUse::contains))
+                .sorted()
+                .forEach(id -> proposals.add(new DeleteRevision(id)));
+
+        Set<String> approvals = Approval.inUse(snapshot);
+        if (!approvals.equals(snapshot.requests().takeovers())) {
+            proposals.add(new ClearRequest(Requests.TAKEOVERS, approvals));
+        }
+        if (FailoverRequest.isSpent(snapshot)) {
+            proposals.add(new ClearRequest(Requests.FAILOVERS, Set.of()));
+        }
+        return proposals;
+    }
+
+    private static boolean hasStarted(Snapshot snapshot, Member member) {
+        if (member.pendingStart().isEmpty() || !snapshot.serves(member) || !member.podIs(MemberPod::ready)) {
+            return false;
+        }
+        PendingStart pendingStart = member.pendingStart().get();
+        boolean stillToGo = member.podIs(
+                pod -> pendingStart.replaces().filter(pod.uid()::equals).isPresent());
+        // A restart that was noted but not carried out is called off once the roll has other plans.
+        return !stillToGo || snapshot.shardOf(member).isPrimary(member) || !Roll.restartsNext(snapshot, member);
+    }
+
+    // A member can take over just after it is retired, and die before any server hears of it. So unless the primary has
+    // served ever since, the volume may have the newer copy, and a person gets time to look for it.
+    private static boolean isSuperseded(Snapshot snapshot, Member member, MemberVolume volume) {
+        Shard shard = snapshot.shardOf(member);
+        return volume.retiredAt()
+                .filter(retired -> shard.vacant()
+                        || snapshot.hasPassed(REMAINS_LIFE, retired)
+                        || shard.primary()
+                                .filter(primary -> primary.podIs(pod -> hasServedSince(pod, retired)))
+                                .isPresent())
+                .isPresent();
+    }
+
+    private static boolean hasServedSince(MemberPod pod, Instant time) {
+        return pod.since().isBefore(time)
+                && pod.readySince().filter(time::isAfter).isPresent();
+    }
+
+    private static void removeRemains(Snapshot snapshot, Member member, List<Proposal> proposals) {
+        if (snapshot.desired().deletesVolumes()
+                && member.volume()
+                        .filter(volume ->
+                                volume.owned() && !volume.terminating() && isSuperseded(snapshot, member, volume))
+                        .isPresent()) {
+            proposals.add(new DeleteVolume(member));
+        }
+        if (member.address()
+                .flatMap(MemberAddress::retiredAt)
+                .filter(since -> snapshot.hasPassed(REMAINS_LIFE, since)
+                        || retiredAfter(since, snapshot.shardOf(member)) >= RETIRED_ADDRESSES_PER_SHARD)
+                .isPresent()) {
+            proposals.add(new DeleteService(member));
+        }
+    }
+
+    private static long retiredAfter(Instant time, Shard shard) {
+        return shard.all().stream()
+                .flatMap(member -> member.address().flatMap(MemberAddress::retiredAt).stream())
+                .filter(time::isBefore)
+                .count();
+    }
+}

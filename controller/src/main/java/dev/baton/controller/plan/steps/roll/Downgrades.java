@@ -1,0 +1,51 @@
+package dev.baton.controller.plan.steps.roll;
+
+import dev.baton.api.Rollout;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Each major version writes snapshots that the one before cannot read. */
+final class Downgrades {
+    // Other repositories number their images as they like.
+    private static final Pattern VALKEY_TAG = Pattern.compile("(?:.*/)?valkey:v?([7-9]|[1-9]\\d)([.-][^/]*)?");
+
+    private Downgrades() {}
+
+    /** Before any pod goes, if the image's name says which Valkey it is. */
+    static Optional<Wait> byTag(Snapshot snapshot) {
+        String image = snapshot.desired().revision().image();
+        Matcher tag = VALKEY_TAG.matcher(image.replaceFirst("@.*", ""));
+        return tag.matches() ? to(snapshot, Integer.parseInt(tag.group(1))) : Optional.empty();
+    }
+
+    /** Once a server runs the image, and can be asked. */
+    static Optional<Wait> byCanary(Snapshot snapshot) {
+        return snapshot.members()
+                .filter(member -> member.runs(snapshot.revisions().target()))
+                .flatMap(member -> member.up().stream())
+                .findFirst()
+                .flatMap(canary -> to(snapshot, canary.usage().majorVersion()));
+    }
+
+    private static Optional<Wait> to(Snapshot snapshot, int major) {
+        String image = snapshot.desired().revision().image();
+        return snapshot.members()
+                .filter(member -> !snapshot.desired().skips(Rollout.Check.DOWNGRADE) && snapshot.isOutdated(member))
+                .filter(member -> member.podIs(pod -> snapshot.revisions()
+                        .find(pod.revision())
+                        .filter(it -> it.image().equals(image))
+                        .isEmpty()))
+                .flatMap(member -> member.up().stream())
+                .map(up -> up.usage().majorVersion())
+                .filter(running -> running > major)
+                .findFirst()
+                .map(running -> Wait.inCluster(
+                        Reason.DOWNGRADE_HELD,
+                        "Valkey %d cannot load the data of Valkey %d. Revert the image or, to try anyway, add Downgrade to spec.rollout.skipChecks"
+                                .formatted(major, running)));
+    }
+}

@@ -1,0 +1,163 @@
+package dev.baton.controller.plan.steps.roll;
+
+import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.Location;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Action.HandOver;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.query.Capacity;
+import dev.baton.controller.plan.query.Disks;
+import dev.baton.controller.plan.query.Drain;
+import dev.baton.controller.plan.query.HandOverAttempts;
+import dev.baton.controller.plan.query.Overrides;
+import dev.baton.controller.plan.query.Reachability;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Moves the primary role off a pod that has to go, cannot save, or is in a crowded place, and follows the former primary until clients have left it. This
+ * picks the best replica; {@code HandOverRules} decide whether it is good enough yet.
+ */
+public final class HandOvers implements Step {
+
+    private static final int ATTEMPTS_BEFORE_STALLED = 3;
+    private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(30);
+    private static final Duration PAUSE = Duration.ofSeconds(5);
+
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        List<Proposal> proposals = new ArrayList<>();
+        List<Shard> rolling = RollGate.hold(snapshot).isPresent() ? List.of() : Roll.shardsInTurn(snapshot);
+        Optional<Member> lessCrowded = PrimarySpread.next(snapshot);
+        snapshot.shards().stream()
+                .flatMap(shard -> shard.primary().stream())
+                .sorted(comparing(primary -> !primary.podIs(MemberPod::terminating)))
+                .forEach(primary -> successor(snapshot, primary, rolling)
+                        .or(() -> lessCrowded.filter(
+                                replica -> replica.id().shard() == primary.id().shard()))
+                        .ifPresent(replica -> Capacity.ofHandOver(snapshot, primary, replica)
+                                .ifPresentOrElse(
+                                        proposals::add, () -> attempt(snapshot, primary, replica, proposals))));
+        snapshot.everyMember().forEach(member -> Drain.note(snapshot, member).ifPresent(proposals::add));
+        return proposals;
+    }
+
+    /** Who should take over from this primary; empty if it may stay for now. */
+    private static Optional<Member> successor(Snapshot snapshot, Member primary, List<Shard> rolling) {
+        Shard shard = snapshot.shardOf(primary);
+        boolean inTurn = rolling.stream().anyMatch(other -> other.index() == shard.index());
+        Optional<Member> requested = FailoverRequest.named(snapshot, shard);
+        boolean cannotSave = Disks.isFailing(snapshot, primary);
+        if (!inTurn
+                && !cannotSave
+                && requested.isEmpty()
+                && !primary.isRetired()
+                && !primary.podIs(pod -> pod.terminating() || pod.nodeLeaving())) {
+            return Optional.empty();
+        }
+        List<Member> replicas = shard.membersBeside(primary).stream()
+                .sorted(comparing(
+                                (Member replica) -> shard.whyNotSynced(replica).isPresent())
+                        .thenComparing(replica -> Disks.isFailing(snapshot, replica))
+                        .thenComparing(replica -> replica.podIs(MemberPod::nodeLeaving))
+                        .thenComparing(
+                                replica -> Reachability.whyRefusing(replica).isPresent())
+                        .thenComparing(snapshot::isOutdated)
+                        .thenComparing(Member::isTemporary)
+                        .thenComparingLong(replica -> otherPrimariesIn(snapshot, replica, Location::node))
+                        .thenComparingLong(replica -> otherPrimariesIn(snapshot, replica, Location::zone)))
+                .toList();
+        if (primary.podIs(MemberPod::terminating) || primary.isRetired()) {
+            return replicas.stream().findFirst();
+        }
+        if (requested.isPresent()) {
+            return requested.filter(not(primary::is)).or(() -> replicas.stream().findFirst());
+        }
+        if (cannotSave) {
+            return replicas.stream()
+                    .filter(replica -> !Disks.isFailing(snapshot, replica))
+                    .findFirst();
+        }
+        boolean outdated = snapshot.isOutdated(primary);
+        // A spare replica is retired first. After a hand-over the former primary would be the spare one.
+        boolean isNext = ScaleReplicas.spare(snapshot, shard).map(primary::is).orElse(outdated);
+        if (inTurn
+                && snapshot.awaitsRoll(primary)
+                && isNext
+                && replicas.stream().noneMatch(snapshot::isOutdated)) {
+            // In a roll nothing is urgent, so the primary waits for the whole shard, and for a replica that can save.
+            return replicas.stream()
+                    .filter(not(shard::serves))
+                    .findFirst()
+                    .or(() -> replicas.stream().findFirst())
+                    .filter(replica -> !Disks.isFailing(snapshot, replica));
+        }
+        if (primary.podIs(MemberPod::nodeLeaving)) {
+            return replicas.stream()
+                    .filter(replica -> !replica.podIs(MemberPod::nodeLeaving))
+                    .filter(replica -> outdated || !snapshot.isOutdated(replica))
+                    .findFirst();
+        }
+        return Optional.empty();
+    }
+
+    private static long otherPrimariesIn(Snapshot snapshot, Member replica, Function<Location, String> place) {
+        Optional<String> own = replica.pod().map(MemberPod::location).map(place);
+        return snapshot.shards().stream()
+                .filter(shard -> shard.index() != replica.id().shard())
+                .flatMap(shard -> shard.primary().flatMap(Member::pod).stream())
+                .filter(pod -> own.equals(Optional.of(place.apply(pod.location()))))
+                .count();
+    }
+
+    // Each attempt pauses the shard's writes, so a failing one is repeated less and less often.
+    private static void attempt(Snapshot snapshot, Member primary, Member replica, List<Proposal> proposals) {
+        int shard = primary.id().shard();
+        Optional<HandOverRecord> last = HandOverAttempts.ofThisTerm(primary);
+        int attempts = last.map(HandOverRecord::attempts).orElse(0);
+        Optional<String> error = last.flatMap(HandOverRecord::error);
+        if (error.filter(reply -> reply.startsWith("NOPERM")).isPresent()) {
+            proposals.add(Wait.refused(replica.id(), error.get()));
+        } else if (attempts > ATTEMPTS_BEFORE_STALLED) {
+            proposals.add(Wait.inShard(
+                    shard,
+                    Reason.HAND_OVER_FAILING,
+                    "primary %s stays, because handing over to %s keeps failing (%s). See the log of %s"
+                            .formatted(primary, replica, error.orElse("it was not elected in time"), replica)));
+        }
+        if (last.isPresent()
+                && !snapshot.hasPassed(backOff(last.get()), last.get().at())) {
+            proposals.add(Wait.inShard(
+                    shard,
+                    Reason.CONVERGING,
+                    "primary " + primary + " hands over to " + replica
+                            + error.map(reply -> " (last reply: " + reply + ")").orElse("")));
+        } else {
+            long epoch = primary.up().orElseThrow().self().epoch();
+            proposals.add(new HandOver(
+                    primary,
+                    replica,
+                    new HandOverRecord(epoch, snapshot.now(), attempts + 1, Optional.empty(), Optional.empty()),
+                    Overrides.forHandOver(snapshot, primary, replica)));
+        }
+    }
+
+    // It counts from the end of the pause, of which a refused attempt has none.
+    private static Duration backOff(HandOverRecord last) {
+        Duration doubling = Duration.ofSeconds(1L << Math.min(last.attempts(), 10));
+        return (doubling.compareTo(LONGEST_BACK_OFF) < 0 ? doubling : LONGEST_BACK_OFF)
+                .plus(last.error().isEmpty() ? PAUSE : Duration.ZERO);
+    }
+}

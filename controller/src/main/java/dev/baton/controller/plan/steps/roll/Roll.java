@@ -1,0 +1,135 @@
+package dev.baton.controller.plan.steps.roll;
+
+import static java.util.Comparator.comparing;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.Membership;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.AddMember;
+import dev.baton.controller.plan.action.Action.Prove;
+import dev.baton.controller.plan.action.Action.Restart;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.query.Canary;
+import dev.baton.controller.plan.query.Drain;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * Moves every pod to the target revision.
+ *
+ * <ol>
+ *   <li>One replica goes first, as the {@link Canary}, and must sync. Until then nothing else is touched.
+ *   <li>Then the other replicas go, one per shard at a time, in up to {@code maxConcurrentShards} shards.
+ *   <li>A primary is never restarted. Once its replicas are up to date and synced it hands over ({@link HandOvers}),
+ *       redirects clients until they have left ({@link Drain}), and then goes like any replica.
+ * </ol>
+ *
+ * {@link RollGate} can hold all of this between any two steps. A surge first adds a member to the shard, which hands
+ * back at the end if it has become the primary, and is then retired ({@link ScaleReplicas}).
+ *
+ * <p>Nothing is remembered between passes: this proposes the next pod in each shard, and {@code SafetyRule} says which
+ * of them may go now. So a second edit, a revert and a new operator all carry on from whatever they find.
+ */
+public final class Roll implements Step {
+
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        List<Proposal> proposals = new ArrayList<>();
+        Revisions revisions = snapshot.revisions();
+        if (!revisions.stored().containsKey(revisions.target())) {
+            return proposals;
+        }
+        if (Canary.hasProvenTarget(snapshot) && Downgrades.byCanary(snapshot).isEmpty()) {
+            proposals.add(new Prove(revisions.target(), revisions.nextProof()));
+        }
+        if (snapshot.members().anyMatch(snapshot::awaitsRoll)) {
+            RollGate.hold(snapshot).ifPresent(proposals::add);
+            proposals.addAll(due(snapshot));
+        }
+        return proposals;
+    }
+
+    static boolean restartsNext(Snapshot snapshot, Member member) {
+        return due(snapshot).stream()
+                .anyMatch(action ->
+                        action instanceof Restart restart && restart.member().is(member));
+    }
+
+    // Replacing a pod that cannot start is a repair, so it goes on while the roll is held.
+    private static List<Action> due(Snapshot snapshot) {
+        if (RollGate.unfit(snapshot).isPresent()) {
+            return List.of();
+        }
+        boolean held = RollGate.hold(snapshot).isPresent();
+        return shardsInTurn(snapshot).stream()
+                .flatMap(shard -> next(snapshot, shard).stream())
+                .filter(action -> !held
+                        || (action instanceof Restart restart
+                                && restart.member()
+                                        .podIs(pod ->
+                                                !pod.ready() && pod.trouble().isPresent())))
+                .toList();
+    }
+
+    private static Optional<Action> next(Snapshot snapshot, Shard shard) {
+        String target = snapshot.revisions().target();
+        // A spare member is retired instead, but that takes a primary, which may be waiting for this member's volume.
+        Optional<Member> spare = shard.primary().flatMap(primary -> ScaleReplicas.spare(snapshot, shard));
+        Optional<Member> next = shard.members().stream()
+                .filter(member -> snapshot.isOutdated(member) && !member.podIs(MemberPod::terminating))
+                .filter(member ->
+                        shard.primary().isPresent() || member.trouble().isPresent())
+                .filter(member -> spare.filter(member::is).isEmpty())
+                .min(comparing(shard::isPrimary)
+                        .thenComparing(member -> member.pendingStart().isEmpty())
+                        .thenComparing(shard::serves));
+        return next.map(member -> {
+            boolean surgeFirst =
+                    snapshot.desired().surges() && shard.serves(member) && !snapshot.hasMemberToSpare(shard);
+            return surgeFirst
+                    ? new AddMember(MemberIndexes.free(snapshot, shard, 1).getFirst(), target, Membership.SURGE)
+                    : new Restart(member, target, whyOutdated(snapshot, member));
+        });
+    }
+
+    /**
+     * The shards that may roll now. Those that have begun keep their turn, except to a pod that cannot start: its
+     * volume may be what they wait for. An invalid spec holds the roll.
+     */
+    static List<Shard> shardsInTurn(Snapshot snapshot) {
+        if (snapshot.specError().isPresent()) {
+            return List.of();
+        }
+        return snapshot.shards().stream()
+                .filter(shard -> any(shard, snapshot::isInRoll))
+                .sorted(comparing((Shard shard) -> !any(shard, member -> isStuck(snapshot, member)))
+                        .thenComparing(shard ->
+                                !any(shard, member -> member.pendingStart().isPresent()))
+                        .thenComparing(shard -> !any(shard, member -> Canary.isOnTarget(snapshot, member))))
+                .limit(snapshot.desired().rollout().maxConcurrentShards())
+                .toList();
+    }
+
+    private static String whyOutdated(Snapshot snapshot, Member member) {
+        List<String> changes = snapshot.revisions()
+                .find(member.pod().orElseThrow().revision())
+                .map(snapshot.desired().revision()::changesFrom)
+                .orElse(List.of("the spec"));
+        return (changes.isEmpty() ? "its Service's address" : String.join(", ", changes)) + " changed";
+    }
+
+    static boolean isStuck(Snapshot snapshot, Member member) {
+        return snapshot.isOutdated(member) && member.trouble().isPresent() && !member.podIs(MemberPod::terminating);
+    }
+
+    private static boolean any(Shard shard, Predicate<Member> test) {
+        return shard.members().stream().anyMatch(test);
+    }
+}

@@ -1,0 +1,132 @@
+package dev.baton.controller.plan.steps.roll;
+
+import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.Membership;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.AddMember;
+import dev.baton.controller.plan.action.Action.DeletePod;
+import dev.baton.controller.plan.action.Action.Retire;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.query.Canary;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Keeps each shard at its size: adds members that it lacks, and retires those that it has to spare. */
+public final class ScaleReplicas implements Step {
+    private static final Duration TIME_FOR_A_NEW_NODE = Duration.ofMinutes(5);
+    private static final Duration TIME_TO_GET_READY = Duration.ofSeconds(30);
+
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        List<Proposal> proposals = new ArrayList<>();
+        for (Shard shard : snapshot.shards()) {
+            if (snapshot.isSpare(shard)) {
+                shard.members().forEach(member -> proposals.add(new Retire(member, "its shard is removed")));
+            } else {
+                int lacking = lacking(snapshot, shard);
+                if (lacking > 0) {
+                    String revision = Canary.safeRevision(snapshot);
+                    MemberIndexes.free(snapshot, shard, lacking)
+                            .forEach(id -> proposals.add(new AddMember(id, revision, Membership.REGULAR)));
+                }
+                spare(snapshot, shard)
+                        .filter(not(shard::isPrimary))
+                        .ifPresent(member -> proposals.add(new Retire(member, whySpare(member))));
+            }
+            for (Member member : shard.all()) {
+                if (member.isRetired()) {
+                    finishRetiring(snapshot, member).ifPresent(proposals::add);
+                }
+            }
+        }
+        return proposals;
+    }
+
+    private static int lacking(Snapshot snapshot, Shard shard) {
+        boolean hasNoSlots =
+                shard.claims().isEmpty() && shard.lastSeen().slots().isEmpty();
+        if ((hasNoSlots && shard.index() >= snapshot.desired().shards())
+                || (shard.vacant() && !snapshot.canMigrateSlots())) {
+            return 0;
+        }
+        List<Member> members = shard.members();
+        int lacking = snapshot.desired().membersPerShard() - members.size();
+        // Nodes that are being emptied must leave a primary, and the replicas without which it refuses writes.
+        long staying = members.stream()
+                .filter(member -> !member.podIs(MemberPod::nodeLeaving))
+                .count();
+        return lacking == 0 && !shard.vacant() && staying < snapshot.desired().writeQuorum() ? 1 : lacking;
+    }
+
+    /**
+     * The member that a shard which is over its size can best do without. A client can fail a call on an address that
+     * leaves, so the primary that clients knew before a roll is restarted, never replaced. A shard that is to shrink
+     * therefore does so first, and a surge never borrows one of its own members.
+     */
+    public static Optional<Member> spare(Snapshot snapshot, Shard shard) {
+        List<Member> members = shard.members();
+        boolean surging = snapshot.desired().surges()
+                && members.stream().anyMatch(Member::isTemporary)
+                && members.stream()
+                        .filter(snapshot::isOutdated)
+                        .anyMatch(member -> !member.isTemporary() && !member.podIs(MemberPod::nodeLeaving));
+        if (members.size() <= snapshot.desired().membersPerShard() + (surging ? 1 : 0)) {
+            return Optional.empty();
+        }
+        return members.stream()
+                .max(comparing((Member member) -> givesWayToTheTemporary(snapshot, shard, member))
+                        .thenComparing(member -> member.podIs(MemberPod::nodeLeaving))
+                        .thenComparing(Member::isTemporary)
+                        .thenComparing(member -> !isWorthKeeping(snapshot, shard, member))
+                        .thenComparing(snapshot::isOutdated)
+                        .thenComparing(member -> !shard.serves(member))
+                        .thenComparingLong(member -> MemberIndexes.inZoneOf(snapshot, member))
+                        .thenComparing(Member::id));
+    }
+
+    // No replica is retired while the leader's pod is unready, so one that stays unready must be the one to go.
+    // The exception is a replica that does not serve: it can be retired, and the hand-over would wait for it.
+    private static boolean isWorthKeeping(Snapshot snapshot, Shard shard, Member member) {
+        return shard.leader().filter(member::is).isPresent()
+                && !(snapshot.isOutdated(member)
+                        && member.isUnreadyFor(TIME_TO_GET_READY, snapshot.now())
+                        && shard.membersBeside(member).stream().allMatch(shard::serves));
+    }
+
+    // It cannot start again, as when its volume is where the new revision may not run.
+    private static boolean givesWayToTheTemporary(Snapshot snapshot, Shard shard, Member member) {
+        return member.trouble().isPresent()
+                && member.isUnreadyFor(TIME_FOR_A_NEW_NODE, snapshot.now())
+                && shard.primary().isPresent()
+                && shard.members().stream().anyMatch(Member::isTemporary);
+    }
+
+    private static String whySpare(Member member) {
+        if (member.podIs(MemberPod::nodeLeaving)) {
+            return "its node is being emptied";
+        }
+        return member.isTemporary() ? "it was added for the roll" : "the shard has a member to spare";
+    }
+
+    private static Optional<Action> finishRetiring(Snapshot snapshot, Member member) {
+        if (member.address().filter(address -> address.retiredAt().isEmpty()).isPresent()) {
+            return Optional.of(new Retire(member, "its volume is retired"));
+        }
+        // A failover can land on a member just after it is retired. Its pod must then get to start, and hand over.
+        boolean needed =
+                snapshot.shardOf(member).ownersMember().filter(member::is).isPresent()
+                        && !Roll.isStuck(snapshot, member);
+        return member.podIs(not(MemberPod::terminating)) && !needed
+                ? Optional.of(new DeletePod(member, "it is retired"))
+                : Optional.empty();
+    }
+}

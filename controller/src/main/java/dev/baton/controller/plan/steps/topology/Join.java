@@ -1,0 +1,135 @@
+package dev.baton.controller.plan.steps.topology;
+
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.topology.Gossip;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Action.Forget;
+import dev.baton.controller.plan.action.Action.Lead;
+import dev.baton.controller.plan.action.Action.Meet;
+import dev.baton.controller.plan.action.Action.Replicate;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.query.LostNodes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Makes the servers one cluster: each knows the others, follows its shard's leader, and knows nobody who is gone. */
+public final class Join implements Step {
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        List<Member> answering = snapshot.everyMember().filter(Member::isUp).toList();
+        // A stopping pod's IP is about to be someone else's, and one MEET to a stranger merges two clusters.
+        List<Member> staying = answering.stream()
+                .filter(member -> !member.podIs(MemberPod::terminating))
+                .toList();
+        List<Gossip> views = Gossip.among(staying);
+        Map<MemberId, Wait> held = JoinDelay.held(snapshot, staying, views);
+        List<Proposal> proposals = new ArrayList<>(held.values());
+        views.forEach(view -> meet(view, staying, held.keySet(), proposals));
+        for (Shard shard : snapshot.shards()) {
+            shard.primary().ifPresent(primary -> callSuccessors(shard, primary, staying, views, proposals));
+            if (!snapshot.isSpare(shard)) {
+                shard.leader().ifPresent(leader -> replicate(shard, leader, proposals));
+            }
+        }
+        Set<String> alive =
+                answering.stream().map(member -> member.up().orElseThrow().id()).collect(toSet());
+        views.forEach(view -> forget(snapshot, view, alive, proposals));
+        return proposals;
+    }
+
+    // Everyone meets everyone. Gossip would take seconds, and never heals a cluster whose addresses all changed.
+    private static void meet(Gossip view, List<Member> staying, Set<MemberId> held, List<Proposal> proposals) {
+        for (Member other : staying) {
+            Optional<ClusterNode> known = view.of(other.up().orElseThrow().id());
+            if (known.filter(Join::isConnected).isEmpty() && !held.contains(other.id())) {
+                view.holders().stream()
+                        .filter(member -> !held.contains(member.id()))
+                        .filter(member -> !member.is(other) && (known.isEmpty() || mustReconnect(member, other)))
+                        .forEach(member -> introduce(member, other).ifPresent(proposals::add));
+            }
+        }
+    }
+
+    // Nobody is sent to a stopping primary. If gossip cannot tell its next replica of it, as in a cluster of one shard,
+    // it must call that replica itself, or stop with the only copy.
+    private static void callSuccessors(
+            Shard shard, Member primary, List<Member> staying, List<Gossip> views, List<Proposal> proposals) {
+        String id = primary.up().orElseThrow().id();
+        if (primary.podIs(MemberPod::terminating)
+                && views.stream().allMatch(view -> view.of(id).isEmpty())) {
+            shard.membersBeside(primary).stream()
+                    .filter(member -> staying.stream().anyMatch(member::is))
+                    .forEach(member -> proposals.add(new Meet(primary, member)));
+        }
+    }
+
+    // A MEET makes its receiver list the sender by pod IP until the next ping, which spoils a newcomer's map for
+    // clients. So a server with slots does not call a stranger that has none: it is called.
+    private static Optional<Meet> introduce(Member member, Member other) {
+        Server.Up caller = member.up().orElseThrow();
+        Server.Up called = other.up().orElseThrow();
+        if (!caller.self().ownsSlots()
+                || called.self().ownsSlots()
+                || caller.peer(called.id()).isPresent()) {
+            return Optional.of(new Meet(member, other));
+        }
+        boolean callsAnyway = called.peer(caller.id()).isEmpty();
+        return callsAnyway ? Optional.empty() : Optional.of(new Meet(other, member));
+    }
+
+    // A MEET from a known node makes a server drop its own link to it, so two that met each other would never stop. A
+    // link in one direction is enough to mend the other.
+    private static boolean mustReconnect(Member member, Member other) {
+        Optional<ClusterNode> reverse =
+                other.up().orElseThrow().peer(member.up().orElseThrow().id());
+        return reverse.filter(not(Join::isConnected)).isPresent() && member.id().compareTo(other.id()) < 0;
+    }
+
+    private static boolean isConnected(ClusterNode peer) {
+        return peer.contact() == ClusterNode.Contact.CONNECTED;
+    }
+
+    private static void replicate(Shard shard, Member leader, List<Proposal> proposals) {
+        Server.Up source = leader.up().orElseThrow();
+        if (!source.access().acceptsReplicas()) {
+            if (shard.vacant() && !leader.podIs(pod -> pod.notes().leads())) {
+                proposals.add(new Lead(leader));
+            }
+            return;
+        }
+        for (Member member : shard.membersBeside(leader)) {
+            // A server that still claims slots steps down by itself when it hears of the higher epoch.
+            if (member.serverIs(up -> !up.self().isReplicaOf(source.id())
+                    && !up.self().ownsSlots()
+                    && up.peer(source.id())
+                            .filter(peer -> shard.vacant() ? peer.role() == ClusterNode.Role.PRIMARY : peer.ownsSlots())
+                            .isPresent())) {
+                proposals.add(new Replicate(member, leader));
+            }
+        }
+    }
+
+    private static void forget(Snapshot snapshot, Gossip view, Set<String> alive, List<Proposal> proposals) {
+        for (ClusterNode node : view.nodes().values()) {
+            if (!alive.contains(node.id())) {
+                // One proposal is enough to be told why not.
+                view.holders().stream()
+                        .limit(LostNodes.isDead(snapshot, node) ? Long.MAX_VALUE : 1)
+                        .forEach(member -> proposals.add(new Forget(member, node)));
+            }
+        }
+    }
+}

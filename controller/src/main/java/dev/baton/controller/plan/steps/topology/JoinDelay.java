@@ -1,0 +1,76 @@
+package dev.baton.controller.plan.steps.topology;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.topology.Gossip;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A blank server is not introduced while the others still list a server that Baton has taken down. Gossip carries only
+ * pod IPs, so the newcomer would give clients an address at which nothing answers. Lettuce waits 10 s for it, then
+ * adopts a map that is as old, and fails the calls to any primary that this map lacks.
+ */
+final class JoinDelay {
+
+    // Its shard is a copy short meanwhile, which soon matters more than a client's error.
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    // A server can answer before its pod's status says when it started. The time then runs from the pod's creation.
+    private static final Duration PATIENCE_FROM_CREATION = Duration.ofSeconds(30);
+
+    private JoinDelay() {}
+
+    /** The members that are to meet nobody in this pass, and why. */
+    static Map<MemberId, Wait> held(Snapshot snapshot, List<Member> staying, List<Gossip> views) {
+        List<Member> newcomers =
+                staying.stream().filter(member -> mayWait(snapshot, member)).toList();
+        Optional<Member> away = newcomers.isEmpty() ? Optional.empty() : awaited(snapshot, views);
+        if (away.isEmpty()) {
+            return Map.of();
+        }
+        Map<MemberId, Wait> held = new LinkedHashMap<>();
+        for (Member newcomer : newcomers) {
+            String why = newcomer + " joins once the former server of " + away.get() + " is forgotten or back";
+            held.put(newcomer.id(), Wait.inShard(newcomer.id().shard(), Reason.CONVERGING, why));
+        }
+        return held;
+    }
+
+    private static boolean mayWait(Snapshot snapshot, Member member) {
+        return member.serverIs(up -> up.peers().size() == 1 && !up.self().ownsSlots())
+                && member.podIs(pod -> !snapshot.hasPassed(
+                        pod.stage() == MemberPod.Stage.RUNNING ? PATIENCE : PATIENCE_FROM_CREATION, pod.since()))
+                && isInNoHurry(snapshot.shardOf(member));
+    }
+
+    private static boolean isInNoHurry(Shard shard) {
+        return shard.vacant()
+                || shard.primary()
+                        .filter(primary -> primary.podIs(pod -> !pod.terminating() && !pod.nodeLeaving()))
+                        .isPresent();
+    }
+
+    /** A member that Baton has taken down, and whose server has been neither forgotten nor heard from again. */
+    private static Optional<Member> awaited(Snapshot snapshot, List<Gossip> views) {
+        return snapshot.everyMember()
+                .filter(member -> member.isRestarting() || member.isRetired())
+                .filter(member -> views.stream()
+                        .flatMap(view -> view.nodes().values().stream())
+                        .anyMatch(node -> member.hasAddress(node.address()) && !staysAs(member, node.id())))
+                .findFirst();
+    }
+
+    private static boolean staysAs(Member member, String nodeId) {
+        return member.serverIs(up -> up.id().equals(nodeId))
+                && !member.isRetired()
+                && !member.podIs(MemberPod::terminating);
+    }
+}

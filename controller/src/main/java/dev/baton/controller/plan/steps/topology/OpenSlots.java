@@ -1,0 +1,64 @@
+package dev.baton.controller.plan.steps.topology;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.server.Transfers;
+import dev.baton.controller.plan.action.Action.CloseSlot;
+import dev.baton.controller.plan.action.Action.FinishSlot;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.action.Wait;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Finishes slots that were left half-migrated, in the direction that they were going. Merely clearing the marks would
+ * hide the keys that have already moved.
+ */
+public final class OpenSlots implements Step {
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        List<Proposal> proposals = new ArrayList<>();
+        List<Member> leaders = snapshot.shards().stream()
+                .flatMap(shard -> shard.leader().stream())
+                .toList();
+        for (Member member : leaders) {
+            Transfers marks = member.up().orElseThrow().transfers();
+            Stream.concat(marks.exporting().keySet().stream(), marks.importing().stream())
+                    .forEach(slot -> proposals.add(repair(leaders, member, slot)));
+        }
+        return proposals.stream().distinct().toList();
+    }
+
+    private static Proposal repair(List<Member> leaders, Member marked, int slot) {
+        List<Member> owners = leaders.stream()
+                .filter(member -> member.serverIs(up -> up.self().slots().contains(slot)))
+                .toList();
+        if (owners.size() != 1) {
+            return Wait.inShard(
+                    marked.id().shard(), Reason.CONVERGING, "half-migrated slot " + slot + " waits for one owner");
+        }
+        Member owner = owners.getFirst();
+        String goesTo = owner.up().orElseThrow().transfers().exporting().get(slot);
+        List<Member> takers = leaders.stream()
+                .filter(member -> !member.is(owner)
+                        && member.serverIs(up -> up.transfers().importing().contains(slot)
+                                || up.id().equals(goesTo)))
+                .toList();
+        if (takers.isEmpty() && goesTo == null) {
+            // The slot has changed hands, and this mark is all that is left of it.
+            return new CloseSlot(marked, slot);
+        }
+        if (takers.size() == 1
+                && (goesTo == null || takers.getFirst().serverIs(up -> up.id().equals(goesTo)))) {
+            return new FinishSlot(owner, takers.getFirst(), slot);
+        }
+        return Wait.inShard(
+                owner.id().shard(),
+                Reason.TOPOLOGY_UNCLEAR,
+                "slot " + slot
+                        + " is half-migrated, but not to exactly one primary that answers. Bring that one back, or settle the slot with CLUSTER SETSLOT");
+    }
+}

@@ -1,0 +1,83 @@
+package dev.baton.controller.plan.steps.topology;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.server.Transfers;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.query.Balance;
+import dev.baton.controller.plan.query.Resharding;
+import dev.baton.controller.plan.steps.roll.ScaleReplicas;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Evens the slots out over the shards of the spec, one migration at a time. Who owns what is the only record of
+ * progress, so a failed migration, a new operator and a reversed edit all carry on from whatever they find. A shard
+ * that is to go ends up vacant, and {@link ScaleReplicas} then removes it.
+ */
+public final class Reshard implements Step {
+    private static final int FAILURES_BEFORE_STALLED = 3;
+    private static final Duration BACK_OFF_PER_FAILURE = Duration.ofSeconds(3);
+    private static final int LONGEST_BACK_OFF = 20;
+
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        for (Shard shard : snapshot.shards()) {
+            Optional<Transfers.Job> running = shard.all().stream()
+                    .flatMap(member -> member.up().stream())
+                    .flatMap(up -> up.transfers().jobs().stream())
+                    .filter(job -> job.state() == Transfers.State.RUNNING)
+                    .findFirst();
+            if (running.isPresent()) {
+                return List.of(Wait.inShard(
+                        shard.index(),
+                        Reason.RESHARDING,
+                        "slots " + running.get().slots() + " are moving"));
+            }
+        }
+        // Repair comes first, and says for itself what it waits for.
+        if (!snapshot.everySlotHasOnePrimary()) {
+            return List.of();
+        }
+        return Resharding.next(snapshot)
+                .map(transfer -> Resharding.obstacle(snapshot, transfer)
+                        .<List<Proposal>>map(List::of)
+                        .orElseGet(() -> attempt(snapshot, transfer)))
+                .orElse(List.of());
+    }
+
+    // Each attempt forks the source, so a failing one is repeated less and less often.
+    private static List<Proposal> attempt(Snapshot snapshot, Balance.Transfer transfer) {
+        Member source = snapshot.shards().get(transfer.from()).primary().orElseThrow();
+        Member target = snapshot.shards().get(transfer.to()).leader().orElseThrow();
+        List<Transfers.Job> failures = source.up().orElseThrow().transfers().jobs().stream()
+                .filter(Transfers.Job::outgoing)
+                .takeWhile(job -> job.state() == Transfers.State.FAILED)
+                .toList();
+        List<Proposal> proposals = new ArrayList<>();
+        if (!failures.isEmpty()) {
+            String failure = "moving slots to " + target + " failed ("
+                    + failures.getFirst().message() + ")";
+            proposals.add(
+                    failures.size() >= FAILURES_BEFORE_STALLED
+                            ? Wait.inShard(
+                                    transfer.from(),
+                                    Reason.MIGRATION_FAILING,
+                                    failure + ". The slots stay where they are. See the logs of both pods")
+                            : Wait.inShard(transfer.from(), Reason.RESHARDING, failure + ", and will be tried again"));
+        }
+        if (failures.isEmpty()
+                || snapshot.hasPassed(
+                        BACK_OFF_PER_FAILURE.multipliedBy(Math.min(failures.size(), LONGEST_BACK_OFF)),
+                        failures.getFirst().updated())) {
+            proposals.add(Resharding.choose(snapshot, transfer));
+        }
+        return proposals;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.baton.controller.plan.steps.topology;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.topology.Gossip;
+import dev.baton.controller.plan.action.Action.RaiseEpoch;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Step;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Frees a server that takes a replica for a primary, and would do so for ever.
+ *
+ * <p>A blank server can have a higher epoch than the primary that it goes on to follow. If a peer gets its last message
+ * as a primary after its first as a replica, Valkey ignores all later ones as stale, until that primary's epoch rises.
+ */
+public final class StaleRoles implements Step {
+    // A peer that merely has not heard yet does so well within this time.
+    private static final Duration GOSSIP = Duration.ofSeconds(10);
+
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        List<Gossip> views = Gossip.among(snapshot.members().toList());
+        return snapshot.shards().stream()
+                .flatMap(shard -> shard.primary().stream())
+                .filter(primary -> snapshot.shardOf(primary).membersBeside(primary).stream()
+                        .filter(Member::isUp)
+                        .anyMatch(replica -> isMistaken(snapshot, views, replica, primary)))
+                .limit(1)
+                .<Proposal>map(RaiseEpoch::new)
+                .toList();
+    }
+
+    private static boolean isMistaken(Snapshot snapshot, List<Gossip> views, Member replica, Member primary) {
+        ClusterNode owner = primary.up().orElseThrow().self();
+        Server.Up server = replica.up().orElseThrow();
+        return server.self().isReplicaOf(owner.id())
+                && replica.pod()
+                        .flatMap(MemberPod::readySince)
+                        .filter(since -> snapshot.hasPassed(GOSSIP, since))
+                        .isPresent()
+                && views.stream()
+                        .flatMap(view -> view.of(server.id()).stream())
+                        .anyMatch(seen -> seen.role() == ClusterNode.Role.PRIMARY
+                                && !seen.ownsSlots()
+                                && seen.epoch() > owner.epoch());
+    }
+}

@@ -1,0 +1,202 @@
+package dev.baton.controller.render.pod;
+
+import dev.baton.controller.kube.Annotation;
+import dev.baton.controller.kube.Labels;
+import dev.baton.controller.kube.Metadata;
+import dev.baton.controller.kube.SecretData;
+import dev.baton.controller.kube.ServerContainer;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.desired.Limits;
+import dev.baton.controller.model.desired.PodOptions;
+import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.desired.ServerSettings;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.AppliedSettings;
+import dev.baton.controller.model.member.MemberId;
+import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFile;
+import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFileBuilder;
+import io.fabric8.kubernetes.api.model.LocalObjectReference;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodSecurityContext;
+import io.fabric8.kubernetes.api.model.PodSecurityContextBuilder;
+import io.fabric8.kubernetes.api.model.PodSpecBuilder;
+import io.fabric8.kubernetes.api.model.Volume;
+import io.fabric8.kubernetes.api.model.VolumeBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** A member's pod. By default it passes restricted Pod Security, with a read-only root. */
+public final class Pods {
+
+    private static final long VALKEY_USER = 999;
+    // A slow disk, or many small keys.
+    private static final long SAVED_PER_SECOND = 16 << 20;
+    private static final long LONGEST_SAVE_SECONDS = 3600;
+
+    /**
+     * What a pod starts with that is no part of its revision.
+     *
+     * @param address the IP of the member's Service
+     * @param volumeBytes zero without persistence
+     * @param setAside a request to set the volume's files aside
+     */
+    public record Start(
+            String address,
+            String aclVersion,
+            Settings settings,
+            Map<String, String> labels,
+            UserId userId,
+            long volumeBytes,
+            Optional<String> setAside) {}
+
+    /** Who chooses the user that a pod runs as, unless the spec does. */
+    public enum UserId {
+        PINNED,
+        /** As on OpenShift, which refuses any other. */
+        ASSIGNED_BY_NAMESPACE
+    }
+
+    private Pods() {}
+
+    public static Pod pod(ClusterId cluster, MemberId member, Revision revision, Start start) {
+        PodOptions options = revision.pod();
+        PodSpecBuilder spec = new PodSpecBuilder()
+                .withContainers(new Containers(cluster, member, revision, start.address()).all())
+                .withInitContainers(options.initContainers())
+                .withVolumes(volumes(cluster, member, revision))
+                .addAllToVolumes(options.volumes())
+                .withImagePullSecrets(revision.imagePullSecrets().stream()
+                        .map(LocalObjectReference::new)
+                        .toList())
+                .withTerminationGracePeriodSeconds(graceSeconds(revision, start))
+                .withServiceAccountName(options.serviceAccountName())
+                .withAutomountServiceAccountToken(options.serviceAccountName().isEmpty() ? Boolean.FALSE : null)
+                .withEnableServiceLinks(false)
+                .withSecurityContext(securityContext(options, start.userId()));
+        new Placement(cluster, member, revision.scheduling()).applyTo(spec);
+        if (options.tls() && options.exporter() != null) {
+            // The exporter verifies the member's name, and must reach its own server under it.
+            spec.addNewHostAlias()
+                    .withIp("127.0.0.1")
+                    .withHostnames(cluster.host(member.name()))
+                    .endHostAlias();
+            spec.addToVolumes(volume("ca")
+                    .withNewSecret()
+                    .withSecretName(cluster.aclSecret())
+                    .addNewItem()
+                    .withKey(SecretData.AUTHORITIES)
+                    .withPath(SecretData.AUTHORITIES)
+                    .endItem()
+                    .endSecret()
+                    .build());
+        }
+        return new PodBuilder()
+                .withMetadata(metadata(cluster, member, revision, start))
+                .withSpec(spec.build())
+                .build();
+    }
+
+    // By default it leaves time to save, or to send a replica, all that the server may hold.
+    private static long graceSeconds(Revision revision, Start start) {
+        int given = revision.pod().graceSeconds();
+        long bytes = revision.serverLimits()
+                .memory()
+                .orElse(Math.max(start.settings().maxmemory(Limits.NONE), start.volumeBytes()));
+        return given == PodOptions.DEFAULT.graceSeconds()
+                ? given + Math.min(bytes / SAVED_PER_SECOND, LONGEST_SAVE_SECONDS)
+                : given;
+    }
+
+    private static ObjectMeta metadata(ClusterId cluster, MemberId member, Revision revision, Start start) {
+        return Metadata.owned(cluster, member.name())
+                .addToLabels(start.labels())
+                .addToLabels(Labels.selecting(cluster, member))
+                .addToLabels(Labels.REVISION, revision.id())
+                // A volume may hold a server that clients and peers need at once, even if the operator is down.
+                .addToLabels(revision.persistent() ? Map.of(Labels.ROUTED, "true") : Map.of())
+                // The disruption budget and the stop script make an eviction safe, emptyDir or not.
+                .addToAnnotations("cluster-autoscaler.kubernetes.io/safe-to-evict", "true")
+                .addToAnnotations("kubectl.kubernetes.io/default-container", ServerContainer.NAME)
+                .addToAnnotations(revision.pod().annotations())
+                .addToAnnotations(Annotation.ADDRESS.key(), start.address())
+                .addToAnnotations(Annotation.ACL_VERSION.key(), start.aclVersion())
+                .addToAnnotations(
+                        Annotation.LABELS.key(),
+                        Annotation.writeNames(start.labels().keySet()))
+                .addToAnnotations(
+                        Annotation.SETTINGS.key(),
+                        Annotation.write(AppliedSettings.inFile(ServerSettings.of(revision, start.settings()))))
+                .addToAnnotations(start.setAside()
+                        .map(request -> Map.of(Annotation.SET_ASIDE.key(), request))
+                        .orElse(Map.of()))
+                .build();
+    }
+
+    private static PodSecurityContext securityContext(PodOptions options, UserId userId) {
+        PodSecurityContextBuilder context = new PodSecurityContextBuilder()
+                .withRunAsNonRoot(options.securityContext() == null
+                        || !Objects.equals(options.securityContext().getRunAsUser(), 0L))
+                .withFsGroupChangePolicy("OnRootMismatch")
+                .withNewSeccompProfile()
+                .withType("RuntimeDefault")
+                .endSeccompProfile();
+        if (userId == UserId.PINNED) {
+            context.withRunAsUser(VALKEY_USER).withRunAsGroup(VALKEY_USER).withFsGroup(VALKEY_USER);
+        }
+        return Overlay.of(context.build(), options.securityContext(), PodSecurityContext.class);
+    }
+
+    private static List<Volume> volumes(ClusterId cluster, MemberId member, Revision revision) {
+        VolumeBuilder data = new VolumeBuilder().withName("data");
+        return List.of(
+                revision.persistent()
+                        ? data.withNewPersistentVolumeClaim(member.name(), false)
+                                .build()
+                        : data.withNewEmptyDir().endEmptyDir().build(),
+                volume("config")
+                        .withNewConfigMap()
+                        .withName(cluster.revisionConfigMap(revision.id()))
+                        .endConfigMap()
+                        .build(),
+                volume("scripts")
+                        .withNewConfigMap()
+                        .withName(cluster.scriptsConfigMap())
+                        .endConfigMap()
+                        .build(),
+                volume("acl")
+                        .withNewSecret()
+                        .withSecretName(cluster.aclSecret())
+                        .endSecret()
+                        .build(),
+                volume("pod")
+                        .withNewDownwardAPI()
+                        .withItems(
+                                file(Annotation.RELEASED_RUN),
+                                file(Annotation.QUIET_SINCE),
+                                file(Annotation.LEADS),
+                                file(Annotation.SET_ASIDE))
+                        .endDownwardAPI()
+                        .build(),
+                // The scripts' password and the ACL are in it. A pod's containers all share /dev/shm.
+                volume("state")
+                        .withNewEmptyDir()
+                        .withMedium("Memory")
+                        .endEmptyDir()
+                        .build());
+    }
+
+    private static VolumeBuilder volume(String name) {
+        return new VolumeBuilder().withName("baton-" + name);
+    }
+
+    private static DownwardAPIVolumeFile file(Annotation note) {
+        return new DownwardAPIVolumeFileBuilder()
+                .withPath(note.key().substring(note.key().indexOf('/') + 1))
+                .withNewFieldRef("v1", "metadata.annotations['" + note.key() + "']")
+                .build();
+    }
+}

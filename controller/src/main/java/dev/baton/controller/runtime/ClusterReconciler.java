@@ -1,0 +1,131 @@
+package dev.baton.controller.runtime;
+
+import dev.baton.api.ValkeyCluster;
+import dev.baton.controller.act.Actor;
+import dev.baton.controller.act.Outcome;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.observe.Observation;
+import dev.baton.controller.observe.Observer;
+import dev.baton.controller.plan.Plan;
+import dev.baton.controller.plan.Planner;
+import dev.baton.controller.plan.action.Action.Meet;
+import dev.baton.controller.render.DriftDetection;
+import dev.baton.controller.status.Metrics;
+import dev.baton.controller.status.Publisher;
+import dev.baton.controller.status.Report;
+import dev.baton.controller.valkey.Connections;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** One pass over one cluster: observe, plan, act, report. Nothing that a pass needs is kept from the one before. */
+@ControllerConfiguration(
+        name = "valkeycluster",
+        generationAwareEventProcessing = false,
+        triggerReconcilerOnAllEvents = true)
+@GradualRetry(maxAttempts = Integer.MAX_VALUE, initialInterval = 250, maxInterval = 5000)
+final class ClusterReconciler implements Reconciler<ValkeyCluster> {
+    // Kubernetes wakes the loop when an object changes. Servers cannot, so they are asked again after these times.
+    private static final Duration AFTER_ACTING = Duration.ofMillis(50);
+    private static final Duration WHILE_WAITING = Duration.ofMillis(250);
+    private static final Duration WHILE_STALLED = Duration.ofSeconds(1);
+    private static final Duration ON_STANDBY = Duration.ofSeconds(1);
+    private static final Duration AT_REST = Duration.ofSeconds(10);
+
+    private final KubernetesClient client;
+    private final Watches watches;
+    private final Metrics metrics;
+    private final BooleanSupplier mayAct;
+    private final Observer observer;
+    private final Planner planner = new Planner();
+    private final Publisher publisher;
+    private final RollTurns turns;
+
+    ClusterReconciler(
+            KubernetesClient client, Watches watches, RollTurns turns, Metrics metrics, BooleanSupplier mayAct) {
+        this.client = client;
+        this.watches = watches;
+        this.turns = turns;
+        this.metrics = metrics;
+        this.mayAct = mayAct;
+        observer = new Observer(
+                client,
+                watches.recent(),
+                new Connections(),
+                watches::location,
+                DriftDetection::render,
+                InstantSource.system());
+        publisher = new Publisher(client, metrics, InstantSource.system());
+    }
+
+    @Override
+    public List<EventSource<?, ValkeyCluster>> prepareEventSources(EventSourceContext<ValkeyCluster> context) {
+        return watches.start(context);
+    }
+
+    @Override
+    public UpdateControl<ValkeyCluster> reconcile(ValkeyCluster cached, Context<ValkeyCluster> context) {
+        if (!mayAct.getAsBoolean()) {
+            forget(ClusterId.of(cached));
+            return context.isPrimaryResourceDeleted() ? UpdateControl.noUpdate() : again(ON_STANDBY);
+        }
+        // The cache may not have the status that the last pass wrote.
+        ValkeyCluster resource = client.resource(cached).get();
+        if (resource == null || resource.isMarkedForDeletion()) {
+            forget(ClusterId.of(cached));
+            return UpdateControl.noUpdate();
+        }
+        return again(pass(resource));
+    }
+
+    private void forget(ClusterId cluster) {
+        observer.forget(cluster);
+        turns.forget(cluster);
+        metrics.forget(cluster);
+    }
+
+    private static UpdateControl<ValkeyCluster> again(Duration after) {
+        return UpdateControl.<ValkeyCluster>noUpdate().rescheduleAfter(after);
+    }
+
+    private Duration pass(ValkeyCluster resource) {
+        return switch (observer.observe(resource)) {
+            case Observation.NothingAccepted(String specError) -> {
+                publisher.publishNothingAccepted(resource, specError);
+                yield AT_REST;
+            }
+            case Observation.Seen seen -> {
+                Plan plan = planner.plan(seen.snapshot().with(turns.request(seen.snapshot(), resource.getStatus())));
+                if (!plan.actions().isEmpty() || plan.isSettled()) {
+                    watches.recent().discard(seen.snapshot().cluster());
+                }
+                Outcome outcome = new Actor(client, seen).carryOut(plan.actions(), mayAct);
+                Report report = new Report(seen.snapshot(), plan, outcome);
+                if (mayAct.getAsBoolean()) {
+                    publisher.publish(resource, report);
+                }
+                yield untilNextPass(report);
+            }
+        };
+    }
+
+    private static Duration untilNextPass(Report report) {
+        // Servers act on a MEET at their next tick, and another before then would only drop a link.
+        if (!report.outcome().done().stream().allMatch(Meet.class::isInstance)) {
+            return AFTER_ACTING;
+        }
+        if (report.plan().isSettled()) {
+            return AT_REST;
+        }
+        return report.stalls().isEmpty() && report.hold().isEmpty() ? WHILE_WAITING : WHILE_STALLED;
+    }
+}

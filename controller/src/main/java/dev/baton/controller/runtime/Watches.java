@@ -1,0 +1,126 @@
+package dev.baton.controller.runtime;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.baton.api.ValkeyCluster;
+import dev.baton.controller.kube.Labels;
+import dev.baton.controller.model.member.Location;
+import dev.baton.controller.observe.Nodes;
+import dev.baton.controller.observe.RecentLists;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Wakes a cluster's loop when one of its objects changes, and every cluster's when a node begins or ends leaving. */
+final class Watches {
+    private static final List<Class<? extends HasMetadata>> KINDS = List.of(
+            Pod.class,
+            Service.class,
+            EndpointSlice.class,
+            PersistentVolumeClaim.class,
+            Secret.class,
+            ConfigMap.class,
+            PodDisruptionBudget.class);
+
+    /** What the operator may read. Nodes belong to no namespace. */
+    enum Scope {
+        CLUSTER,
+        NAMESPACES
+    }
+
+    private final Scope scope;
+    private final RecentLists recent = new RecentLists(InstantSource.system());
+    private volatile @Nullable InformerEventSource<Node, ValkeyCluster> nodes;
+
+    Watches(Scope scope) {
+        this.scope = scope;
+    }
+
+    List<EventSource<?, ValkeyCluster>> start(EventSourceContext<ValkeyCluster> context) {
+        List<EventSource<?, ValkeyCluster>> sources = new ArrayList<>();
+        KINDS.forEach(kind -> sources.add(labelled(kind, context)));
+        if (scope == Scope.NAMESPACES) {
+            return sources;
+        }
+        InformerEventSource<Node, ValkeyCluster> source = new InformerEventSource<>(
+                InformerEventSourceConfiguration.from(Node.class, ValkeyCluster.class)
+                        .withWatchAllNamespaces()
+                        .withOnUpdateFilter(
+                                (now, before) -> !Nodes.location(now).equals(Nodes.location(before)))
+                        .withSecondaryToPrimaryMapper(
+                                node -> context.getPrimaryCache().keys().collect(toSet()))
+                        .build(),
+                context);
+        nodes = source;
+        sources.add(source);
+        return sources;
+    }
+
+    /** The lists that these watches keep from going stale. */
+    RecentLists recent() {
+        return recent;
+    }
+
+    /** Every pass that has news writes status, which must not cause another. */
+    static boolean isEdit(ValkeyCluster now, ValkeyCluster before) {
+        return !hasSameSpec(now, before)
+                || !now.getMetadata()
+                        .getAnnotations()
+                        .equals(before.getMetadata().getAnnotations());
+    }
+
+    private static boolean hasSameSpec(HasMetadata now, HasMetadata before) {
+        return now.getMetadata().getUid().equals(before.getMetadata().getUid())
+                && now.getMetadata().getGeneration().equals(before.getMetadata().getGeneration());
+    }
+
+    Location location(String node) {
+        return Optional.ofNullable(nodes)
+                .flatMap(cache -> cache.get(new ResourceID(node)))
+                .map(Nodes::location)
+                .orElse(new Location(node, "", false));
+    }
+
+    private <T extends HasMetadata> EventSource<T, ValkeyCluster> labelled(
+            Class<T> kind, EventSourceContext<ValkeyCluster> context) {
+        return new InformerEventSource<>(
+                InformerEventSourceConfiguration.from(kind, ValkeyCluster.class)
+                        .withNamespacesInheritedFromController()
+                        .withLabelSelector(Labels.CLUSTER)
+                        // A budget's status follows its pods, and nothing reads it.
+                        .withOnUpdateFilter(
+                                (now, before) -> !(now instanceof PodDisruptionBudget && hasSameSpec(now, before)))
+                        .withSecondaryToPrimaryMapper(this::noteChange)
+                        .build(),
+                context);
+    }
+
+    /** Returns the cluster to wake. */
+    private Set<ResourceID> noteChange(HasMetadata object) {
+        ObjectMeta metadata = object.getMetadata();
+        String cluster = metadata.getLabels().get(Labels.CLUSTER);
+        if (cluster == null) {
+            return Set.of();
+        }
+        recent.changed(metadata.getNamespace(), cluster, object.getClass());
+        return Set.of(new ResourceID(cluster, metadata.getNamespace()));
+    }
+}

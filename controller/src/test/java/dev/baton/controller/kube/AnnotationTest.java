@@ -1,0 +1,119 @@
+package dev.baton.controller.kube;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.controller.fixture.Texts;
+import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.desired.Trial;
+import dev.baton.controller.model.member.AppliedSettings;
+import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.PendingStart;
+import dev.baton.controller.model.member.SyncBaseline;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class AnnotationTest {
+    @Property(seed = "1")
+    void aHandOverIsReadAsItWasWritten(@ForAll("handOvers") HandOverRecord record) {
+        assertThat(read(Annotation.write(record))).contains(record);
+    }
+
+    @Test
+    void anArrivalIsReadAsItWasWritten() {
+        for (PendingStart pendingStart :
+                List.of(new PendingStart("0a1b", Optional.empty()), new PendingStart("0a1b", Optional.of("uid")))) {
+            assertThat(Annotation.readPendingStart(Annotation.write(pendingStart)))
+                    .isEqualTo(pendingStart);
+        }
+    }
+
+    @Property(seed = "1")
+    void appliedSettingsAreReadAsTheyWereWritten(@ForAll("errors") String error) {
+        Settings settings = new Settings(Map.of("save", "", "hz", "1"));
+
+        for (AppliedSettings applied : List.of(
+                AppliedSettings.NONE,
+                AppliedSettings.NONE.aboutToTake(settings),
+                AppliedSettings.NONE.taken("run", settings))) {
+            assertThat(Annotation.readSettings(Annotation.write(applied))).isEqualTo(applied);
+            // A running pod's note may go on with a rejection.
+            assertThat(Annotation.readSettings(Annotation.write(applied) + ";0a1b;" + error))
+                    .isEqualTo(applied);
+        }
+    }
+
+    @Property(seed = "1")
+    void aTrialIsReadAsItWasWritten(@ForAll("errors") String error) {
+        Trial begun = new Trial("0a1b", "c-valkey-0-1", "run", Instant.EPOCH, 2, Optional.empty());
+
+        for (Trial trial : List.of(begun, begun.rejectedWith(error))) {
+            assertThat(Annotation.readTrial(Annotation.write(trial))).isEqualTo(trial);
+        }
+    }
+
+    @Test
+    void aSyncBaselineAndNamesAreReadAsTheyWereWritten() {
+        SyncBaseline baseline = new SyncBaseline("run@0", 3, 1L << 40);
+
+        assertThat(Annotation.readSyncBaseline(Annotation.write(baseline))).isEqualTo(baseline);
+        assertThat(Annotation.readNames(Annotation.writeNames(List.of("b", "example.com/a"))))
+                .containsOnly("b", "example.com/a");
+        assertThat(Annotation.readNames(Annotation.writeNames(List.of()))).isEmpty();
+    }
+
+    @Provide
+    Arbitrary<String> errors() {
+        return Texts.any();
+    }
+
+    // A later operator must read what this one wrote.
+    @Test
+    void theFormatOfAHandOverIsFixed() {
+        assertThat(read("7 1970-01-01T00:00:00Z 2 5@1970-01-01T00:00:09Z ERR no"))
+                .contains(new HandOverRecord(7, Instant.EPOCH, 2, Optional.of("ERR no"), Optional.empty())
+                        .withRedirects(5, Instant.ofEpochSecond(9)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "7", "7 yesterday 2 -", "x 1970-01-01T00:00:00Z 2 -", "7 1970-01-01T00:00:00Z 2 5@"})
+    void aGarbledNoteCountsAsAbsent(String text) {
+        assertThat(read(text)).isEmpty();
+    }
+
+    @Provide
+    Arbitrary<HandOverRecord> handOvers() {
+        Arbitrary<Long> counts = Arbitraries.longs().greaterOrEqual(0);
+        Arbitrary<Instant> times = counts.map(Instant.EPOCH::plusNanos);
+        return Combinators.combine(
+                        counts,
+                        times,
+                        Arbitraries.integers().greaterOrEqual(0),
+                        Texts.any().optional(),
+                        Combinators.combine(counts, times)
+                                .as(HandOverRecord.Redirects::new)
+                                .optional())
+                .as(HandOverRecord::new);
+    }
+
+    private static Optional<HandOverRecord> read(String text) {
+        Pod pod = new PodBuilder()
+                .withNewMetadata()
+                .addToAnnotations(Annotation.HAND_OVER.key(), text)
+                .endMetadata()
+                .build();
+        return Annotation.HAND_OVER.on(pod, Annotation::readHandOver);
+    }
+}

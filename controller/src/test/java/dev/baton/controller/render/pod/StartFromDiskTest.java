@@ -1,0 +1,165 @@
+package dev.baton.controller.render.pod;
+
+import static dev.baton.controller.fixture.LocalCluster.eventually;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.acl.Credentials;
+import dev.baton.controller.fixture.LocalCluster;
+import dev.baton.controller.fixture.LocalPod;
+import dev.baton.controller.fixture.Rendered;
+import dev.baton.controller.fixture.Specs;
+import dev.baton.controller.render.PodSecret;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The start script picks the newest data: among a pod's own files, and between those and a replica's. */
+@Execution(ExecutionMode.CONCURRENT)
+class StartFromDiskTest {
+    private static final String ON_VOLUMES = "persistence: {size: 1Gi}\n";
+    private static final String APPEND_ONLY = ON_VOLUMES + "config: {appendonly: yes}";
+
+    private final PodSecret secret = Rendered.podSecret(Credentials.generate(""));
+    private LocalCluster cluster;
+
+    @BeforeEach
+    void prepare(@TempDir Path directory) {
+        cluster = new LocalCluster(directory);
+    }
+
+    @AfterEach
+    void stop() {
+        cluster.close();
+    }
+
+    @Test
+    void aSnapshotIsLoadedThoughTheConfigNowAsksForAnAppendOnlyFile() {
+        LocalPod pod = cluster.primary(Specs.of(ON_VOLUMES), secret);
+        pod.set("key", "value");
+        pod.call("save");
+        pod.deliver("config/live.conf", "appendonly yes\n");
+
+        assertRestartsWith(pod, "value");
+    }
+
+    @Test
+    void anAppendOnlyFileIsLoadedThoughTheConfigDoesNotAskForOne() {
+        LocalPod pod = cluster.primary(Specs.of(ON_VOLUMES), secret);
+        pod.set("key", "older");
+        switchAppendOnly(pod, "yes");
+        pod.call("save");
+        pod.set("key", "newer");
+
+        assertRestartsWith(pod, "newer");
+    }
+
+    @Test
+    void anAppendOnlyFileThatWasSwitchedOffCountsOnlyUntilTheNextSnapshot() {
+        LocalPod pod = cluster.primary(Specs.of(APPEND_ONLY), secret);
+        pod.set("key", "appended");
+        switchAppendOnly(pod, "no");
+        assertRestartsWith(pod, "appended");
+
+        switchAppendOnly(pod, "no");
+        pod.set("key", "saved");
+        pod.call("save");
+        assertRestartsWith(pod, "saved");
+
+        switchAppendOnly(pod, "yes");
+        pod.set("key", "appended again");
+        assertRestartsWith(pod, "appended again");
+    }
+
+    @Test
+    void anAppendOnlyFileThatWasSwitchedOffDoesNotOutrankAReplicasSnapshot() {
+        LocalPod primary = cluster.primary(Specs.of(APPEND_ONLY), secret);
+        LocalPod replica = cluster.replicaOf(primary);
+        switchAppendOnly(primary, "no");
+        switchAppendOnly(replica, "no");
+        primary.set("key", "value");
+        eventually(() -> assertThat(replica.call("dbsize")).isEqualTo("1"));
+        replica.call("save");
+        primary.kill();
+        replica.kill();
+
+        startReplicaThenPrimary(replica, primary);
+
+        assertThat(primary.log()).contains("has taken over");
+        eventually(() -> assertThat(replica.call("get", "key")).isEqualTo("value"));
+    }
+
+    // One pair for each way in which a snapshot writes a number.
+    @ParameterizedTest
+    @CsvSource({"100, 0", "100, 1", "300, 0", "300, 1", "70000, 0", "70000, 1", "5000000000, 0", "5000000000, 1"})
+    void aRestartedReplicaTakesOverOnlyIfItsSnapshotIsAhead(long offset, int lead) throws IOException {
+        LocalPod primary = cluster.primary(Specs.of(ON_VOLUMES), secret);
+        LocalPod replica = cluster.replicaOf(primary);
+        primary.set("key", "value");
+        eventually(() -> assertThat(replica.call("dbsize")).isEqualTo("1"));
+        stopWithSnapshotAt(primary, offset);
+        stopWithSnapshotAt(replica, offset + lead);
+
+        startReplicaThenPrimary(replica, primary);
+
+        assertThat(primary.log()).contains(lead > 0 ? "has taken over" : "no replica holds newer data");
+    }
+
+    private static void startReplicaThenPrimary(LocalPod replica, LocalPod primary) {
+        replica.start();
+        eventually(() -> assertThat(replica.call("dbsize")).isEqualTo("1"));
+        primary.start();
+        primary.awaitAnswer();
+    }
+
+    /** Gigabytes of writes would take too long, so the snapshot's header is edited. A checksum of zero is not checked. */
+    private static void stopWithSnapshotAt(LocalPod pod, long offset) throws IOException {
+        pod.call("save");
+        pod.kill();
+        Path file = pod.data().resolve("dump.rdb");
+        String snapshot = Files.readString(file, ISO_8859_1);
+        String field = "repl-offset";
+        assertThat(snapshot).contains(field);
+        Files.writeString(
+                file,
+                snapshot.substring(0, snapshot.indexOf(field) + field.length())
+                        + encoded(offset)
+                        + snapshot.substring(snapshot.indexOf("\u00fa\baof-base"), snapshot.length() - 8)
+                        + "\0".repeat(8),
+                ISO_8859_1);
+    }
+
+    private static String encoded(long number) {
+        if (number > Integer.MAX_VALUE) {
+            return Character.toString(String.valueOf(number).length()) + number;
+        }
+        int kind = number <= Byte.MAX_VALUE ? 0 : number <= Short.MAX_VALUE ? 1 : 2;
+        byte[] bytes = new byte[4];
+        ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).putInt((int) number);
+        return Character.toString(0xc0 + kind) + new String(bytes, 0, 1 << kind, ISO_8859_1);
+    }
+
+    private static void switchAppendOnly(LocalPod pod, String value) {
+        pod.call("config", "set", "appendonly", value);
+        eventually(() -> assertThat(pod.call("info", "persistence"))
+                .contains("aof_rewrite_in_progress:0", "aof_rewrite_scheduled:0"));
+        pod.awaitReady();
+    }
+
+    private static void assertRestartsWith(LocalPod pod, String value) {
+        pod.kill();
+        pod.start();
+        eventually(() -> pod.call("get", "key"));
+        assertThat(pod.call("get", "key")).isEqualTo(value);
+    }
+}
