@@ -60,10 +60,12 @@ import dev.baton.controller.plan.action.Action.RotatePasswords;
 import dev.baton.controller.plan.action.Action.Route;
 import dev.baton.controller.plan.action.Action.SetFilesAside;
 import dev.baton.controller.plan.action.Action.StoreSettings;
-import dev.baton.controller.plan.action.Action.TakeDown;
 import dev.baton.controller.plan.action.Action.TrySettings;
 import dev.baton.controller.plan.action.Action.TryUsers;
 import dev.baton.controller.plan.action.Action.Withdraw;
+import dev.baton.controller.plan.action.Effect;
+import dev.baton.controller.plan.action.Effect.EndsPod;
+import dev.baton.controller.plan.action.Effects;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.valkey.ValkeyException;
@@ -134,8 +136,10 @@ public final class Actor {
 
     private void carryOut(Action action) throws ActionException, ValkeyException {
         ClusterId cluster = seen.snapshot().cluster();
-        if (action instanceof TakeDown takeDown) {
-            servers.confirmPrimary(takeDown.member());
+        for (Effect effect : Effects.of(action, seen.snapshot())) {
+            if (effect instanceof EndsPod(Member leaving)) {
+                servers.confirmPrimary(leaving);
+            }
         }
         switch (action) {
             case Apply(Drift drift) ->

@@ -1,7 +1,7 @@
 package dev.baton.controller.act;
 
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.plan.action.Reason;
-import java.time.Duration;
 
 /**
  * The API server announces that a Service is deleted before it frees the address. So a first refusal does not show that
@@ -9,7 +9,6 @@ import java.time.Duration;
  */
 final class AddressRelease {
     private static final int ATTEMPTS = 12;
-    private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(250);
 
     @FunctionalInterface
     interface Claim {
@@ -36,7 +35,7 @@ final class AddressRelease {
 
     private static void pause() throws ActionException {
         try {
-            Thread.sleep(BETWEEN_ATTEMPTS);
+            Thread.sleep(Timings.ADDRESS_RETRY);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new ActionException(Reason.ACTION_FAILED, "the operator is stopping");

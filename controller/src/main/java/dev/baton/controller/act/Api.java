@@ -148,7 +148,7 @@ record Api(KubernetesClient client, ClusterId cluster) {
 
     /** Fails if a pod that was observed to be staying has been deleted since. */
     void confirmStaying(Member member) {
-        if (!member.podIs(MemberPod::terminating) && livePod(member).isMarkedForDeletion()) {
+        if (!member.isStopping() && livePod(member).isMarkedForDeletion()) {
             throw new KubernetesClientException(member + " has just been told to stop");
         }
     }

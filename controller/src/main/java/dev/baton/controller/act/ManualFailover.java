@@ -1,6 +1,7 @@
 package dev.baton.controller.act;
 
 import dev.baton.acl.Command;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
@@ -14,9 +15,6 @@ import java.time.Duration;
  * same as this class.
  */
 record ManualFailover(Side primary, Side replica) {
-    // Valkey's default, which every server has between hand-overs.
-    private static final Duration PRIMARY_PAUSES = Duration.ofSeconds(5);
-    private static final Duration REPLICA_TRIES = Duration.ofSeconds(2);
 
     record Side(Connection operator, String nodeId) {
         private Connection maintainer() throws ValkeyException {
@@ -26,9 +24,9 @@ record ManualFailover(Side primary, Side replica) {
 
     void start() throws ValkeyException {
         // An operator that died below may have left this server with the short timeout, when it was a replica.
-        setTimeout(primary.maintainer(), PRIMARY_PAUSES);
+        setTimeout(primary.maintainer(), Timings.PRIMARY_PAUSES);
         Connection maintainer = replica.maintainer();
-        setTimeout(maintainer, REPLICA_TRIES);
+        setTimeout(maintainer, Timings.REPLICA_TRIES);
         try {
             replica.operator().send(Request.of(Command.CLUSTER_FAILOVER));
         } finally {
@@ -39,7 +37,7 @@ record ManualFailover(Side primary, Side replica) {
     // The replica has read its deadline by now. A failure here must not pass for a failover that never began.
     private static void restore(Connection maintainer) {
         try {
-            setTimeout(maintainer, PRIMARY_PAUSES);
+            setTimeout(maintainer, Timings.PRIMARY_PAUSES);
         } catch (ValkeyException e) {
             // The next hand-over sets it.
         }

@@ -3,6 +3,7 @@ package dev.baton.controller.act;
 import dev.baton.acl.Command;
 import dev.baton.acl.SystemUser;
 import dev.baton.controller.kube.ServerContainer;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.SlotSizes;
@@ -15,7 +16,6 @@ import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Reply;
 import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,8 +24,7 @@ import java.util.stream.Stream;
 record SlotActions(Observation.Seen seen) {
     private static final String BATCH = "100";
     private static final int BATCHES_PER_PASS = 50;
-    // A pass must stay short, since it also holds up its cluster's repairs.
-    private static final Duration MOVING_PER_PASS = Duration.ofSeconds(2);
+
     private static final String TIMEOUT_MILLIS = "1000";
 
     SlotSizes measure(MeasureSlots measure) throws ValkeyException {
@@ -61,7 +60,7 @@ record SlotActions(Observation.Seen seen) {
 
     // A slot that is left half-migrated is finished by a later pass.
     private void moveInTurn(Migrate migrate) throws ValkeyException {
-        long end = System.nanoTime() + MOVING_PER_PASS.toNanos();
+        long end = System.nanoTime() + Timings.MOVING_PER_PASS.toNanos();
         for (int slot : migrate.slots().stream().toArray()) {
             if (!finish(new FinishSlot(migrate.member(), migrate.target(), slot)) || System.nanoTime() - end > 0) {
                 return;

@@ -8,6 +8,7 @@ import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.Redaction;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.Location;
 import dev.baton.controller.model.member.MemberPod;
@@ -31,10 +32,7 @@ import org.jspecify.annotations.Nullable;
 record PodReader(Pod pod, Instant now) {
     private static final Set<String> IMAGE_ERRORS =
             Set.of("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName");
-    // Time for a volume to be provisioned, or for the pod that this one replaces to free its place.
-    private static final Duration SCHEDULING = Duration.ofSeconds(10);
-    private static final Duration CREATING = Duration.ofMinutes(5);
-    private static final Duration STARTING = Duration.ofSeconds(5);
+
     private static final int KILLED = 137;
 
     MemberPod read(Function<String, Location> locations) {
@@ -99,7 +97,9 @@ record PodReader(Pod pod, Instant now) {
 
     private Optional<String> trouble() {
         if (stage() == MemberPod.Stage.UNSCHEDULED) {
-            return condition("PodScheduled").filter(it -> hasLasted(SCHEDULING)).map(PodCondition::getMessage);
+            return condition("PodScheduled")
+                    .filter(it -> hasLasted(Timings.SCHEDULING))
+                    .map(PodCondition::getMessage);
         }
         return Stream.concat(
                         pod.getStatus().getInitContainerStatuses().stream(),
@@ -119,7 +119,7 @@ record PodReader(Pod pod, Instant now) {
         if (reason.endsWith("Error")) {
             return Optional.of(message);
         }
-        if (reason.equals("ContainerCreating") && hasLasted(CREATING)) {
+        if (reason.equals("ContainerCreating") && hasLasted(Timings.CREATING_CONTAINER)) {
             return Optional.of("its container is still being created; the pod's events say why");
         }
         String who = container.getName().equals(ServerContainer.NAME)
@@ -146,7 +146,7 @@ record PodReader(Pod pod, Instant now) {
         Optional<ContainerState> state = Optional.ofNullable(container.getState());
         boolean settled = state.map(ContainerState::getRunning)
                 .flatMap(running -> time(running.getStartedAt()))
-                .filter(start -> now.isAfter(start.plus(STARTING)))
+                .filter(start -> now.isAfter(start.plus(Timings.BRIEF_RUN)))
                 .isPresent();
         return state.map(ContainerState::getTerminated)
                 .or(() -> Optional.ofNullable(container.getLastState()).map(ContainerState::getTerminated))
@@ -159,7 +159,7 @@ record PodReader(Pod pod, Instant now) {
     private static boolean wasBrief(ContainerStateTerminated run) {
         Instant started = time(run.getStartedAt()).orElse(Instant.EPOCH);
         return time(run.getFinishedAt())
-                .filter(end -> end.isBefore(started.plus(STARTING)))
+                .filter(end -> end.isBefore(started.plus(Timings.BRIEF_RUN)))
                 .isPresent();
     }
 

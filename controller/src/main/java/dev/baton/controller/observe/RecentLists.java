@@ -1,6 +1,7 @@
 package dev.baton.controller.observe;
 
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Timings;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,8 +18,6 @@ import java.util.function.Supplier;
  * watch reports a change to its kind, or Baton acts. Unlike a watch's cache, it can never lack Baton's own writes.
  */
 public final class RecentLists {
-    // In case a watch has broken unnoticed.
-    private static final Duration LIFE = Duration.ofSeconds(2);
 
     private record Entry(Instant askedAt, CompletableFuture<? extends List<? extends HasMetadata>> items) {}
 
@@ -40,7 +39,7 @@ public final class RecentLists {
                                         && !last.items().isCompletedExceptionally()
                                         && Duration.between(last.askedAt(), now)
                                                         .abs()
-                                                        .compareTo(LIFE)
+                                                        .compareTo(Timings.LIST_LIFE)
                                                 < 0
                                 ? last
                                 : new Entry(now, Concurrently.start(list)));

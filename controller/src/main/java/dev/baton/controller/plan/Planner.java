@@ -2,9 +2,12 @@ package dev.baton.controller.plan;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Effect;
+import dev.baton.controller.plan.action.Effects;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.rules.Pass;
 import dev.baton.controller.plan.rules.SafetyRule;
 import dev.baton.controller.plan.steps.config.Configure;
 import dev.baton.controller.plan.steps.config.UsersAndPasswords;
@@ -67,21 +70,27 @@ public final class Planner {
     public Plan plan(Snapshot snapshot) {
         List<Action> actions = new ArrayList<>();
         List<Wait> waits = new ArrayList<>();
+        Pass pass = new Pass(snapshot, new ArrayList<>());
         for (Step step : STEPS) {
             for (Proposal proposal : step.propose(snapshot)) {
                 switch (proposal) {
                     case Wait wait -> waits.add(wait);
-                    case Action action ->
-                        veto(action, snapshot, actions).ifPresentOrElse(waits::add, () -> actions.add(action));
+                    case Action action -> {
+                        List<Effect> effects = Effects.of(action, snapshot);
+                        veto(effects, pass).ifPresentOrElse(waits::add, () -> {
+                            actions.add(action);
+                            pass.allowed().addAll(effects);
+                        });
+                    }
                 }
             }
         }
         return new Plan(List.copyOf(actions), waits.stream().distinct().toList());
     }
 
-    private Optional<Wait> veto(Action action, Snapshot snapshot, List<Action> planned) {
+    private Optional<Wait> veto(List<Effect> effects, Pass pass) {
         for (SafetyRule rule : rules) {
-            Optional<Wait> veto = rule.veto(action, snapshot, planned);
+            Optional<Wait> veto = rule.veto(effects, pass);
             if (veto.isPresent()) {
                 return veto;
             }

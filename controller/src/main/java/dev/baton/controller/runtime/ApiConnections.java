@@ -1,12 +1,12 @@
 package dev.baton.controller.runtime;
 
+import dev.baton.controller.model.Timings;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.okhttp.OkHttpClientFactory;
 import java.io.IOException;
 import java.net.HttpURLConnection;
-import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import okhttp3.Dispatcher;
@@ -16,8 +16,7 @@ import okhttp3.Response;
 
 /** Connections to the API server that are given up when they fall silent, as they do in a partition. */
 final class ApiConnections extends OkHttpClientFactory {
-    // On each watch, and on the HTTP/2 connection that requests share. One that has no answer by the next is closed.
-    private static final Duration PING = Duration.ofSeconds(5);
+
     private static final int HANDSHAKE_MILLIS = 5000;
     // It doubles five times, to eight seconds.
     private static final int FIRST_RETRY_MILLIS = 250;
@@ -47,7 +46,7 @@ final class ApiConnections extends OkHttpClientFactory {
 
     @Override
     protected void additionalConfig(OkHttpClient.Builder builder) {
-        builder.pingInterval(PING)
+        builder.pingInterval(Timings.API_PING)
                 // OkHttp would repeat a write of its own accord.
                 .retryOnConnectionFailure(false)
                 .addInterceptor(chain ->

@@ -7,10 +7,10 @@ import ch.qos.logback.classic.spi.EventArgUtil;
 import ch.qos.logback.classic.turbo.TurboFilter;
 import ch.qos.logback.core.spi.FilterReply;
 import com.fasterxml.jackson.core.JacksonException;
+import dev.baton.controller.model.Timings;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.internal.AbstractWatchManager;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,13 +28,11 @@ import org.slf4j.Marker;
  */
 final class ApiFailures extends TurboFilter {
     private static final org.slf4j.Logger LOG = LoggerFactory.getLogger(ApiFailures.class);
-    private static final Duration QUIET = Duration.ofMinutes(1);
-    private static final Duration RECENT = Duration.ofSeconds(30);
 
     private record Failure(String kind, String text) {}
 
     private final Map<String, Long> loggedNanos = new HashMap<>();
-    private volatile long lastNanos = System.nanoTime() - RECENT.toNanos();
+    private volatile long lastNanos = System.nanoTime() - Timings.API_OUTAGE.toNanos();
 
     private ApiFailures() {}
 
@@ -47,7 +45,7 @@ final class ApiFailures extends TurboFilter {
 
     /** Whether the operator is still trying, and still getting a refusal or no answer. */
     boolean areOngoing() {
-        return System.nanoTime() - lastNanos < RECENT.toNanos();
+        return System.nanoTime() - lastNanos < Timings.API_OUTAGE.toNanos();
     }
 
     @Override
@@ -97,7 +95,7 @@ final class ApiFailures extends TurboFilter {
     private synchronized void note(Failure failure) {
         long now = System.nanoTime();
         lastNanos = now;
-        loggedNanos.values().removeIf(logged -> now - logged > QUIET.toNanos());
+        loggedNanos.values().removeIf(logged -> now - logged > Timings.BETWEEN_API_WARNINGS.toNanos());
         if (loggedNanos.putIfAbsent(failure.kind(), now) == null) {
             LOG.warn("will keep trying, but {}", failure.text());
         }

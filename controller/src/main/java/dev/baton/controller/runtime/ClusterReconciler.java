@@ -4,6 +4,7 @@ import dev.baton.api.ValkeyCluster;
 import dev.baton.controller.act.Actor;
 import dev.baton.controller.act.Outcome;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.observe.Observation;
 import dev.baton.controller.observe.Observer;
 import dev.baton.controller.plan.Plan;
@@ -34,12 +35,6 @@ import java.util.function.BooleanSupplier;
         triggerReconcilerOnAllEvents = true)
 @GradualRetry(maxAttempts = Integer.MAX_VALUE, initialInterval = 250, maxInterval = 5000)
 final class ClusterReconciler implements Reconciler<ValkeyCluster> {
-    // Kubernetes wakes the loop when an object changes. Servers cannot, so they are asked again after these times.
-    private static final Duration AFTER_ACTING = Duration.ofMillis(50);
-    private static final Duration WHILE_WAITING = Duration.ofMillis(250);
-    private static final Duration WHILE_STALLED = Duration.ofSeconds(1);
-    private static final Duration ON_STANDBY = Duration.ofSeconds(1);
-    private static final Duration AT_REST = Duration.ofSeconds(10);
 
     private final KubernetesClient client;
     private final Watches watches;
@@ -76,7 +71,7 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
     public UpdateControl<ValkeyCluster> reconcile(ValkeyCluster cached, Context<ValkeyCluster> context) {
         if (!mayAct.getAsBoolean()) {
             forget(ClusterId.of(cached));
-            return context.isPrimaryResourceDeleted() ? UpdateControl.noUpdate() : again(ON_STANDBY);
+            return context.isPrimaryResourceDeleted() ? UpdateControl.noUpdate() : again(Timings.PASS_ON_STANDBY);
         }
         // The cache may not have the status that the last pass wrote.
         ValkeyCluster resource = client.resource(cached).get();
@@ -101,7 +96,7 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
         return switch (observer.observe(resource)) {
             case Observation.NothingAccepted(String specError) -> {
                 publisher.publishNothingAccepted(resource, specError);
-                yield AT_REST;
+                yield Timings.PASS_AT_REST;
             }
             case Observation.Seen seen -> {
                 Plan plan = planner.plan(seen.snapshot().with(turns.request(seen.snapshot(), resource.getStatus())));
@@ -121,11 +116,13 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
     private static Duration untilNextPass(Report report) {
         // Servers act on a MEET at their next tick, and another before then would only drop a link.
         if (!report.outcome().done().stream().allMatch(Meet.class::isInstance)) {
-            return AFTER_ACTING;
+            return Timings.PASS_AFTER_ACTING;
         }
         if (report.plan().isSettled()) {
-            return AT_REST;
+            return Timings.PASS_AT_REST;
         }
-        return report.stalls().isEmpty() && report.hold().isEmpty() ? WHILE_WAITING : WHILE_STALLED;
+        return report.stalls().isEmpty() && report.hold().isEmpty()
+                ? Timings.PASS_WHILE_WAITING
+                : Timings.PASS_WHILE_STALLED;
     }
 }

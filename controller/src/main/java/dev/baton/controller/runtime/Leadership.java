@@ -2,12 +2,12 @@ package dev.baton.controller.runtime;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.baton.controller.model.Timings;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaderElectionRecord;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
-import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -21,10 +21,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Leadership implements BooleanSupplier, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
-
-    private static final Duration LEASE = Duration.ofSeconds(15);
-    private static final Duration RENEWAL = Duration.ofSeconds(10);
-    private static final Duration RETRY = Duration.ofSeconds(2);
 
     private final KubernetesClient client;
     private volatile long renewedNanos;
@@ -42,9 +38,9 @@ final class Leadership implements BooleanSupplier, AutoCloseable {
                 .withConfig(new LeaderElectionConfigBuilder()
                         .withName(lease)
                         .withLock(new TimedLock(lease))
-                        .withLeaseDuration(LEASE)
-                        .withRenewDeadline(RENEWAL)
-                        .withRetryPeriod(RETRY)
+                        .withLeaseDuration(Timings.LEASE)
+                        .withRenewDeadline(Timings.LEASE_RENEWAL)
+                        .withRetryPeriod(Timings.LEASE_RETRY)
                         .withReleaseOnCancel(true)
                         .withLeaderCallbacks(new LeaderCallbacks(() -> become(true), () -> become(false), other -> {}))
                         .build())
@@ -56,7 +52,7 @@ final class Leadership implements BooleanSupplier, AutoCloseable {
                         stand(lease);
                     }
                 },
-                CompletableFuture.delayedExecutor(RETRY.toSeconds(), TimeUnit.SECONDS));
+                CompletableFuture.delayedExecutor(Timings.LEASE_RETRY.toSeconds(), TimeUnit.SECONDS));
     }
 
     private void become(boolean leader) {
@@ -68,7 +64,7 @@ final class Leadership implements BooleanSupplier, AutoCloseable {
 
     @Override
     public boolean getAsBoolean() {
-        return leading && System.nanoTime() - renewedNanos < RENEWAL.toNanos();
+        return leading && System.nanoTime() - renewedNanos < Timings.LEASE_RENEWAL.toNanos();
     }
 
     /** The elector looks at its deadline only between requests, so one that hangs would keep it leading for too long. */

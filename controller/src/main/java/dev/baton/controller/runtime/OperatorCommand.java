@@ -1,6 +1,7 @@
 package dev.baton.controller.runtime;
 
 import dev.baton.controller.cli.UsageException;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.status.Metrics;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Option;
         description = "Runs the operator, as the pod's account or by KUBECONFIG.",
         showDefaultValues = true)
 public final class OperatorCommand implements Callable<Integer> {
-    private static final Duration SHUTDOWN = Duration.ofSeconds(5);
+
     private static final Duration FOR_EVER = Duration.ofMillis(Long.MAX_VALUE);
     private static final int PASSES_AT_ONCE = 16;
 
@@ -79,7 +80,7 @@ public final class OperatorCommand implements Callable<Integer> {
                 .withStopOnInformerErrorDuringStartup(false)
                 .withCacheSyncTimeout(FOR_EVER)
                 .withConcurrentReconciliationThreads(PASSES_AT_ONCE)
-                .withReconciliationTerminationTimeout(SHUTDOWN));
+                .withReconciliationTerminationTimeout(Timings.SHUTDOWN));
         Watches watches = new Watches(namespaces.isEmpty() ? Watches.Scope.CLUSTER : Watches.Scope.NAMESPACES);
         RegisteredController<?> registered = operator.register(
                 new ClusterReconciler(

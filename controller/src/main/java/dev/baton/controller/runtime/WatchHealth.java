@@ -1,9 +1,9 @@
 package dev.baton.controller.runtime;
 
+import dev.baton.controller.model.Timings;
 import io.javaoperatorsdk.operator.RegisteredController;
 import io.javaoperatorsdk.operator.health.InformerHealthIndicator;
 import io.javaoperatorsdk.operator.health.InformerWrappingEventSourceHealthIndicator;
-import java.time.Duration;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -11,15 +11,12 @@ import org.slf4j.LoggerFactory;
 /** Whether every watch is connected. JOSDK's own verdict says only that each has been so once. */
 final class WatchHealth {
     private static final Logger LOG = LoggerFactory.getLogger(WatchHealth.class);
-    private static final Duration LOOK = Duration.ofSeconds(1);
-    // A sound watch is closed and opened again every few minutes.
-    private static final Duration GRACE = Duration.ofSeconds(5);
 
-    private volatile long connectedNanos = System.nanoTime() - GRACE.toNanos();
+    private volatile long connectedNanos = System.nanoTime() - Timings.WATCH_REOPENS.toNanos();
 
     /** False until {@link #follow} is called. */
     boolean isSound() {
-        return System.nanoTime() - connectedNanos < GRACE.toNanos();
+        return System.nanoTime() - connectedNanos < Timings.WATCH_REOPENS.toNanos();
     }
 
     /** Never returns. The controller must have started. */
@@ -36,7 +33,7 @@ final class WatchHealth {
                 LOG.warn("a watch on the API server is broken");
             }
             wasSound = sound;
-            Thread.sleep(LOOK);
+            Thread.sleep(Timings.WATCH_CHECK);
         }
     }
 

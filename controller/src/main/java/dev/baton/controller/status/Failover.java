@@ -4,7 +4,6 @@ import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.topology.Shard;
 import java.util.List;
 
@@ -32,7 +31,7 @@ record Failover(Member primary) {
         return shard.all().stream()
                 .filter(former -> former.toString().equals(was.primary())
                         || former.serverIs(up -> up.id().equals(was.nodeId())))
-                .anyMatch(former -> (former.isUp() && former.podIs(MemberPod::terminating))
+                .anyMatch(former -> (former.isUp() && former.isStopping())
                         || former.handOver()
                                 .filter(record -> record.error().isEmpty()
                                         && (record.redirects().isEmpty() || isOfThatTerm(shard, former, record, was)))

@@ -3,20 +3,18 @@ package dev.baton.controller.status;
 import static java.util.stream.Collectors.joining;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Shard;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** Whether every slot is served, and whether a fault has cost a shard a copy. */
 final class Health {
-    // The replicas reconnect to the new primary well within this time.
-    private static final Duration AFTER_HAND_OVER = Duration.ofSeconds(5);
 
     private Health() {}
 
@@ -60,7 +58,7 @@ final class Health {
         boolean reconnecting = member.isUp()
                 && shard.all().stream()
                         .flatMap(any -> any.handOver().stream())
-                        .anyMatch(record -> !snapshot.hasPassed(AFTER_HAND_OVER, record.at()));
+                        .anyMatch(record -> !snapshot.hasPassed(Timings.REPLICAS_RECONNECT, record.at()));
         return !shard.serves(member) && member.pendingStart().isEmpty() && !reconnecting;
     }
 }

@@ -85,7 +85,7 @@ record Notice(Type type, String reason, String subject, String message) {
 
     // A stop script leaves no record. Where an attempt of Baton's is open, the note of its redirects is the notice.
     private static boolean handedOverByItself(Shard shard, Member member) {
-        return member.podIs(MemberPod::terminating)
+        return member.isStopping()
                 && member.serverIs(up ->
                         shard.lastSeen().runId().equals(Optional.of(up.vitals().runId())))
                 && shard.primary().filter(primary -> !primary.is(member)).isPresent()

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.baton.acl.Command;
 import dev.baton.acl.Password;
 import dev.baton.acl.SystemUser;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.server.Server;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.api.StatefulRedisConnection;
@@ -31,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  * or fails.
  */
 public final class Connection implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofSeconds(2);
-    // A server that hangs must not slow down every pass. The dial goes on, and a later pass finds it done.
-    private static final Duration SHORT_PATIENCE = Duration.ofMillis(150);
 
     private final Dialer dialer;
     private final SystemUser user;
@@ -67,7 +65,7 @@ public final class Connection implements AutoCloseable {
     /** Connects and signs in, unless that is done. */
     public void open() throws ValkeyException {
         dialUnlessOpen();
-        waitFor(dial, suspect ? SHORT_PATIENCE : PATIENCE);
+        waitFor(dial, suspect ? Timings.SUSPECT_REPLY : Timings.REPLY);
         suspect = false;
     }
 
@@ -142,7 +140,7 @@ public final class Connection implements AutoCloseable {
         List<Reply> replies = new ArrayList<>();
         try {
             for (Future<Object> reply : pending) {
-                replies.add(new Reply(waitFor(reply, PATIENCE)));
+                replies.add(new Reply(waitFor(reply, Timings.REPLY)));
             }
         } catch (ValkeyException e) {
             if (suspect) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.acl.SystemUser;
+import dev.baton.controller.model.Timings;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.MaintNotificationsConfig;
 import io.lettuce.core.RedisClient;
@@ -67,7 +68,7 @@ final class Dialer implements AutoCloseable {
         uri.setSsl(endpoint.tls().isPresent());
         uri.setAuthentication(
                 user.username(), endpoint.credentials().of(user).reveal().toCharArray());
-        uri.setTimeout(Connection.PATIENCE);
+        uri.setTimeout(Timings.REPLY);
         uri.setLibraryName("");
         uri.setLibraryVersion("");
         if (byAuthorities.size() > CLIENTS_KEPT) {
@@ -91,9 +92,8 @@ final class Dialer implements AutoCloseable {
                 .maintNotificationsConfig(MaintNotificationsConfig.disabled())
                 // A command that was meant for one process must never be replayed to its successor.
                 .autoReconnect(false)
-                .socketOptions(SocketOptions.builder()
-                        .connectTimeout(Connection.PATIENCE)
-                        .build())
+                .socketOptions(
+                        SocketOptions.builder().connectTimeout(Timings.REPLY).build())
                 .sslOptions(tls.build())
                 .build());
         return client;
@@ -102,8 +102,6 @@ final class Dialer implements AutoCloseable {
     @Override
     public void close() {
         byAuthorities.values().forEach(RedisClient::shutdown);
-        resources
-                .shutdown(0, Connection.PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-                .awaitUninterruptibly();
+        resources.shutdown(0, Timings.REPLY.toMillis(), TimeUnit.MILLISECONDS).awaitUninterruptibly();
     }
 }

@@ -42,6 +42,10 @@ public record Member(
         return pod.isPresent() && test.test(pod.get());
     }
 
+    public boolean isStopping() {
+        return podIs(MemberPod::terminating);
+    }
+
     public boolean isUnreadyFor(Duration time, Instant now) {
         return pod.flatMap(MemberPod::unreadySince)
                 .filter(since -> !now.isBefore(since.plus(time)))

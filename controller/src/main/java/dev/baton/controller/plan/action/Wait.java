@@ -1,6 +1,7 @@
 package dev.baton.controller.plan.action;
 
 import dev.baton.controller.model.member.MemberId;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
@@ -16,6 +17,11 @@ public record Wait(OptionalInt shard, Reason reason, String message) implements 
 
     public static Wait inCluster(Reason reason, String message) {
         return new Wait(OptionalInt.empty(), reason, message);
+    }
+
+    /** A safety rule holds back an action on this member. */
+    public static Optional<Wait> hold(MemberId member, String message) {
+        return Optional.of(inShard(member.shard(), Reason.HELD_BY_RULE, message));
     }
 
     /** A server said NOPERM to one of Baton's users. */

@@ -4,6 +4,7 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.topology.Phase;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Optional;
@@ -33,7 +34,7 @@ public final class Canary {
                         .isPresent()
                 && snapshot.members()
                         .anyMatch(member -> isHealthyOnTarget(snapshot, member)
-                                && snapshot.shardOf(member).whyNotSynced(member).isEmpty());
+                                && !(snapshot.shardOf(member).phaseOf(member) instanceof Phase.CatchingUp));
     }
 
     /** When the canary will have been healthy for long enough; empty while it is not healthy. */

@@ -42,8 +42,7 @@ public final class Capacity {
     public static Optional<Wait> ofHandOver(Snapshot snapshot, Member primary, Member replica) {
         long room = replica.up().map(up -> up.usage().maxBytes()).orElse(0L);
         Settings settings = snapshot.desired().settings().with(new Settings(Map.of("maxmemory", String.valueOf(room))));
-        return primary.podIs(MemberPod::terminating)
-                        || primary.serverIs(up -> up.usage().maxBytes() == room)
+        return primary.isStopping() || primary.serverIs(up -> up.usage().maxBytes() == room)
                 ? Optional.empty()
                 : memory(snapshot, primary, settings, Limits.NONE);
     }

@@ -1,17 +1,15 @@
 package dev.baton.controller.plan.query;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
-import java.time.Duration;
 
 /** What status says while Baton cannot tell who holds a shard's data. */
 public final class Doubts {
-    // Where the cluster can elect a primary by itself, it has done so by now.
-    private static final Duration ELECTION = Duration.ofSeconds(30);
 
     /** No message advises deleting what may hold data. The docs say how, and what it costs. */
     public static final String GIVING_UP = ". If that copy is not needed, see \"Giving up a copy\" in docs/faults.md";
@@ -25,7 +23,7 @@ public final class Doubts {
     public static Wait awaitSilent(Snapshot snapshot, Member silent, String doubt) {
         Shard shard = snapshot.shardOf(silent);
         boolean lasting = silent.isSilent(Server.Silence.NO_ANSWER)
-                && (silent.isUnreadyFor(ELECTION, snapshot.now())
+                && (silent.isUnreadyFor(Timings.VALKEY_ELECTS, snapshot.now())
                         || (snapshot.voters().count() < snapshot.quorum()
                                 && shard.owner()
                                         .filter(owner -> snapshot.isFailing(owner.id()))

@@ -1,6 +1,7 @@
 package dev.baton.controller.plan.query;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.Server;
@@ -14,9 +15,6 @@ import java.util.Optional;
  * some clients refresh their map at once, others only every so often.
  */
 public final class Drain {
-
-    private static final Duration QUIET = Duration.ofSeconds(2);
-    private static final Duration BETWEEN_NOTES = Duration.ofMillis(200);
 
     private Drain() {}
 
@@ -32,7 +30,7 @@ public final class Drain {
         long count = member.up().orElseThrow().vitals().redirects();
         return record.redirects()
                 .map(noted -> !isOverdue(snapshot, record)
-                        && (noted.count() != count || !snapshot.hasPassed(QUIET, noted.at())))
+                        && (noted.count() != count || !snapshot.hasPassed(Timings.CLIENTS_QUIET, noted.at())))
                 .orElseGet(() -> member.serverIs(up -> !up.self().ownsSlots()) && !isOverdue(snapshot, record));
     }
 
@@ -44,7 +42,7 @@ public final class Drain {
         long count = member.up().orElseThrow().vitals().redirects();
         boolean due = record.redirects()
                 .map(noted -> noted.count() != count
-                        && snapshot.hasPassed(BETWEEN_NOTES, noted.at())
+                        && snapshot.hasPassed(Timings.BETWEEN_REDIRECT_COUNTS, noted.at())
                         && !isOverdue(snapshot, record))
                 .orElse(true);
         return due

@@ -1,15 +1,13 @@
 package dev.baton.controller.plan.query;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
-import java.time.Duration;
 import java.util.Optional;
 
 /** What is known of a primary's attempts to hand over. */
 public final class HandOverAttempts {
-    // The replica tries for two seconds. Beyond that, an attempt counts for as long as its primary reports the pause.
-    private static final Duration ATTEMPT = Duration.ofMillis(2500);
 
     private HandOverAttempts() {}
 
@@ -17,7 +15,8 @@ public final class HandOverAttempts {
     public static boolean isUnderWay(Snapshot snapshot, Member member) {
         return member.serverIs(up -> up.self().ownsSlots() && up.vitals().handingOver())
                 || ofThisTerm(member)
-                        .filter(attempt -> attempt.error().isEmpty() && !snapshot.hasPassed(ATTEMPT, attempt.at()))
+                        .filter(attempt -> attempt.error().isEmpty()
+                                && !snapshot.hasPassed(Timings.HAND_OVER_ATTEMPT, attempt.at()))
                         .isPresent();
     }
 

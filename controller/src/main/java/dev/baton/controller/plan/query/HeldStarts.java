@@ -1,12 +1,12 @@
 package dev.baton.controller.plan.query;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action.Release;
 import dev.baton.controller.plan.action.Proposal;
-import java.time.Duration;
 import java.util.List;
 
 /**
@@ -15,14 +15,11 @@ import java.util.List;
  */
 public final class HeldStarts {
 
-    // A server that is not held back listens well within this time.
-    private static final Duration HELD = Duration.ofSeconds(5);
-
     private HeldStarts() {}
 
     public static boolean isHeld(Snapshot snapshot, Member member) {
         return member.isSilent(Server.Silence.NOT_LISTENING)
-                && member.podIs(pod -> snapshot.hasPassed(HELD, pod.since()));
+                && member.podIs(pod -> snapshot.hasPassed(Timings.HELD, pod.since()));
     }
 
     public static void release(Snapshot snapshot, Shard shard, List<Proposal> proposals) {

@@ -1,12 +1,12 @@
 package dev.baton.controller.plan.query;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.steps.config.Configure;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,8 +15,6 @@ import java.util.stream.Stream;
 
 /** Settings that Baton puts above the spec's for a time. {@link Configure} puts the spec's back. */
 public final class Overrides {
-    // A hand-over has ended by now, one way or the other, and the replicas have reconnected.
-    private static final Duration HAND_OVER = Duration.ofSeconds(7);
 
     private final Snapshot snapshot;
     private final boolean slotsMove;
@@ -65,8 +63,8 @@ public final class Overrides {
         return DueSettings.noted(member).id().isEmpty()
                 && shard.membersBeside(member).stream()
                         .anyMatch(former -> former.handOver()
-                                .filter(record ->
-                                        record.error().isEmpty() && !snapshot.hasPassed(HAND_OVER, record.at()))
+                                .filter(record -> record.error().isEmpty()
+                                        && !snapshot.hasPassed(Timings.HAND_OVER_ENDS, record.at()))
                                 .isPresent())
                 && !(shard.isPrimary(member) && shard.members().stream().allMatch(shard::serves));
     }

@@ -1,14 +1,12 @@
 package dev.baton.controller.plan.query;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
-import java.time.Duration;
 import java.util.Optional;
 
 /** Whether clients can use a member at its address. */
 public final class Reachability {
-    // By default kube-proxy takes up changes once a second.
-    private static final Duration PROXIES_CATCH_UP = Duration.ofMillis(1500);
 
     private Reachability() {}
 
@@ -19,7 +17,7 @@ public final class Reachability {
         }
         boolean routed = member.pod()
                 .flatMap(pod -> pod.notes().listedAt())
-                .filter(since -> snapshot.hasPassed(PROXIES_CATCH_UP, since))
+                .filter(since -> snapshot.hasPassed(Timings.PROXIES_CATCH_UP, since))
                 .isPresent();
         return routed ? Optional.empty() : Optional.of("the nodes may not route its address yet");
     }

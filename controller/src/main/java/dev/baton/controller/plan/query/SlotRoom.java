@@ -2,6 +2,7 @@ package dev.baton.controller.plan.query;
 
 import dev.baton.api.Rollout;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.controller.model.server.Slots;
@@ -11,7 +12,6 @@ import dev.baton.controller.plan.action.Action.Migrate;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
@@ -23,8 +23,7 @@ import java.util.stream.LongStream;
 final class SlotRoom {
     // Replicating the new keys fills the backlog and buffers, which count too.
     private static final double USABLE = 0.9;
-    private static final Duration MEASUREMENT_LIFE = Duration.ofMinutes(1);
-    private static final Duration HOLD_LIFE = Duration.ofHours(1);
+
     private static final double UNCHANGED = 0.05;
 
     private SlotRoom() {}
@@ -42,11 +41,11 @@ final class SlotRoom {
                 .filter(it -> it.slots().minus(first.slots()).isEmpty());
         Optional<Proposal> verdict = noted.filter(it -> it.slots().equals(first.slots()))
                 .map(it -> place(snapshot, source, transfers, it.bytes() + Math.max(0, all - it.serverBytes())));
-        Optional<SlotSizes> fresh = noted.filter(it -> !snapshot.hasPassed(MEASUREMENT_LIFE, it.at()));
+        Optional<SlotSizes> fresh = noted.filter(it -> !snapshot.hasPassed(Timings.SLOT_SIZES_LIFE, it.at()));
         // Measuring costs the server time, so a hold stands until its data has changed.
         boolean stillHeld = verdict.filter(Wait.class::isInstance).isPresent()
                 && noted.filter(it -> Math.abs(all - it.serverBytes()) < all * UNCHANGED
-                                && !snapshot.hasPassed(HOLD_LIFE, it.at()))
+                                && !snapshot.hasPassed(Timings.SLOT_HOLD_LIFE, it.at()))
                         .isPresent();
         if (verdict.isPresent() && (fresh.isPresent() || stillHeld)) {
             return verdict.get();

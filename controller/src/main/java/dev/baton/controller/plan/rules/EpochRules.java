@@ -2,16 +2,12 @@ package dev.baton.controller.plan.rules;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
-import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.HandOver;
-import dev.baton.controller.plan.action.Action.Migrate;
-import dev.baton.controller.plan.action.Action.RaiseEpoch;
-import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Effect.MovesSlots;
+import dev.baton.controller.plan.action.Effect.PausesWrites;
+import dev.baton.controller.plan.action.Effect.RaisesEpoch;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.HandOverAttempts;
-import java.util.List;
 import java.util.Optional;
 
 /** When a primary's epoch may be raised. No vote backs the new one, so it could overrule an election or a migration. */
@@ -19,20 +15,26 @@ final class EpochRules {
 
     private EpochRules() {}
 
-    static Optional<Wait> risesOnlyAtRest(Action action, Snapshot snapshot, List<Action> planned) {
-        if (action instanceof RaiseEpoch(Member primary)) {
-            return whyNotAtRest(snapshot, primary)
-                    .flatMap(why -> hold(
-                            action,
-                            "a server takes a replica for a primary, which is mended once all is at rest (" + why
-                                    + ")"));
-        }
-        // This snapshot shows the old epoch, so it cannot say whether these are safe.
-        if ((action instanceof HandOver || action instanceof Migrate)
-                && planned.stream().anyMatch(RaiseEpoch.class::isInstance)) {
-            return hold(action, "waiting for every server to learn a new epoch");
-        }
-        return Optional.empty();
+    static Optional<Wait> risesOnlyAtRest(RaisesEpoch effect, Pass pass) {
+        return whyNotAtRest(pass.snapshot(), effect.primary())
+                .flatMap(why -> Wait.hold(
+                        effect.primary().id(),
+                        "a server takes a replica for a primary, which is mended once all is at rest (" + why + ")"));
+    }
+
+    static Optional<Wait> beforeHandOver(PausesWrites effect, Pass pass) {
+        return untilLearnt(effect.primary(), pass);
+    }
+
+    static Optional<Wait> beforeMigration(MovesSlots effect, Pass pass) {
+        return untilLearnt(effect.source(), pass);
+    }
+
+    // This snapshot shows the old epoch, so it cannot say what is safe under the new one.
+    private static Optional<Wait> untilLearnt(Member member, Pass pass) {
+        return pass.earlier(RaisesEpoch.class)
+                .findAny()
+                .flatMap(raise -> Wait.hold(member.id(), "waiting for every server to learn a new epoch"));
     }
 
     private static Optional<String> whyNotAtRest(Snapshot snapshot, Member primary) {
@@ -61,13 +63,9 @@ final class EpochRules {
         if (member.pod().isEmpty()) {
             return member.isRetired();
         }
-        return !member.podIs(MemberPod::terminating)
+        return !member.isStopping()
                 && !HandOverAttempts.isUnderWay(snapshot, member)
                 && member.serverIs(
                         up -> !up.transfers().isRunning() && !up.transfers().hasMarks());
-    }
-
-    private static Optional<Wait> hold(Action action, String message) {
-        return Optional.of(new Wait(action.shard(), Reason.HELD_BY_RULE, message));
     }
 }

@@ -2,24 +2,17 @@ package dev.baton.controller.plan.rules;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
-import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.DeletePod;
-import dev.baton.controller.plan.action.Action.HandOver;
-import dev.baton.controller.plan.action.Action.Migrate;
-import dev.baton.controller.plan.action.Action.OnMember;
-import dev.baton.controller.plan.action.Action.Restart;
-import dev.baton.controller.plan.action.Action.Retire;
-import dev.baton.controller.plan.action.Action.TakeDown;
+import dev.baton.controller.plan.action.Effect.EndsPod;
+import dev.baton.controller.plan.action.Effect.GivesUpFiles;
+import dev.baton.controller.plan.action.Effect.MovesSlots;
+import dev.baton.controller.plan.action.Effect.PausesWrites;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.DueSettings;
 import dev.baton.controller.plan.query.HandOverAttempts;
 import dev.baton.controller.plan.query.Reachability;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -27,12 +20,12 @@ import java.util.stream.Stream;
 final class MigrationRules {
     private MigrationRules() {}
 
-    static Optional<Wait> betweenWholeShards(Action action, Snapshot snapshot, List<Action> planned) {
-        if (!(action instanceof Migrate(Member source, Member target, Slots slots, Migrate.Method method))) {
-            return Optional.empty();
-        }
+    static Optional<Wait> betweenWholeShards(MovesSlots effect, Pass pass) {
+        Snapshot snapshot = pass.snapshot();
+        Member source = effect.source();
+        Member target = effect.target();
         return Stream.of(source, target)
-                .flatMap(end -> whyNotWhole(snapshot, snapshot.shardOf(end), planned).stream())
+                .flatMap(end -> whyNotWhole(pass, snapshot.shardOf(end)).stream())
                 .findFirst()
                 // Its maxmemory must be in force, and its I/O threads stopped.
                 .or(() -> Stream.of(source, target)
@@ -42,43 +35,45 @@ final class MigrationRules {
                 .or(() -> knows(source, target) && knows(target, source)
                         ? Optional.empty()
                         : Optional.of("the two primaries have yet to hear from each other"))
-                .map(why ->
-                        new Wait(action.shard(), Reason.RESHARDING, "slots " + slots + " wait to move (" + why + ")"));
+                .map(why -> Wait.inShard(
+                        source.id().shard(),
+                        Reason.RESHARDING,
+                        "slots " + effect.slots() + " wait to move (" + why + ")"));
     }
 
-    static Optional<Wait> noRollWhileSlotsMove(Action action, Snapshot snapshot, List<Action> planned) {
-        boolean byChoice = switch (action) {
-            case Retire retire -> true;
-            case Restart restart -> !restart.member().isDown();
-            case DeletePod delete -> delete.member().isUp();
-            case HandOver handOver -> !handOver.member().podIs(MemberPod::terminating);
-            default -> false;
-        };
-        if (!byChoice) {
-            return Optional.empty();
-        }
-        Shard shard = snapshot.shardOf(((OnMember) action).member());
-        boolean moving = isBusy(snapshot, shard)
-                || planned.stream()
-                        .anyMatch(earlier -> earlier instanceof Migrate migrate
-                                && (migrate.member().id().shard() == shard.index()
-                                        || migrate.target().id().shard() == shard.index()));
-        return moving
-                ? Optional.of(
-                        Wait.inShard(shard.index(), Reason.HELD_BY_RULE, "its pods wait until its slots have moved"))
-                : Optional.empty();
+    static Optional<Wait> podStays(EndsPod effect, Pass pass) {
+        Member member = effect.member();
+        return member.isDown() ? Optional.empty() : untilSlotsHaveMoved(member, pass);
     }
 
-    private static Optional<String> whyNotWhole(Snapshot snapshot, Shard shard, List<Action> planned) {
+    static Optional<Wait> primaryStays(PausesWrites effect, Pass pass) {
+        Member primary = effect.primary();
+        return primary.isStopping() ? Optional.empty() : untilSlotsHaveMoved(primary, pass);
+    }
+
+    static Optional<Wait> filesStay(GivesUpFiles effect, Pass pass) {
+        Member member = effect.member();
+        return member.isRetired() ? Optional.empty() : untilSlotsHaveMoved(member, pass);
+    }
+
+    private static Optional<Wait> untilSlotsHaveMoved(Member member, Pass pass) {
+        Shard shard = pass.snapshot().shardOf(member);
+        boolean moving = isBusy(pass.snapshot(), shard)
+                || pass.earlier(MovesSlots.class)
+                        .flatMap(move -> Stream.of(move.source(), move.target()))
+                        .anyMatch(end -> end.id().shard() == shard.index());
+        return moving ? Wait.hold(member.id(), "its pods wait until its slots have moved") : Optional.empty();
+    }
+
+    private static Optional<String> whyNotWhole(Pass pass, Shard shard) {
+        Snapshot snapshot = pass.snapshot();
         if (shard.members().size() < snapshot.desired().membersPerShard()) {
             return Optional.of("shard " + shard.index() + " lacks a member");
         }
         if (isBusy(snapshot, shard)
                 || shard.members().stream().anyMatch(member -> HandOverAttempts.isUnderWay(snapshot, member))
                 || shard.leader().filter(Member::isRetired).isPresent()
-                || planned.stream()
-                        .anyMatch(earlier -> (earlier instanceof HandOver || earlier instanceof TakeDown)
-                                && earlier.shard().orElseThrow() == shard.index())) {
+                || pass.leaving(shard).isPresent()) {
             return Optional.of("shard " + shard.index() + " is busy");
         }
         // The ACL has the user that the other shard signs in as.

@@ -7,21 +7,17 @@ import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.AssignSlots;
-import dev.baton.controller.plan.action.Action.Forget;
-import dev.baton.controller.plan.action.Action.OnMember;
-import dev.baton.controller.plan.action.Action.Promote;
-import dev.baton.controller.plan.action.Action.RecordLoss;
-import dev.baton.controller.plan.action.Action.Release;
-import dev.baton.controller.plan.action.Action.Replicate;
+import dev.baton.controller.plan.action.Effect.ChoosesCopy;
+import dev.baton.controller.plan.action.Effect.ClaimsSlots;
+import dev.baton.controller.plan.action.Effect.EmptiesServer;
+import dev.baton.controller.plan.action.Effect.ForgetsNode;
+import dev.baton.controller.plan.action.Effect.ResumesPrimary;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.Approval;
 import dev.baton.controller.plan.query.Doubts;
 import dev.baton.controller.plan.query.HeldStarts;
 import dev.baton.controller.plan.query.LostNodes;
-import java.util.List;
 import java.util.Optional;
 
 /** When a repair may act. In doubt it does not, and says what it needs. {@link SafetyRule} names each rule. */
@@ -29,11 +25,9 @@ final class RepairRules {
 
     private RepairRules() {}
 
-    static Optional<Wait> bestCopyInherits(Action action, Snapshot snapshot, List<Action> planned) {
-        if (!(action instanceof Promote || action instanceof RecordLoss || action instanceof AssignSlots)) {
-            return Optional.empty();
-        }
-        Member heir = ((OnMember) action).member();
+    static Optional<Wait> bestCopyInherits(ChoosesCopy effect, Pass pass) {
+        Snapshot snapshot = pass.snapshot();
+        Member heir = effect.heir();
         Shard shard = snapshot.shardOf(heir);
         if (shard.isPrimary(heir)) {
             return Optional.empty();
@@ -48,10 +42,7 @@ final class RepairRules {
             }
             // A pod's status can lag behind a server that has started, and even taken over.
             if (other.isDown() && other.pod().isPresent() && snapshot.isHeard(other)) {
-                return Optional.of(Wait.inShard(
-                        shard.index(),
-                        Reason.HELD_BY_RULE,
-                        other + " seems gone, but other servers still hear from it"));
+                return Wait.hold(heir.id(), other + " seems gone, but other servers still hear from it");
             }
             // A replica that followed its primary to the end is newer than any disk.
             if (!current && other.mayHideData() && !other.isSilent() && !LostNodes.isSpent(shard, other)) {
@@ -65,8 +56,7 @@ final class RepairRules {
             }
         }
         if (wouldTakeSlotsBack(snapshot, heir)) {
-            return Optional.of(Wait.inShard(
-                    shard.index(), Reason.HELD_BY_RULE, heir + " has yet to hear that slots have left its shard"));
+            return Wait.hold(heir.id(), heir + " has yet to hear that slots have left its shard");
         }
         // Kubernetes can be wrong about a pod, as after a forced deletion. The servers must have lost the owner too.
         boolean linked = heir.serverIs(up -> up.replication().link() == Replication.Link.UP);
@@ -74,10 +64,7 @@ final class RepairRules {
                 .filter(owner -> snapshot.isHeard(owner.id()) || (linked && !snapshot.isFailing(owner.id())))
                 .isPresent();
         return ownerHeard
-                ? Optional.of(Wait.inShard(
-                        shard.index(),
-                        Reason.HELD_BY_RULE,
-                        "its primary seems gone, but other servers still hear from it"))
+                ? Wait.hold(heir.id(), "its primary seems gone, but other servers still hear from it")
                 : Optional.empty();
     }
 
@@ -92,15 +79,10 @@ final class RepairRules {
                         && !believed.within(other.slots()).isEmpty());
     }
 
-    static Optional<Wait> noSecondBootstrap(Action action, Snapshot snapshot, List<Action> planned) {
-        Member heir;
-        switch (action) {
-            case AssignSlots assign -> heir = assign.member();
-            case RecordLoss loss when snapshot.shardOf(loss.member()).primary().isEmpty() -> heir = loss.member();
-            default -> {
-                return Optional.empty();
-            }
-        }
+    static Optional<Wait> noSecondBootstrap(ClaimsSlots effect, Pass pass) {
+        Snapshot snapshot = pass.snapshot();
+        Member heir = effect.heir();
+
         // A shard with a primary has no other owner in hiding. Any other may have: even slots that are known as a lost
         // owner's may have moved to it just before. That owner's own shard is for bestCopyInherits to judge.
         return snapshot.shards().stream()
@@ -120,10 +102,9 @@ final class RepairRules {
                         : Doubts.awaitVolume(heir.id().shard(), hidden));
     }
 
-    static Optional<Wait> replicasBeforeRestartedPrimary(Action action, Snapshot snapshot, List<Action> planned) {
-        if (!(action instanceof Release(Member held))) {
-            return Optional.empty();
-        }
+    static Optional<Wait> replicasBeforeRestartedPrimary(ResumesPrimary effect, Pass pass) {
+        Snapshot snapshot = pass.snapshot();
+        Member held = effect.held();
         Shard shard = snapshot.shardOf(held);
         if (shard.primary().isPresent()) {
             return Optional.empty();
@@ -131,8 +112,7 @@ final class RepairRules {
         boolean knownOwner = shard.ownersMember().filter(held::is).isPresent();
         for (Member other : shard.all()) {
             if (other.serverIs(Server.Up::hasLiveCopy)) {
-                return Optional.of(Wait.inShard(
-                        shard.index(), Reason.HELD_BY_RULE, held + " stays down until " + other + " has taken over"));
+                return Wait.hold(held.id(), held + " stays down until " + other + " has taken over");
             }
             if (other.isSilent()
                     && !other.isSilent(Server.Silence.NOT_LISTENING)
@@ -146,9 +126,11 @@ final class RepairRules {
         return Optional.empty();
     }
 
-    static Optional<Wait> neverOverwriteTheBestCopy(Action action, Snapshot snapshot, List<Action> planned) {
-        if (!(action instanceof Replicate(Member member, Member primary))
-                || member.serverIs(up -> up.vitals().keys() == 0)) {
+    static Optional<Wait> neverOverwriteTheBestCopy(EmptiesServer effect, Pass pass) {
+        Snapshot snapshot = pass.snapshot();
+        Member member = effect.member();
+        Member primary = effect.source();
+        if (member.serverIs(up -> up.vitals().keys() == 0)) {
             return Optional.empty();
         }
         Server.Up server = member.up().orElseThrow();
@@ -172,14 +154,11 @@ final class RepairRules {
         return Optional.empty();
     }
 
-    static Optional<Wait> forgetOnlyTheDead(Action action, Snapshot snapshot, List<Action> planned) {
-        if (!(action instanceof Forget(Member member, ClusterNode node))) {
-            return Optional.empty();
-        }
+    static Optional<Wait> forgetOnlyTheDead(ForgetsNode effect, Pass pass) {
+        Snapshot snapshot = pass.snapshot();
+        ClusterNode node = effect.node();
         // Every server is told in turn, and the verdict is the same for each.
-        boolean judged = !planned.isEmpty()
-                && planned.getLast() instanceof Forget last
-                && last.node().equals(node);
+        boolean judged = !pass.allowed().isEmpty() && pass.allowed().getLast().equals(effect);
         return judged || LostNodes.isDead(snapshot, node)
                 ? Optional.empty()
                 : Optional.of(Wait.inCluster(

@@ -1,70 +1,101 @@
 package dev.baton.controller.plan.rules;
 
-import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Effect;
+import dev.baton.controller.plan.action.Effect.ChoosesCopy;
+import dev.baton.controller.plan.action.Effect.ClaimsSlots;
+import dev.baton.controller.plan.action.Effect.EmptiesServer;
+import dev.baton.controller.plan.action.Effect.EndsPod;
+import dev.baton.controller.plan.action.Effect.ForgetsNode;
+import dev.baton.controller.plan.action.Effect.GivesUpFiles;
+import dev.baton.controller.plan.action.Effect.MovesSlots;
+import dev.baton.controller.plan.action.Effect.PausesWrites;
+import dev.baton.controller.plan.action.Effect.RaisesEpoch;
+import dev.baton.controller.plan.action.Effect.ResumesPrimary;
+import dev.baton.controller.plan.action.Effect.StartsRevision;
 import dev.baton.controller.plan.action.Wait;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 
 /**
- * Every rule that can hold an action back, whichever step proposed it. The first to object is the one that status
+ * Every rule that can hold an action back, with the kinds of {@link Effect} that it judges. The first to object is the one that status
  * shows. The simulator switches each off in turn, and must then find harm.
  */
 public enum SafetyRule {
     /** A pod that owns slots is never taken down. It hands over first. */
-    PRIMARY_HANDS_OVER_FIRST(TakeDownRules::primaryHandsOverFirst),
+    PRIMARY_HANDS_OVER_FIRST(on(EndsPod.class, TakeDownRules::primaryHandsOverFirst)),
     /** While a shard has no steady primary, none of its copies is given up. */
-    KEEP_THE_LAST_COPY(TakeDownRules::keepTheLastCopy),
+    KEEP_THE_LAST_COPY(
+            on(EndsPod.class, TakeDownRules::keepTheLastProcess),
+            on(GivesUpFiles.class, TakeDownRules::keepTheLastFiles)),
     /** A shard gives up a member only while all its others are synced. */
-    ONE_MEMBER_AT_A_TIME(TakeDownRules::oneMemberAtATime),
+    ONE_MEMBER_AT_A_TIME(on(EndsPod.class, TakeDownRules::oneMemberAtATime)),
     /** One member tries a new revision, and the rest wait until it has synced. */
-    CANARY_FIRST(TakeDownRules::canaryFirst),
+    CANARY_FIRST(on(StartsRevision.class, RevisionRules::canaryFirst)),
     /** A pod that the canary cannot speak for, because of its size, must have a node before the next one goes. */
-    ONE_PLACEMENT_AT_A_TIME(TakeDownRules::onePlacementAtATime),
+    ONE_PLACEMENT_AT_A_TIME(on(StartsRevision.class, RevisionRules::onePlacementAtATime)),
     /** A former primary keeps redirecting while clients still call it. */
-    CLIENTS_LEAVE_FIRST(TakeDownRules::clientsLeaveFirst),
+    CLIENTS_LEAVE_FIRST(on(EndsPod.class, TakeDownRules::clientsLeaveFirst)),
 
     /** A primary waits until its successor is synced, however long that takes. */
-    SUCCESSOR_IS_SYNCED(HandOverRules::successorIsSynced),
+    SUCCESSOR_IS_SYNCED(on(PausesWrites.class, HandOverRules::successorIsSynced)),
     /** It also waits until a majority of primaries would vote for the successor. */
-    SUCCESSOR_IS_KNOWN(HandOverRules::successorIsKnown),
+    SUCCESSOR_IS_KNOWN(on(PausesWrites.class, HandOverRules::successorIsKnown)),
     /** And until clients can reach the successor. */
-    SUCCESSOR_IS_REACHABLE(HandOverRules::successorIsReachable),
+    SUCCESSOR_IS_REACHABLE(on(PausesWrites.class, HandOverRules::successorIsReachable)),
     /** Elections that run side by side collide, and each one keeps its shard's writes paused. */
-    ONE_HAND_OVER_AT_A_TIME(HandOverRules::oneAtATime),
+    ONE_HAND_OVER_AT_A_TIME(on(PausesWrites.class, HandOverRules::oneAtATime)),
 
     /** Slots move only between shards that have all their copies, and that clients can reach. */
-    SLOTS_MOVE_BETWEEN_WHOLE_SHARDS(MigrationRules::betweenWholeShards),
+    SLOTS_MOVE_BETWEEN_WHOLE_SHARDS(on(MovesSlots.class, MigrationRules::betweenWholeShards)),
     /** A shard never rolls and migrates at once. */
-    NO_ROLL_WHILE_SLOTS_MOVE(MigrationRules::noRollWhileSlotsMove),
+    NO_ROLL_WHILE_SLOTS_MOVE(
+            on(EndsPod.class, MigrationRules::podStays),
+            on(GivesUpFiles.class, MigrationRules::filesStay),
+            on(PausesWrites.class, MigrationRules::primaryStays)),
 
     /** A shard gets a new primary only when the old one is known to be gone, and no better copy may exist. */
-    BEST_COPY_INHERITS(RepairRules::bestCopyInherits),
+    BEST_COPY_INHERITS(on(ChoosesCopy.class, RepairRules::bestCopyInherits)),
     /** Slots that nobody claims are given out only when no silent member could own them. */
-    NO_SECOND_BOOTSTRAP(RepairRules::noSecondBootstrap),
+    NO_SECOND_BOOTSTRAP(on(ClaimsSlots.class, RepairRules::noSecondBootstrap)),
     /** A restarted primary is let go only when no replica may hold more than it does. */
-    REPLICAS_BEFORE_RESTARTED_PRIMARY(RepairRules::replicasBeforeRestartedPrimary),
+    REPLICAS_BEFORE_RESTARTED_PRIMARY(on(ResumesPrimary.class, RepairRules::replicasBeforeRestartedPrimary)),
     /** A server is not made to sync, which empties it, while it may hold the best copy of anything. */
-    NEVER_OVERWRITE_THE_BEST_COPY(RepairRules::neverOverwriteTheBestCopy),
+    NEVER_OVERWRITE_THE_BEST_COPY(on(EmptiesServer.class, RepairRules::neverOverwriteTheBestCopy)),
     /** A primary's epoch is raised only while every server answers and hears it, and no role or slot is moving. */
-    EPOCH_RISES_ONLY_AT_REST(EpochRules::risesOnlyAtRest),
+    EPOCH_RISES_ONLY_AT_REST(
+            on(RaisesEpoch.class, EpochRules::risesOnlyAtRest),
+            on(PausesWrites.class, EpochRules::beforeHandOver),
+            on(MovesSlots.class, EpochRules::beforeMigration)),
     /** An id is forgotten only when it can never come back, and nothing depends on it. */
-    FORGET_ONLY_THE_DEAD(RepairRules::forgetOnlyTheDead);
+    FORGET_ONLY_THE_DEAD(on(ForgetsNode.class, RepairRules::forgetOnlyTheDead));
 
-    /** Judges one action, given those that are already planned for this pass. */
     @FunctionalInterface
-    interface Check {
-        Optional<Wait> veto(Action action, Snapshot snapshot, List<Action> planned);
+    private interface Check {
+        Optional<Wait> veto(Effect effect, Pass pass);
     }
 
-    @SuppressWarnings("ImmutableEnumChecker") // Each is a static method.
-    private final Check check;
+    @SuppressWarnings("ImmutableEnumChecker") // Each calls a static method.
+    private final List<Check> checks;
 
-    SafetyRule(Check check) {
-        this.check = check;
+    SafetyRule(Check... checks) {
+        this.checks = List.of(checks);
     }
 
-    public Optional<Wait> veto(Action action, Snapshot snapshot, List<Action> planned) {
-        return check.veto(action, snapshot, planned);
+    private static <E extends Effect> Check on(Class<E> kind, BiFunction<E, Pass, Optional<Wait>> rule) {
+        return (effect, pass) -> kind.isInstance(effect) ? rule.apply(kind.cast(effect), pass) : Optional.empty();
+    }
+
+    /** Why an action with these effects must wait; empty if this rule has nothing against it. */
+    public Optional<Wait> veto(List<Effect> effects, Pass pass) {
+        for (Effect effect : effects) {
+            for (Check check : checks) {
+                Optional<Wait> veto = check.veto(effect, pass);
+                if (veto.isPresent()) {
+                    return veto;
+                }
+            }
+        }
+        return Optional.empty();
     }
 }

@@ -7,6 +7,7 @@ import dev.baton.api.Exporter;
 import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.member.MemberId;
 import io.fabric8.kubernetes.api.model.Container;
@@ -74,7 +75,7 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
                 .withNewExec()
                 .withCommand(script("ready.sh"))
                 .endExec()
-                .withPeriodSeconds(5)
+                .withPeriodSeconds((int) Timings.PROBE_PERIOD.toSeconds())
                 .withTimeoutSeconds(8)
                 .withFailureThreshold(1)
                 .endReadinessProbe()

@@ -8,6 +8,9 @@ DATA=${BATON_DATA:-/data}
 STATE=${BATON_STATE:-/dev/shm/baton}
 PORT=${BATON_PORT:-6379}
 umask 077
+# Spans of time in hundredths of a second, from Timings.java.
+# shellcheck source=/dev/null
+. "${0%/*}/timings.sh"
 
 say() { echo "baton: $*"; }
 

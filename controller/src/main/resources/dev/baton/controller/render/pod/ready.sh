@@ -7,14 +7,6 @@
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/common.sh"
 
-# In hundredths of a second. A server that was ready gets time to reconnect, as it must after a hand-over.
-UNTIL_NEXT_PROBE=${BATON_PROBE_WAIT:-500}
-TO_RECONNECT=${BATON_PROBE_WAIT:-200}
-# A whole map can fall back to pod IPs for a moment, when a peer that has just been met sends its first ping.
-TO_SETTLE=60
-# This is short, so that a fault in another shard holds no pod back.
-TO_LEARN_THE_MAP=400
-
 # The kubelet bounds a probe. BusyBox's timeout would leave a zombie each time, as the server reaps no orphans.
 bounded=
 
@@ -68,10 +60,10 @@ advance() {
   next=learning
   if ! knows_the_map; then
     : >"$STATE/whole-at"
-  elif has_lasted $TO_SETTLE whole-at; then
+  elif has_lasted "$MAP_SETTLES" whole-at; then
     next=open
   fi
-  if [ "$my_role" != blank ] && has_lasted $TO_LEARN_THE_MAP joined-at; then next=open; fi
+  if [ "$my_role" != blank ] && has_lasted "$LEARNING_THE_MAP" joined-at; then next=open; fi
   if [ "$my_role" != blank ] || [ -s "$BATON/pod/leads" ]; then wanted=$next; fi
 }
 
@@ -116,7 +108,7 @@ tend() {
 }
 
 clock
-if [ -f "$STATE/ready" ]; then end=$((now + TO_RECONNECT)); else end=$((now + UNTIL_NEXT_PROBE)); fi
+if [ -f "$STATE/ready" ]; then end=$((now + PROBE_RECONNECTS)); else end=$((now + PROBE_PERIOD)); fi
 while look; [ -n "$unready" ]; do
   clock
   if [ "$now" -ge "$end" ]; then

@@ -5,9 +5,6 @@
 . "${0%/*}/common.sh"
 . "${0%/*}/files.sh"
 
-# An election takes milliseconds. One that has not ended by now has no majority, because other primaries are down too.
-ELECTION=130
-
 # The operator names the run that it releases by its start time, so a release cannot reach a later run.
 is_released() {
   released=
@@ -81,7 +78,7 @@ wait_for_successor() {
       say "this primary has restarted; asking the replica at $best to take over"
       ask_peer "$best" cluster failover force >/dev/null
       asked=$best asked_at=$now
-    elif [ $((now - asked_at)) -ge $ELECTION ]; then
+    elif [ $((now - asked_at)) -ge "$FORCED_ELECTION" ]; then
       ask_peer "$best" cluster failover takeover >/dev/null
       asked_at=$now
     else

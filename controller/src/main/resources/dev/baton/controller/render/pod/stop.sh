@@ -8,16 +8,6 @@
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/common.sh"
 
-# In hundredths of a second.
-OPERATORS_TURN=300
-BETWEEN_ATTEMPTS=200
-REPLICA_MAY_RETURN=1500
-ERROR_MAY_PASS=1500
-# With a volume: the operator's turn, and one attempt of this script's.
-BEFORE_SAVING=600
-QUIET=200
-TO_BE_WITHDRAWN=${BATON_WITHDRAWAL_WAIT:-500}
-
 # read_own SECTION...: sets $own to this server's INFO. Only a refused connection says that the server is gone. One that
 # is too busy to answer in time is asked again until the grace period ends.
 read_own() {
@@ -45,12 +35,12 @@ outwait_error() {
     # With no replica, an answer serves only to mark an append-only file as old.
     [ -n "$replicas" ] || { [ -d "$DATA/appendonlydir" ] && [ ! -f "$DATA/aof-stale" ]; } || return 1
   fi
-  [ "$in_errors" -lt $ERROR_MAY_PASS ] && ! is_time_to_save
+  [ "$in_errors" -lt "$ERROR_MAY_PASS" ] && ! is_time_to_save
 }
 
 has_only_replicas() { spec_says has-replicas && ! spec_says has-volume; }
 
-is_time_to_save() { spec_says has-volume && [ $((now - began)) -ge $BEFORE_SAVING ]; }
+is_time_to_save() { spec_says has-volume && [ $((now - began)) -ge "$BEFORE_SAVING" ]; }
 
 is_primary() {
   read_own replication clients errorstats || return 1
@@ -86,13 +76,13 @@ is_valkey_8_0() { grep -q '^valkey_version:8\.0\.'; }
 
 # The successor must give up well before this server resumes writes. ManualFailover.java says why.
 ask_to_take_over() {
-  ask_self config set cluster-manual-failover-timeout 5000 ||
+  ask_self config set cluster-manual-failover-timeout $((PRIMARY_PAUSES * 10)) ||
     ask_self info server | is_valkey_8_0 || return 0
-  if ask_peer "$successor" config set cluster-manual-failover-timeout 2000 ||
+  if ask_peer "$successor" config set cluster-manual-failover-timeout $((REPLICA_TRIES * 10)) ||
     ask_peer "$successor" info server | is_valkey_8_0; then
     ask_peer "$successor" cluster failover
   fi
-  ask_peer "$successor" config set cluster-manual-failover-timeout 5000
+  ask_peer "$successor" config set cluster-manual-failover-timeout $((PRIMARY_PAUSES * 10))
 }
 
 # Whether a primary with a volume should stop waiting. A hand-over that has paused its writes is about to end.
@@ -132,7 +122,7 @@ hand_over() {
       *connected_slaves:0*)
         read_replicas
         [ -n "$replicas" ] || has_only_replicas || return 0
-        [ $((now - replica_seen)) -lt $REPLICA_MAY_RETURN ] || return 0
+        [ $((now - replica_seen)) -lt "$REPLICA_MAY_RETURN" ] || return 0
         ;;
       *) replica_seen=$now ;;
     esac
@@ -142,7 +132,7 @@ hand_over() {
     if [ "$now" -ge "$next_attempt" ] && find_successor && [ -n "$successor" ]; then
       ask_to_take_over >/dev/null
       clock
-      next_attempt=$((now + BETWEEN_ATTEMPTS))
+      next_attempt=$((now + REPLICA_TRIES))
     fi
     sleep 0.1
   done
@@ -169,7 +159,7 @@ redirect_clients() {
     note_redirects "$own"
     case $own in *master_link_down_since_seconds:[1-9]*) ! spec_says has-volume || await_primary ;; esac
     trust_operators_count
-    [ $((now - primary_at)) -lt $((drain_seconds * 100)) ] && [ $((now - called_at)) -lt $QUIET ] || return 0
+    [ $((now - primary_at)) -lt $((drain_seconds * 100)) ] && [ $((now - called_at)) -lt "$CLIENTS_QUIET" ] || return 0
     sleep 0.25
   done
 }
@@ -180,9 +170,9 @@ await_primary() {
   while read_own replication; do
     case $own in *master_link_down_since_seconds:[0-9]*) ;; *) return 0 ;; esac
     number master_link_down_since_seconds: "$own"
-    [ $((number * 100)) -lt $BEFORE_SAVING ] || ! spec_says has-volume || finish
+    [ $((number * 100)) -lt "$BEFORE_SAVING" ] || ! spec_says has-volume || finish
     clock
-    [ $((number * 100)) -lt $REPLICA_MAY_RETURN ] || [ $((now - began)) -lt $REPLICA_MAY_RETURN ] || return 0
+    [ $((number * 100)) -lt "$REPLICA_MAY_RETURN" ] || [ $((now - began)) -lt "$REPLICA_MAY_RETURN" ] || return 0
     sleep 0.1
   done
 }
@@ -201,7 +191,7 @@ await_withdrawal() {
   [ "$my_role" != primary ] || return 0
   ask_self config set replica-priority 0 >/dev/null
   clock
-  end=$((now + TO_BE_WITHDRAWN))
+  end=$((now + WITHDRAWAL))
   while read_role && [ "$my_role" != primary ] && [ "$now" -lt $end ]; do
     is_routed || { sleep 1 && return; }
     sleep 0.2

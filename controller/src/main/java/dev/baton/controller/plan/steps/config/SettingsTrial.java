@@ -3,10 +3,10 @@ package dev.baton.controller.plan.steps.config;
 import static java.util.Comparator.comparing;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.desired.Trial;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action.RecordSettings;
@@ -29,8 +29,6 @@ import java.util.stream.Stream;
  * has taken them, still answers, and has written any append-only file. Only what is stored reaches other servers.
  */
 final class SettingsTrial {
-    // A rejection can pass, as when a disk was full, and a server may have ended for another reason.
-    private static final Duration TRY_AGAIN = Duration.ofMinutes(1);
 
     private SettingsTrial() {}
 
@@ -67,7 +65,7 @@ final class SettingsTrial {
     /** The server on which something new is tried: on the target revision if possible, and then a replica. */
     static Optional<Member> server(Snapshot snapshot) {
         return snapshot.members()
-                .filter(member -> member.isUp() && !member.podIs(MemberPod::terminating))
+                .filter(member -> member.isUp() && !member.isStopping())
                 .max(comparing((Member member) ->
                                 member.runs(snapshot.revisions().target()))
                         .thenComparing(member -> member.serverIs(Server.Up::isReplica)));
@@ -131,7 +129,7 @@ final class SettingsTrial {
         return onTarget(snapshot)
                 .filter(member -> member.toString().equals(trial.member()))
                 .filter(member -> member.serverIs(up -> up.vitals().runId().equals(trial.runId()))
-                        || (member.isSilent() && !snapshot.hasPassed(TRY_AGAIN, trial.at())))
+                        || (member.isSilent() && !snapshot.hasPassed(Timings.SETTINGS_RETRY, trial.at())))
                 .findFirst();
     }
 
@@ -152,7 +150,8 @@ final class SettingsTrial {
 
     // Each attempt may cost a copy, so one that does is repeated less and less often.
     private static Duration backOff(Trial trial) {
-        return TRY_AGAIN.multipliedBy(trial.error().isPresent() ? 1 : 1L << Math.min(3 * (trial.attempt() - 1), 12));
+        return Timings.SETTINGS_RETRY.multipliedBy(
+                trial.error().isPresent() ? 1 : 1L << Math.min(3 * (trial.attempt() - 1), 12));
     }
 
     // Before the stored settings change, every pod must know their names. One that was down while they held would

@@ -3,6 +3,7 @@ package dev.baton.controller.plan.steps.health;
 import static java.util.stream.Collectors.joining;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
@@ -18,15 +19,12 @@ import dev.baton.controller.plan.query.Canary;
 import dev.baton.controller.plan.query.Disks;
 import dev.baton.controller.plan.query.Doubts;
 import dev.baton.controller.plan.query.Reachability;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** Proposes nothing: it names whatever is not yet healthy, so that a plan with no waits means a cluster that is Ready. */
 public final class AwaitHealth implements Step {
-
-    private static final Duration OVERDUE = Duration.ofSeconds(30);
 
     @Override
     public List<Proposal> propose(Snapshot snapshot) {
@@ -76,7 +74,7 @@ public final class AwaitHealth implements Step {
         }
         if (member.pod()
                 .flatMap(MemberPod::deadline)
-                .filter(deadline -> snapshot.hasPassed(OVERDUE, deadline))
+                .filter(deadline -> snapshot.hasPassed(Timings.POD_OVERDUE, deadline))
                 .isPresent()) {
             return Optional.of(Wait.inShard(
                     shard,
@@ -95,7 +93,7 @@ public final class AwaitHealth implements Step {
     private static Optional<Wait> diverged(Snapshot snapshot, Member member) {
         return member.serverIs(up -> up.hasGap(Replication.Gap.DIVERGED))
                         && !snapshot.isOutdated(member)
-                        && !member.podIs(MemberPod::terminating)
+                        && !member.isStopping()
                 ? Optional.of(
                         Wait.inShard(
                                 member.id().shard(),
@@ -110,11 +108,11 @@ public final class AwaitHealth implements Step {
     private static Optional<Wait> onlyCopyOutOfReach(Snapshot snapshot, Member member) {
         Shard shard = snapshot.shardOf(member);
         if (!member.mayHideData()
-                || member.podIs(MemberPod::terminating)
+                || member.isStopping()
                 || shard.all().stream().anyMatch(other -> other.isUp() && !snapshot.followsAnotherShard(other))) {
             return Optional.empty();
         }
-        if (member.isSilent(Server.Silence.NO_ANSWER) && member.isUnreadyFor(OVERDUE, snapshot.now())) {
+        if (member.isSilent(Server.Silence.NO_ANSWER) && member.isUnreadyFor(Timings.POD_OVERDUE, snapshot.now())) {
             return Optional.of(Wait.inShard(
                     shard.index(),
                     Reason.POD_STUCK,

@@ -1,24 +1,25 @@
 package dev.baton.controller.plan.steps.health;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.SyncBaseline;
 import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.topology.Phase;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action.RecordSyncs;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.action.Wait;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** Notices a replica whose full sync keeps starting again, which would otherwise look like one long sync. */
 public final class SyncWatch implements Step {
-    private static final Duration SLOW = Duration.ofSeconds(10);
+
     private static final int RESTARTS = 3;
 
     @Override
@@ -27,11 +28,12 @@ public final class SyncWatch implements Step {
         for (Shard shard : snapshot.shards()) {
             shard.primary().ifPresent(primary -> {
                 List<Member> syncing = shard.membersBeside(primary).stream()
-                        .filter(member -> member.isUnreadyFor(SLOW, snapshot.now())
-                                && !member.podIs(MemberPod::terminating)
-                                && !shard.serves(member))
-                        .filter(member ->
-                                member.serverIs(Server.Up::isReplica) || member.isSilent(Server.Silence.LOADING))
+                        .filter(member -> member.isUnreadyFor(Timings.SLOW_SYNC, snapshot.now()))
+                        .filter(member -> switch (shard.phaseOf(member)) {
+                            case Phase.Joining joining -> member.serverIs(Server.Up::isReplica);
+                            case Phase.Silent silent -> member.isSilent(Server.Silence.LOADING);
+                            default -> false;
+                        })
                         .toList();
                 syncing.forEach(
                         replica -> watch(primary, replica, syncing.size()).ifPresent(proposals::add));

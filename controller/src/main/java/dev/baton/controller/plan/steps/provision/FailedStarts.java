@@ -35,8 +35,8 @@ public final class FailedStarts implements Step {
                 proposals::add,
                 () -> crashing.forEach(member -> replace(snapshot, member).ifPresent(proposals::add)));
         snapshot.members()
-                .filter(member -> member.serverIs(up -> up.hasGap(Replication.Gap.DIVERGED_EARLIER))
-                        && !member.podIs(MemberPod::terminating))
+                .filter(member ->
+                        member.serverIs(up -> up.hasGap(Replication.Gap.DIVERGED_EARLIER)) && !member.isStopping())
                 .forEach(member -> proposals.add(
                         member.volume().isPresent()
                                 ? new SetFilesAside(member, "they lack writes")

@@ -3,6 +3,7 @@ package dev.baton.controller.plan.steps.provision;
 import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
@@ -24,16 +25,12 @@ import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.Canary;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** Makes every object exist: first those that pods mount, then each member's Service, volume and pod. */
 public final class Provision implements Step {
-
-    // Long enough for the cluster to have failed over, and for a person to have looked.
-    private static final Duration HUNG = Duration.ofMinutes(3);
 
     @Override
     public List<Proposal> propose(Snapshot snapshot) {
@@ -100,7 +97,7 @@ public final class Provision implements Step {
                 .isPresent()) {
             proposals.add(new ApplyReclaimPolicy(member));
         }
-        if (member.pod().isEmpty() || member.podIs(MemberPod::terminating)) {
+        if (member.pod().isEmpty() || member.isStopping()) {
             return;
         }
         MemberPod pod = member.pod().get();
@@ -135,7 +132,7 @@ public final class Provision implements Step {
     // Pods have no liveness probe, because the kubelet cannot know that a frozen server holds the last copy.
     private static boolean hangs(Snapshot snapshot, Shard shard, Member member) {
         return member.isSilent(Server.Silence.NO_ANSWER)
-                && member.isUnreadyFor(HUNG, snapshot.now())
+                && member.isUnreadyFor(Timings.HUNG, snapshot.now())
                 && (shard.vacant()
                         ? !snapshot.isHeard(member)
                         : shard.primary()

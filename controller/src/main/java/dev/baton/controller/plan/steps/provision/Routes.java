@@ -40,7 +40,7 @@ public final class Routes implements Step {
             return Optional.empty();
         }
         boolean routed = member.podIs(pod -> pod.notes().routed());
-        if (member.podIs(MemberPod::terminating) && !isStillNeeded(member.up().orElseThrow())) {
+        if (member.isStopping() && !isStillNeeded(member.up().orElseThrow())) {
             return routed ? Optional.of(new Withdraw(member)) : Optional.empty();
         }
         return routed || wouldRefuseItsShardsKeys(snapshot, member) ? Optional.empty() : Optional.of(new Route(member));

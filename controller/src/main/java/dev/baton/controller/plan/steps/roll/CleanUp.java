@@ -3,6 +3,7 @@ package dev.baton.controller.plan.steps.roll;
 import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Member;
@@ -20,7 +21,6 @@ import dev.baton.controller.plan.action.Action.DeleteVolume;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Approval;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -29,9 +29,6 @@ import java.util.Set;
 
 /** Removes notes and objects that have done their job. */
 public final class CleanUp implements Step {
-
-    // Idle clients keep a removed member's address until they next make a call.
-    private static final Duration REMAINS_LIFE = Duration.ofDays(1);
 
     // Each surge leaves one behind, and a cluster has only so many Service addresses.
     private static final int RETIRED_ADDRESSES_PER_SHARD = 8;
@@ -86,7 +83,7 @@ public final class CleanUp implements Step {
         Shard shard = snapshot.shardOf(member);
         return volume.retiredAt()
                 .filter(retired -> shard.vacant()
-                        || snapshot.hasPassed(REMAINS_LIFE, retired)
+                        || snapshot.hasPassed(Timings.RETIRED_LIFE, retired)
                         || shard.primary()
                                 .filter(primary -> primary.podIs(pod -> hasServedSince(pod, retired)))
                                 .isPresent())
@@ -108,7 +105,7 @@ public final class CleanUp implements Step {
         }
         if (member.address()
                 .flatMap(MemberAddress::retiredAt)
-                .filter(since -> snapshot.hasPassed(REMAINS_LIFE, since)
+                .filter(since -> snapshot.hasPassed(Timings.RETIRED_LIFE, since)
                         || retiredAfter(since, snapshot.shardOf(member)) >= RETIRED_ADDRESSES_PER_SHARD)
                 .isPresent()) {
             proposals.add(new DeleteService(member));

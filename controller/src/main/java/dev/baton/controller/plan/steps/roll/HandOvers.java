@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Location;
 import dev.baton.controller.model.member.Member;
@@ -33,8 +34,6 @@ import java.util.function.Function;
 public final class HandOvers implements Step {
 
     private static final int ATTEMPTS_BEFORE_STALLED = 3;
-    private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(30);
-    private static final Duration PAUSE = Duration.ofSeconds(5);
 
     @Override
     public List<Proposal> propose(Snapshot snapshot) {
@@ -43,7 +42,7 @@ public final class HandOvers implements Step {
         Optional<Member> lessCrowded = PrimarySpread.next(snapshot);
         snapshot.shards().stream()
                 .flatMap(shard -> shard.primary().stream())
-                .sorted(comparing(primary -> !primary.podIs(MemberPod::terminating)))
+                .sorted(comparing(primary -> !primary.isStopping()))
                 .forEach(primary -> successor(snapshot, primary, rolling)
                         .or(() -> lessCrowded.filter(
                                 replica -> replica.id().shard() == primary.id().shard()))
@@ -79,7 +78,7 @@ public final class HandOvers implements Step {
                         .thenComparingLong(replica -> otherPrimariesIn(snapshot, replica, Location::node))
                         .thenComparingLong(replica -> otherPrimariesIn(snapshot, replica, Location::zone)))
                 .toList();
-        if (primary.podIs(MemberPod::terminating) || primary.isRetired()) {
+        if (primary.isStopping() || primary.isRetired()) {
             return replicas.stream().findFirst();
         }
         if (requested.isPresent()) {
@@ -157,7 +156,9 @@ public final class HandOvers implements Step {
     // It counts from the end of the pause, of which a refused attempt has none.
     private static Duration backOff(HandOverRecord last) {
         Duration doubling = Duration.ofSeconds(1L << Math.min(last.attempts(), 10));
-        return (doubling.compareTo(LONGEST_BACK_OFF) < 0 ? doubling : LONGEST_BACK_OFF)
-                .plus(last.error().isEmpty() ? PAUSE : Duration.ZERO);
+        return (doubling.compareTo(Timings.LONGEST_HAND_OVER_BACK_OFF) < 0
+                        ? doubling
+                        : Timings.LONGEST_HAND_OVER_BACK_OFF)
+                .plus(last.error().isEmpty() ? Timings.PRIMARY_PAUSES : Duration.ZERO);
     }
 }

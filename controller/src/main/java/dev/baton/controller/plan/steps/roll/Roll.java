@@ -5,7 +5,6 @@ import static java.util.Comparator.comparing;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
@@ -83,7 +82,7 @@ public final class Roll implements Step {
         // A spare member is retired instead, but that takes a primary, which may be waiting for this member's volume.
         Optional<Member> spare = shard.primary().flatMap(primary -> ScaleReplicas.spare(snapshot, shard));
         Optional<Member> next = shard.members().stream()
-                .filter(member -> snapshot.isOutdated(member) && !member.podIs(MemberPod::terminating))
+                .filter(member -> snapshot.isOutdated(member) && !member.isStopping())
                 .filter(member ->
                         shard.primary().isPresent() || member.trouble().isPresent())
                 .filter(member -> spare.filter(member::is).isEmpty())
@@ -126,7 +125,7 @@ public final class Roll implements Step {
     }
 
     static boolean isStuck(Snapshot snapshot, Member member) {
-        return snapshot.isOutdated(member) && member.trouble().isPresent() && !member.podIs(MemberPod::terminating);
+        return snapshot.isOutdated(member) && member.trouble().isPresent() && !member.isStopping();
     }
 
     private static boolean any(Shard shard, Predicate<Member> test) {

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.Membership;
@@ -15,15 +16,12 @@ import dev.baton.controller.plan.action.Action.Retire;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Canary;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** Keeps each shard at its size: adds members that it lacks, and retires those that it has to spare. */
 public final class ScaleReplicas implements Step {
-    private static final Duration TIME_FOR_A_NEW_NODE = Duration.ofMinutes(5);
-    private static final Duration TIME_TO_GET_READY = Duration.ofSeconds(30);
 
     @Override
     public List<Proposal> propose(Snapshot snapshot) {
@@ -98,14 +96,14 @@ public final class ScaleReplicas implements Step {
     private static boolean isWorthKeeping(Snapshot snapshot, Shard shard, Member member) {
         return shard.leader().filter(member::is).isPresent()
                 && !(snapshot.isOutdated(member)
-                        && member.isUnreadyFor(TIME_TO_GET_READY, snapshot.now())
+                        && member.isUnreadyFor(Timings.GETTING_READY, snapshot.now())
                         && shard.membersBeside(member).stream().allMatch(shard::serves));
     }
 
     // It cannot start again, as when its volume is where the new revision may not run.
     private static boolean givesWayToTheTemporary(Snapshot snapshot, Shard shard, Member member) {
         return member.trouble().isPresent()
-                && member.isUnreadyFor(TIME_FOR_A_NEW_NODE, snapshot.now())
+                && member.isUnreadyFor(Timings.NEW_NODE, snapshot.now())
                 && shard.primary().isPresent()
                 && shard.members().stream().anyMatch(Member::isTemporary);
     }

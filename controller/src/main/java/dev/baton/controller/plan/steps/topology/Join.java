@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
-import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Gossip;
@@ -31,9 +30,8 @@ public final class Join implements Step {
     public List<Proposal> propose(Snapshot snapshot) {
         List<Member> answering = snapshot.everyMember().filter(Member::isUp).toList();
         // A stopping pod's IP is about to be someone else's, and one MEET to a stranger merges two clusters.
-        List<Member> staying = answering.stream()
-                .filter(member -> !member.podIs(MemberPod::terminating))
-                .toList();
+        List<Member> staying =
+                answering.stream().filter(member -> !member.isStopping()).toList();
         List<Gossip> views = Gossip.among(staying);
         Map<MemberId, Wait> held = JoinDelay.held(snapshot, staying, views);
         List<Proposal> proposals = new ArrayList<>(held.values());
@@ -68,8 +66,7 @@ public final class Join implements Step {
     private static void callSuccessors(
             Shard shard, Member primary, List<Member> staying, List<Gossip> views, List<Proposal> proposals) {
         String id = primary.up().orElseThrow().id();
-        if (primary.podIs(MemberPod::terminating)
-                && views.stream().allMatch(view -> view.of(id).isEmpty())) {
+        if (primary.isStopping() && views.stream().allMatch(view -> view.of(id).isEmpty())) {
             shard.membersBeside(primary).stream()
                     .filter(member -> staying.stream().anyMatch(member::is))
                     .forEach(member -> proposals.add(new Meet(primary, member)));

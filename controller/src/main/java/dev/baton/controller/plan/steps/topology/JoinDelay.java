@@ -1,6 +1,7 @@
 package dev.baton.controller.plan.steps.topology;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
@@ -8,7 +9,6 @@ import dev.baton.controller.model.topology.Gossip;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,11 +20,6 @@ import java.util.Optional;
  * adopts a map that is as old, and fails the calls to any primary that this map lacks.
  */
 final class JoinDelay {
-
-    // Its shard is a copy short meanwhile, which soon matters more than a client's error.
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
-    // A server can answer before its pod's status says when it started. The time then runs from the pod's creation.
-    private static final Duration PATIENCE_FROM_CREATION = Duration.ofSeconds(30);
 
     private JoinDelay() {}
 
@@ -47,7 +42,8 @@ final class JoinDelay {
     private static boolean mayWait(Snapshot snapshot, Member member) {
         return member.serverIs(up -> up.peers().size() == 1 && !up.self().ownsSlots())
                 && member.podIs(pod -> !snapshot.hasPassed(
-                        pod.stage() == MemberPod.Stage.RUNNING ? PATIENCE : PATIENCE_FROM_CREATION, pod.since()))
+                        pod.stage() == MemberPod.Stage.RUNNING ? Timings.JOIN_DELAY : Timings.JOIN_DELAY_FROM_CREATION,
+                        pod.since()))
                 && isInNoHurry(snapshot.shardOf(member));
     }
 
@@ -69,8 +65,6 @@ final class JoinDelay {
     }
 
     private static boolean staysAs(Member member, String nodeId) {
-        return member.serverIs(up -> up.id().equals(nodeId))
-                && !member.isRetired()
-                && !member.podIs(MemberPod::terminating);
+        return member.serverIs(up -> up.id().equals(nodeId)) && !member.isRetired() && !member.isStopping();
     }
 }

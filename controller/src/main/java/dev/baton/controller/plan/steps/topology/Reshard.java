@@ -1,6 +1,7 @@
 package dev.baton.controller.plan.steps.topology;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.Transfers;
 import dev.baton.controller.model.topology.Shard;
@@ -11,7 +12,6 @@ import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.Balance;
 import dev.baton.controller.plan.query.Resharding;
 import dev.baton.controller.plan.steps.roll.ScaleReplicas;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +23,7 @@ import java.util.Optional;
  */
 public final class Reshard implements Step {
     private static final int FAILURES_BEFORE_STALLED = 3;
-    private static final Duration BACK_OFF_PER_FAILURE = Duration.ofSeconds(3);
+
     private static final int LONGEST_BACK_OFF = 20;
 
     @Override
@@ -74,7 +74,7 @@ public final class Reshard implements Step {
         }
         if (failures.isEmpty()
                 || snapshot.hasPassed(
-                        BACK_OFF_PER_FAILURE.multipliedBy(Math.min(failures.size(), LONGEST_BACK_OFF)),
+                        Timings.MIGRATION_BACK_OFF.multipliedBy(Math.min(failures.size(), LONGEST_BACK_OFF)),
                         failures.getFirst().updated())) {
             proposals.add(Resharding.choose(snapshot, transfer));
         }

@@ -5,7 +5,6 @@ import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
@@ -152,7 +151,7 @@ public final class RestorePrimaries implements Step {
                 .filter(member -> shard.all().stream().noneMatch(other -> isFedBy(member, other)))
                 .max(comparing((Member member) -> hasServedSinceALoss(snapshot, member))
                         .thenComparing(member -> member.up().orElseThrow(), BY_COPY)
-                        .thenComparing(member -> !member.isRetired() && !member.podIs(MemberPod::terminating))
+                        .thenComparing(member -> !member.isRetired() && !member.isStopping())
                         .thenComparing(member -> member.serverIs(not(Server.Up::isReplica)))
                         // Or a member that starts a moment later would have the same loss recorded again.
                         .thenComparing(member -> isRecorded(snapshot, member))

@@ -1,6 +1,7 @@
 package dev.baton.controller.plan.steps.topology;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
@@ -9,7 +10,6 @@ import dev.baton.controller.model.topology.Gossip;
 import dev.baton.controller.plan.action.Action.RaiseEpoch;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
-import java.time.Duration;
 import java.util.List;
 
 /**
@@ -19,8 +19,6 @@ import java.util.List;
  * as a primary after its first as a replica, Valkey ignores all later ones as stale, until that primary's epoch rises.
  */
 public final class StaleRoles implements Step {
-    // A peer that merely has not heard yet does so well within this time.
-    private static final Duration GOSSIP = Duration.ofSeconds(10);
 
     @Override
     public List<Proposal> propose(Snapshot snapshot) {
@@ -41,7 +39,7 @@ public final class StaleRoles implements Step {
         return server.self().isReplicaOf(owner.id())
                 && replica.pod()
                         .flatMap(MemberPod::readySince)
-                        .filter(since -> snapshot.hasPassed(GOSSIP, since))
+                        .filter(since -> snapshot.hasPassed(Timings.GOSSIP, since))
                         .isPresent()
                 && views.stream()
                         .flatMap(view -> view.of(server.id()).stream())

@@ -1,0 +1,43 @@
+package dev.baton.controller.plan.action;
+
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Slots;
+import java.util.Optional;
+
+/** Something that an action puts at risk. The safety rules judge these, and never look at the action. */
+public sealed interface Effect {
+    /** Ends a member's pod, or commits to ending it. What its server holds in memory goes with it. */
+    record EndsPod(Member member) implements Effect {}
+
+    /** A member's files will never be loaded again. */
+    record GivesUpFiles(Member member) implements Effect {}
+
+    /** A server drops what it holds, to sync from the source. */
+    record EmptiesServer(Member member, Member source) implements Effect {}
+
+    /** A pod will start on this revision, for a new member or in place of a member's present pod. */
+    record StartsRevision(MemberId id, String revision, Optional<Member> replaced) implements Effect {}
+
+    /** A primary pauses its writes, until its successor has taken over or given up. */
+    record PausesWrites(Member primary, Member successor) implements Effect {}
+
+    /** What this member holds becomes its shard's data, without the last primary's consent. */
+    record ChoosesCopy(Member heir) implements Effect {}
+
+    /** A member takes slots that no server hands to it. */
+    record ClaimsSlots(Member heir) implements Effect {}
+
+    /** A restarted primary begins to serve whatever its files hold. */
+    record ResumesPrimary(Member held) implements Effect {}
+
+    /** Slots change shards, with their keys. The source forks to send them. */
+    record MovesSlots(Member source, Member target, Slots slots) implements Effect {}
+
+    /** A primary's claim outranks all that were made before. */
+    record RaisesEpoch(Member primary) implements Effect {}
+
+    /** A server will ignore this node. */
+    record ForgetsNode(ClusterNode node) implements Effect {}
+}

@@ -1,0 +1,84 @@
+package dev.baton.controller.plan.rules;
+
+import static java.util.function.Predicate.not;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.plan.action.Effect.StartsRevision;
+import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.query.Canary;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** When a pod may move to a new revision. {@link SafetyRule} names each rule. */
+final class RevisionRules {
+    private RevisionRules() {}
+
+    static Optional<Wait> canaryFirst(StartsRevision start, Pass pass) {
+        Snapshot snapshot = pass.snapshot();
+        String target = snapshot.revisions().target();
+        if (!start.revision().equals(target) || risksNothing(start, snapshot) || !Canary.isNeeded(snapshot)) {
+            return Optional.empty();
+        }
+        List<Member> others = snapshot.members()
+                .filter(member -> !member.id().equals(start.id()))
+                .toList();
+        Optional<MemberId> canary = Stream.concat(
+                        others.stream()
+                                .filter(member -> Canary.isOnTarget(snapshot, member))
+                                .map(Member::id),
+                        pass.earlier(StartsRevision.class)
+                                .filter(earlier -> earlier.revision().equals(target))
+                                .map(StartsRevision::id))
+                .findFirst();
+        if (canary.isPresent()) {
+            return Wait.hold(start.id(), "waits for the canary " + canary.get());
+        }
+        // The canary of an earlier edit may still be away. Choosing another would risk a second replica.
+        boolean alreadyAway = start.replaced().flatMap(Member::pendingStart).isPresent();
+        return others.stream()
+                .filter(member -> !alreadyAway && member.pendingStart().isPresent() && !snapshot.serves(member))
+                .findFirst()
+                .flatMap(away -> Wait.hold(start.id(), "waits for " + away + " before a canary is chosen"));
+    }
+
+    private static boolean risksNothing(StartsRevision start, Snapshot snapshot) {
+        Optional<String> proven = snapshot.revisions().lastProven();
+        return start.replaced()
+                // It is stuck on an unproven revision, and the canary may be waiting for its volume.
+                .map(member -> member.trouble().isPresent()
+                        && proven.filter(member::runs).isEmpty())
+                // With no revision to fall back on, a shard that lacks members can only get them on the target.
+                .orElseGet(() -> proven.isEmpty()
+                        && snapshot.shards().get(start.id().shard()).members().size()
+                                < snapshot.desired().membersPerShard());
+    }
+
+    static Optional<Wait> onePlacementAtATime(StartsRevision start, Pass pass) {
+        Snapshot snapshot = pass.snapshot();
+        Optional<MemberPod> running =
+                start.replaced().filter(not(Member::isDown)).flatMap(Member::pod);
+        if (running.isEmpty()) {
+            return Optional.empty();
+        }
+        boolean fits = snapshot.revisions()
+                .find(running.get().revision())
+                .filter(snapshot.desired().revision()::fitsInPlaceOf)
+                .isPresent();
+        Stream<Member> unplaced = snapshot.members()
+                .filter(member -> member.pendingStart().isPresent() && Canary.isOnTarget(snapshot, member))
+                .filter(member -> fits
+                        ? member.runs(start.revision()) && member.trouble().isPresent()
+                        : !member.podIs(pod -> !pod.terminating() && pod.stage() != MemberPod.Stage.UNSCHEDULED));
+        Stream<Member> leaving = pass.earlier(StartsRevision.class)
+                .flatMap(earlier -> earlier.replaced().stream())
+                .filter(other -> !fits);
+        return Stream.concat(unplaced, leaving)
+                .findFirst()
+                .flatMap(other ->
+                        Wait.hold(start.id(), start.id() + " waits until the new pod of " + other + " has a place"));
+    }
+}
