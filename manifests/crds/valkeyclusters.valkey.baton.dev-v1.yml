@@ -3117,6 +3117,23 @@ spec:
                       type: "string"
                   type: "object"
                 type: "array"
+              interruptions:
+                description: "The latest times that a primary ended without handing\
+                  \ over, oldest first. Each may have cost the writes that it had\
+                  \ neither sent to a replica nor saved."
+                items:
+                  properties:
+                    cause:
+                      description: "Why it ended, as far as Kubernetes shows."
+                      type: "string"
+                    shard:
+                      description: "Its shard."
+                      type: "integer"
+                    time:
+                      description: "When its shard had a primary again."
+                      type: "string"
+                  type: "object"
+                type: "array"
               observedGeneration:
                 default: -1
                 description: "The generation that this status describes; -1 until\

@@ -37,6 +37,10 @@ public record ValkeyClusterStatus(
         @JsonPropertyDescription("The latest times that a shard lost every copy of its data, oldest first.")
         List<DataLoss> dataLosses,
 
+        @JsonPropertyDescription(
+                "The latest times that a primary ended without handing over, oldest first. Each may have cost the writes that it had neither sent to a replica nor saved.")
+        List<Interruption> interruptions,
+
         @JsonPropertyDescription("The largest size that a volume has been given.") @Size(max = 32) @Nullable
         String volumeSize,
 
@@ -47,6 +51,7 @@ public record ValkeyClusterStatus(
         conditions = List.copyOf(Objects.requireNonNullElse(conditions, List.of()));
         shards = List.copyOf(Objects.requireNonNullElse(shards, List.of()));
         dataLosses = List.copyOf(Objects.requireNonNullElse(dataLosses, List.of()));
+        interruptions = List.copyOf(Objects.requireNonNullElse(interruptions, List.of()));
     }
 
     public Optional<Condition> condition(ConditionType type) {
@@ -103,4 +108,15 @@ public record ValkeyClusterStatus(
 
             @JsonPropertyDescription("The run id of the empty server that took them over.")
             String runId) {}
+
+    /** A primary ended without handing over. */
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Interruption(
+            @JsonPropertyDescription("When its shard had a primary again.")
+            String time,
+
+            @JsonPropertyDescription("Its shard.") int shard,
+
+            @JsonPropertyDescription("Why it ended, as far as Kubernetes shows.")
+            String cause) {}
 }

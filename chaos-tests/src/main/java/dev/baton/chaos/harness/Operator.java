@@ -28,8 +28,13 @@ public record Operator(Backend backend, KubernetesClient client) {
     private static final String NAMESPACE = "baton-system";
 
     public void install() {
+        install(Path.of("."), Image.operator());
+    }
+
+    /** Installs the manifests of this source tree, with this image, over whatever is installed. */
+    public void install(Path tree, Image image) {
         try {
-            apply(Path.of("manifests/install.yaml"));
+            apply(tree.resolve("manifests/install.yaml"), image);
             Waiting.upTo(Duration.ofSeconds(30), "the CRD to be served")
                     .ignoreException(KubernetesClientException.class)
                     .until(() -> client.resources(ValkeyCluster.class)
@@ -111,22 +116,22 @@ public record Operator(Backend backend, KubernetesClient client) {
                         .equals(image);
     }
 
-    private void apply(Path file) throws IOException {
+    private void apply(Path file, Image image) throws IOException {
         try (InputStream yaml = Files.newInputStream(file)) {
             for (HasMetadata object : client.load(yaml).items()) {
                 if (object instanceof Deployment deployment) {
                     deployment.getSpec().setReplicas(1);
                     deployment.getSpec().setStrategy(new DeploymentStrategy(null, "Recreate"));
-                    adapt(deployment.getSpec().getTemplate().getSpec());
+                    adapt(deployment.getSpec().getTemplate().getSpec(), image);
                 }
                 client.resource(object).forceConflicts().serverSideApply();
             }
         }
     }
 
-    private void adapt(PodSpec pod) {
+    private void adapt(PodSpec pod, Image image) {
         Container operator = pod.getContainers().getFirst();
-        operator.setImage(Image.operator().name());
+        operator.setImage(image.name());
         operator.getArgs().removeIf(argument -> argument.startsWith("--leader-election-lease"));
         backend.place(pod);
     }

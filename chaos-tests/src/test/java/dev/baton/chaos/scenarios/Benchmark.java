@@ -3,6 +3,7 @@ package dev.baton.chaos.scenarios;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.chaos.backend.Faults;
 import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.TestCluster;
 import dev.baton.chaos.harness.Waiting;
@@ -107,6 +108,22 @@ class Benchmark {
             figures.time("Floor: one pod deleted until it is ready", () -> Harm.replace(replica));
         }
         roll("3 shards", run);
+    }
+
+    @Test
+    void killedPrimary() {
+        TestCluster cluster = stage.fresh("{shards: 3, replicas: 1, rollout: {paused: true}}");
+        Run run = stage.underWrites(cluster, WorkloadPod.Clients.UNWITNESSED);
+        run.awaitWrites(1500);
+        for (int i = 0; i < RUNS; i++) {
+            Member primary = cluster.primary(i % 3);
+            run.workload().lap();
+            run.disturb(() -> primary.signal(Faults.Signal.KILL));
+            run.awaitHealed();
+            run.awaitWrites(300);
+            figures.add("A primary is killed: longest stall (ms)", (double)
+                    run.workload().lap());
+        }
     }
 
     @Test

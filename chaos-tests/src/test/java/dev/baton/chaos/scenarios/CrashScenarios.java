@@ -51,6 +51,11 @@ class CrashScenarios {
         run.assertKeptKeys(crashed, 0);
         assertTookOver(run, 0, replica);
         assertThat(run.awaitEvents("FailedOver", 1)).singleElement().asString().contains(replica.pod());
+        assertThat(run.awaitEvents("ServerEnded", 1))
+                .singleElement()
+                .asString()
+                .contains(primary.pod() + " was killed");
+        assertThat(cluster.status().interruptions().getLast().cause()).contains(primary.pod() + " was killed");
     }
 
     @Test

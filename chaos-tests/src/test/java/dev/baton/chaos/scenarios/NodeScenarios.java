@@ -35,7 +35,7 @@ class NodeScenarios {
 
     @Test
     void primariesLeaveANodeThatAnAutoscalerTaints() {
-        TestCluster cluster = stage.shared(SPEC);
+        TestCluster cluster = settled();
         String node = cluster.primary(0).node();
         Run run = stage.underWrites(cluster, WITH_DEFAULT_CLIENTS);
 
@@ -52,7 +52,7 @@ class NodeScenarios {
 
     @Test
     void everyNodeIsDrainedInTurnDuringARoll() {
-        TestCluster cluster = stage.shared(SPEC);
+        TestCluster cluster = settled();
         TestCluster single = stage.fresh("{shards: 2, replicas: 0}");
         List<Run> runs = List.of(stage.underWrites(cluster, WITH_DEFAULT_CLIENTS), stage.underWrites(single));
 
@@ -91,7 +91,7 @@ class NodeScenarios {
 
     @Test
     void aNodeLosesPower() {
-        TestCluster cluster = stage.shared(SPEC);
+        TestCluster cluster = settled();
         Member primary = cluster.primary(0);
         String node = primary.node();
         String uid = primary.uid();
@@ -113,7 +113,7 @@ class NodeScenarios {
 
     @Test
     void aNodeIsPartitioned() {
-        TestCluster cluster = stage.shared(SPEC);
+        TestCluster cluster = settled();
         Member replica = cluster.replica(0);
         String node = cluster.primary(0).node();
         keepOnlyOnePrimaryOn(node, cluster);
@@ -142,5 +142,13 @@ class NodeScenarios {
                         .until(() -> replica.pod().equals(cluster.shard(shard).primary()) && cluster.isReady());
             }
         }
+    }
+
+    // The last scenario has given a node back, and Baton may be about to spread the primaries over it.
+    private static TestCluster settled() {
+        TestCluster cluster = stage.shared(SPEC);
+        cluster.outdateStatus();
+        cluster.awaitReady();
+        return cluster;
     }
 }

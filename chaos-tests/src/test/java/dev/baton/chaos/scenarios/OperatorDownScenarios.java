@@ -34,28 +34,62 @@ class OperatorDownScenarios {
     }
 
     @Test
-    void aPrimaryRestartsEmptyAndItsSuccessorIsDeleted() {
+    void aPrimaryIsDeletedAndItsSuccessorRestartsEmpty() {
         TestCluster cluster = stage.shared(SPEC);
         Member first = cluster.primary(0);
         Member second = cluster.replica(0);
         Run run = stage.underWrites(cluster);
-        AtomicReference<Instant> crashed = new AtomicReference<>();
 
         stage.operator().whileDown(() -> {
-            run.disturb(() -> first.signal(KILL));
-            crashed.set(Instant.now());
-            Waiting.upTo(Duration.ofSeconds(60), "the replica to take over, and the primary to follow it")
-                    .until(() -> second.info("role").equals("master")
-                            && second.call("INFO").contains("state=online"));
-            run.awaitWrites(200);
-
-            second.resource().delete();
+            run.disturb(() -> first.resource().delete());
             Waiting.upTo(Duration.ofSeconds(60), "the deleted pod to go")
-                    .until(() -> second.resource().get() == null);
-            assertThat(first.info("role")).isEqualTo("master");
+                    .until(() -> first.resource().get() == null);
+            assertThat(second.info("role")).isEqualTo("master");
             run.awaitWrites(200);
         });
         run.awaitHealed();
+        run.assertNothingLost();
+
+        Run next = stage.underWrites(cluster);
+        AtomicReference<Instant> crashed = new AtomicReference<>();
+        stage.operator().whileDown(() -> {
+            next.disturb(() -> second.signal(KILL));
+            crashed.set(Instant.now());
+            Waiting.upTo(Duration.ofSeconds(60), "the start script to hold it back")
+                    .ignoreExceptions()
+                    .until(() -> second.resource().getLog().contains("waits for a successor"));
+            String keys = first.call("DBSIZE");
+            // One shard has no majority to elect its replica, so both wait for the operator.
+            next.holdFor(
+                    Duration.ofSeconds(5),
+                    () -> assertThat(List.of(first.info("role"), first.call("DBSIZE")))
+                            .containsExactly("slave", keys)
+                            .doesNotContain("0"));
+        });
+        next.awaitHealed();
+
+        next.assertKeptKeys(crashed.get(), 0);
+        assertThat(cluster.primary(0)).isEqualTo(first);
+    }
+
+    @Test
+    void valkeyElectsTheReplicaOfAPrimaryThatRestartsEmpty() {
+        TestCluster cluster = stage.fresh("{shards: 3, replicas: 1}");
+        Member primary = cluster.primary(0);
+        Member replica = cluster.replica(0);
+        Run run = stage.underWrites(cluster);
+        AtomicReference<Instant> crashed = new AtomicReference<>();
+
+        stage.operator().whileDown(() -> {
+            run.disturb(() -> primary.signal(KILL));
+            crashed.set(Instant.now());
+            Waiting.upTo(Duration.ofSeconds(60), "the replica to be elected, and the primary to follow it")
+                    .until(() -> replica.info("role").equals("master")
+                            && replica.call("INFO").contains("state=online"));
+            run.awaitWrites(200);
+        });
+        cluster.outdateStatus();
+        run.awaitReady();
 
         run.assertKeptKeys(crashed.get(), 0);
     }

@@ -86,11 +86,7 @@ final class Stage implements BeforeEachCallback, AfterTestExecutionCallback, Aft
             own.remove(cluster);
             shared.put(spec, cluster);
         }
-        // The last scenario's clean-up may have given Baton something to do, such as spreading the primaries.
-        TestCluster cluster = shared.get(spec);
-        cluster.outdateStatus();
-        cluster.awaitReady();
-        return cluster;
+        return shared.get(spec);
     }
 
     /** Runs after the scenario, whether it passes or not. */

@@ -6,6 +6,7 @@ import static dev.baton.chaos.scenarios.RollChecks.assertOldIdsForgotten;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.harness.Member;
+import dev.baton.chaos.harness.PodState;
 import dev.baton.chaos.harness.TestCluster;
 import dev.baton.chaos.harness.Waiting;
 import java.time.Duration;
@@ -14,6 +15,8 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults in a cluster with volumes, where a server comes back with its id and with data that may be stale. */
 class VolumeFaultScenarios {
@@ -42,6 +45,36 @@ class VolumeFaultScenarios {
 
         run.assertKeptKeys(crashed, 1);
         assertThat(cluster.primary(1)).isEqualTo(replica);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 1000})
+    void aPrimaryIsDeletedWhileItsReplicaIsCutOff(int writesMeanwhile) {
+        TestCluster cluster = stage.fresh("{shards: 1, replicas: 1, persistence: {size: 1Gi, reclaimPolicy: Delete}}");
+        Member primary = cluster.primary(0);
+        Member replica = cluster.replica(0);
+        Run run = stage.underWrites(cluster);
+        run.expectFailedSignIns();
+        String password = replica.config("primaryauth");
+        String uid = primary.uid();
+
+        run.disturb(() -> {
+            replica.call("CONFIG", "SET", "primaryauth", "wrong");
+            primary.call("CLIENT", "KILL", "TYPE", "replica");
+            run.awaitWrites(writesMeanwhile);
+            primary.resource().delete();
+        });
+        Waiting.upTo(Duration.ofMinutes(1), "the primary to be back")
+                .until(
+                        () -> primary.resource().get(),
+                        pod -> pod != null
+                                && !PodState.of(pod).uid().equals(uid)
+                                && PodState.of(pod).serving());
+        replica.call("CONFIG", "SET", "primaryauth", password);
+        run.awaitHealed();
+
+        run.assertNothingLost();
+        assertThat(cluster.primary(0)).isEqualTo(primary);
     }
 
     @Test

@@ -11,6 +11,7 @@ import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.SyncBaseline;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
@@ -20,11 +21,13 @@ import dev.baton.controller.plan.action.Action.AddMember;
 import dev.baton.controller.plan.action.Action.Apply;
 import dev.baton.controller.plan.action.Action.ApplyReclaimPolicy;
 import dev.baton.controller.plan.action.Action.ApplySettings;
+import dev.baton.controller.plan.action.Action.AskForReport;
 import dev.baton.controller.plan.action.Action.AssignSlots;
 import dev.baton.controller.plan.action.Action.Chore;
 import dev.baton.controller.plan.action.Action.ClearPendingStart;
 import dev.baton.controller.plan.action.Action.ClearRequest;
 import dev.baton.controller.plan.action.Action.ClearSetAside;
+import dev.baton.controller.plan.action.Action.ClearStartSignal;
 import dev.baton.controller.plan.action.Action.CloseSlot;
 import dev.baton.controller.plan.action.Action.CreatePod;
 import dev.baton.controller.plan.action.Action.CreateVolume;
@@ -185,11 +188,13 @@ public final class Actor {
             case AssignSlots assign -> servers.assignSlots(assign);
             case HandOver handOver -> servers.handOver(handOver);
             case Promote promote -> servers.promote(promote);
-            case Release(Member member) ->
+            case AskForReport(Member member) -> api.noteOnPod(member, Annotation.START_SIGNAL, MemberRecord.REPORT);
+            case Release release ->
                 api.noteOnPod(
-                        member,
-                        Annotation.RELEASED_RUN,
-                        String.valueOf(member.pod().orElseThrow().since().getEpochSecond()));
+                        release.member(),
+                        Annotation.START_SIGNAL,
+                        Annotation.writeRelease(release.token(), release.successor()));
+            case ClearStartSignal(Member member) -> api.noteOnPod(member, Annotation.START_SIGNAL, null);
             case RecordRedirects(Member member, HandOverRecord record) -> api.noteOnPod(member, record);
             case Prove(String revision, long proof) ->
                 api.annotate(

@@ -166,7 +166,7 @@ record Api(KubernetesClient client, ClusterId cluster) {
                 .build();
     }
 
-    void noteOnPod(Member member, Annotation note, String value) {
+    void noteOnPod(Member member, Annotation note, @Nullable String value) {
         patchPod(member, annotation(note.key(), value));
     }
 
@@ -181,8 +181,7 @@ record Api(KubernetesClient client, ClusterId cluster) {
         patchPod(member, patch);
     }
 
-    /** Sets a label or, with no value, removes it. */
-    void labelPod(Member member, String key, @Nullable String value) {
+    void labelPod(Member member, String key, String value) {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
         patch.withObject("/metadata/labels").put(key, value);
         patchPod(member, patch);

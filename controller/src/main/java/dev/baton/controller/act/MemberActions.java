@@ -84,7 +84,7 @@ record MemberActions(Api api, Snapshot snapshot) {
         Map<String, String> wanted = snapshot.desired().podLabels();
         ObjectNode patch = Api.annotation(Annotation.LABELS.key(), Annotation.writeNames(wanted.keySet()));
         ObjectNode labels = patch.withObject("/metadata/labels");
-        member.pod().orElseThrow().notes().labels().keySet().forEach(labels::putNull);
+        member.pod().orElseThrow().record().labels().keySet().forEach(labels::putNull);
         wanted.forEach(labels::put);
         api.patchPod(member, patch);
     }
@@ -94,7 +94,9 @@ record MemberActions(Api api, Snapshot snapshot) {
     }
 
     void withdraw(Member member) {
-        api.labelPod(member, Labels.ROUTED, null);
+        ObjectNode patch = Api.annotation(Annotation.LISTED_AT.key(), null);
+        patch.withObject("/metadata/labels").putNull(Labels.ROUTED);
+        api.patchPod(member, patch);
     }
 
     void createPod(CreatePod create) throws ActionException {

@@ -132,7 +132,7 @@ record SettingActions(Api api, Observation.Seen seen) {
     }
 
     private static AppliedSettings applied(Member member) {
-        return member.pod().orElseThrow().notes().settings();
+        return member.pod().orElseThrow().record().settings();
     }
 
     private Revision revision(Member member) {

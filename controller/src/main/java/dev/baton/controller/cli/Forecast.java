@@ -22,6 +22,7 @@ import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberAddress;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.member.SlotSizes;
@@ -235,7 +236,7 @@ final class Forecast {
     }
 
     private void give(Member member, Settings given) {
-        applied.put(member.id(), member.pod().orElseThrow().notes().settings().taken(member.toString(), given));
+        applied.put(member.id(), member.pod().orElseThrow().record().settings().taken(member.toString(), given));
     }
 
     private Snapshot snapshot(Desired desired) {
@@ -324,7 +325,7 @@ final class Forecast {
                         0,
                         Server.Disk.FINE),
                 Transfers.NONE);
-        MemberPod.Notes notes = new MemberPod.Notes(
+        MemberRecord notes = new MemberRecord(
                 "",
                 Optional.empty(),
                 Optional.empty(),
@@ -347,6 +348,7 @@ final class Forecast {
                 Optional.empty(),
                 Optional.empty(),
                 false,
+                Optional.empty(),
                 real,
                 Location.UNKNOWN,
                 Optional.of(now),

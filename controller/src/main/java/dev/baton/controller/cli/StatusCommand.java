@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -138,6 +139,15 @@ public final class StatusCommand implements Callable<Integer> {
                                 it.getStatus(),
                                 it.getReason(),
                                 it.getMessage().replace("; ", "\n  "))));
+        Stream.concat(
+                        status.interruptions().stream()
+                                .map(it -> "%s shard %d may have lost writes: %s"
+                                        .formatted(it.time(), it.shard(), it.cause())),
+                        status.dataLosses().stream()
+                                .map(it -> "%s shard %d has lost every key of slots %s"
+                                        .formatted(it.time(), it.shard(), it.slots())))
+                .sorted()
+                .forEach(lines::add);
         List<List<String>> table =
                 new ArrayList<>(List.of(List.of("SHARD", "POD", "ROLE", "SLOTS", "LAG", "REVISION", "NODE", "ZONE")));
         screen.members()

@@ -2,20 +2,25 @@ package dev.baton.controller.kube;
 
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.baton.controller.model.desired.Trial;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.controller.model.member.SyncBaseline;
+import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Slots;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -30,8 +35,8 @@ public enum Annotation {
     HAND_OVER("hand-over"),
     /** On a pod, for its stop script: its count of redirects, and since when it has had it, in seconds since 1970. */
     QUIET_SINCE("quiet-since"),
-    /** On a pod: the start of the run that its start script may let go, in seconds since 1970. */
-    RELEASED_RUN("released-run"),
+    /** On a pod, for its start script: a request for a report, or the release of one start. */
+    START_SIGNAL("released-run"),
     /** On a pod: that its server, though blank, is to take replicas, since its new shard forms around it. */
     LEADS("leads"),
     /** On a pod: when its Service was first seen to list it. */
@@ -80,6 +85,33 @@ public enum Annotation {
         } catch (IllegalArgumentException | DateTimeException | IndexOutOfBoundsException garbled) {
             return Optional.empty();
         }
+    }
+
+    public static MemberRecord readRecord(Pod pod) {
+        Map<String, String> labels = pod.getMetadata().getLabels();
+        return new MemberRecord(
+                ACL_VERSION.on(pod).orElse(""),
+                HAND_OVER.on(pod, Annotation::readHandOver),
+                START_SIGNAL.on(pod).map(signal -> signal.split(" ", 2)[0]),
+                LEADS.on(pod).isPresent(),
+                "true".equals(labels.get(Labels.ROUTED)),
+                LISTED_AT.on(pod, Instant::parse),
+                LABELS.on(pod, Annotation::readNames).orElse(Set.of()).stream()
+                        .filter(labels::containsKey)
+                        .collect(toMap(name -> name, labels::get)),
+                SETTINGS.on(pod, Annotation::readSettings).orElse(AppliedSettings.NONE),
+                SYNC_BASELINE.on(pod, Annotation::readSyncBaseline),
+                SLOT_SIZES.on(pod, Annotation::readSlotSizes),
+                SET_ASIDE.on(pod));
+    }
+
+    /** Writes {@code TOKEN [ID EPOCH SLOTS...]}. */
+    public static String writeRelease(String token, Optional<ClusterNode> successor) {
+        return token
+                + successor
+                        .map(it -> " " + it.id() + " " + it.epoch() + " "
+                                + it.slots().toString().replace(',', ' '))
+                        .orElse("");
     }
 
     public static String writeNames(Collection<String> names) {

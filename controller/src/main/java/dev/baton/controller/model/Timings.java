@@ -92,6 +92,9 @@ public final class Timings {
     /** Idle clients keep a removed member's address until they next make a call. */
     public static final Duration RETIRED_LIFE = Duration.ofDays(1);
 
+    /** A server that ended this close to a change of primary is taken for its cause. */
+    public static final Duration EXIT_EXPLAINS = Duration.ofMinutes(2);
+
     // Servers
 
     /** A server that is not held back listens well within this time. */
@@ -181,9 +184,6 @@ public final class Timings {
 
     /** A stopping pod waits this long to be taken out of its Service. */
     public static final Duration WITHDRAWAL = Duration.ofSeconds(5);
-
-    /** An election takes milliseconds. One that has not ended by now has no majority. */
-    public static final Duration FORCED_ELECTION = Duration.ofMillis(1300);
 
     private Timings() {}
 }

@@ -2,14 +2,12 @@ package dev.baton.controller.observe;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.toMap;
 
 import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.Redaction;
 import dev.baton.controller.model.Timings;
-import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.Location;
 import dev.baton.controller.model.member.MemberPod;
 import io.fabric8.kubernetes.api.model.ContainerState;
@@ -48,6 +46,7 @@ record PodReader(Pod pod, Instant now) {
                 time(metadata.getDeletionTimestamp()),
                 trouble(),
                 exitsAtStart(),
+                lastExit(),
                 ServerContainer.limits(pod),
                 pod.getSpec().getNodeName() == null
                         ? Location.UNKNOWN
@@ -55,20 +54,7 @@ record PodReader(Pod pod, Instant now) {
                 condition("Ready")
                         .filter(it -> it.getStatus().equals("True"))
                         .flatMap(it -> time(it.getLastTransitionTime())),
-                new MemberPod.Notes(
-                        Annotation.ACL_VERSION.on(pod).orElse(""),
-                        Annotation.HAND_OVER.on(pod, Annotation::readHandOver),
-                        Annotation.RELEASED_RUN.on(pod, seconds -> Instant.ofEpochSecond(Long.parseLong(seconds))),
-                        Annotation.LEADS.on(pod).isPresent(),
-                        "true".equals(metadata.getLabels().get(Labels.ROUTED)),
-                        Annotation.LISTED_AT.on(pod, Instant::parse),
-                        Annotation.LABELS.on(pod, Annotation::readNames).orElse(Set.of()).stream()
-                                .filter(metadata.getLabels()::containsKey)
-                                .collect(toMap(name -> name, metadata.getLabels()::get)),
-                        Annotation.SETTINGS.on(pod, Annotation::readSettings).orElse(AppliedSettings.NONE),
-                        Annotation.SYNC_BASELINE.on(pod, Annotation::readSyncBaseline),
-                        Annotation.SLOT_SIZES.on(pod, Annotation::readSlotSizes),
-                        Annotation.SET_ASIDE.on(pod)));
+                Annotation.readRecord(pod));
     }
 
     private MemberPod.Stage stage() {
@@ -126,6 +112,19 @@ record PodReader(Pod pod, Instant now) {
                 ? "its server"
                 : "its container " + container.getName();
         return crash(container, isBackingOff(container)).map(end -> who + describe(end));
+    }
+
+    private Optional<MemberPod.Exit> lastExit() {
+        return state().map(ContainerState::getTerminated)
+                .filter(end -> !pod.isMarkedForDeletion())
+                .or(() -> server().map(ContainerStatus::getLastState).map(ContainerState::getTerminated))
+                .map(end -> new MemberPod.Exit(
+                        time(end.getFinishedAt()).orElseGet(this::created),
+                        "OOMKilled".equals(end.getReason())
+                                ? "was killed for using too much memory"
+                                : end.getExitCode() == KILLED
+                                        ? "was killed"
+                                        : "exited with code " + end.getExitCode()));
     }
 
     private boolean exitsAtStart() {

@@ -34,7 +34,9 @@ record ServerReader(MemberId member, String announces, Connection connection) {
     private static final long OUTLIVED_SECONDS = 2;
     private static final String NO_HISTORY = "0".repeat(40);
     private static final Server LOADING = new Server.Silent(Server.Silence.LOADING, "loading its data");
-    private static final Request GLANCE = Request.of(Command.INFO, "replication", "persistence");
+    private static final Server STRANGER =
+            new Server.Silent(Server.Silence.NO_ANSWER, "another server answers at its pod's IP");
+    private static final Request GLANCE = Request.of(Command.INFO, "replication", "persistence", "cluster");
     private static final List<Request> READING = List.of(
             Request.of(Command.CLUSTER_NODES),
             Request.of(Command.CLUSTER_INFO),
@@ -61,6 +63,13 @@ record ServerReader(MemberId member, String announces, Connection connection) {
         try {
             connection.open();
             InfoReply first = InfoReply.parse(connection.send(GLANCE).text());
+            if (first.is("cluster_enabled", "0")) {
+                List<String> users = texts(connection.send(Request.of(Command.ACL_USERS)));
+                Server held = HeldReport.among(users, announces)
+                        .<Server>map(Server.Silent::new)
+                        .orElse(STRANGER);
+                return () -> Optional.of(held);
+            }
             return first.is("loading", "1") ? () -> Optional.of(LOADING) : () -> read(first, share);
         } catch (ValkeyException e) {
             return () -> Optional.of(silent(e));
@@ -73,8 +82,7 @@ record ServerReader(MemberId member, String announces, Connection connection) {
             InfoReply info = InfoReply.parse(replies.get(3).text());
             View view = View.parse(replies.get(0).text(), clock(info));
             if (!view.self().address().equals(announces)) {
-                return Optional.of(
-                        new Server.Silent(Server.Silence.NO_ANSWER, "another server answers at its pod's IP"));
+                return Optional.of(STRANGER);
             }
             if (info.is("loading", "1")) {
                 return Optional.of(LOADING);
@@ -83,8 +91,7 @@ record ServerReader(MemberId member, String announces, Connection connection) {
                     || info.isPrimary() != (view.self().role() == ClusterNode.Role.PRIMARY)) {
                 return Optional.empty();
             }
-            List<String> users =
-                    replies.get(2).items().stream().map(Reply::text).toList();
+            List<String> users = texts(replies.get(2));
             connection.allowEdition(AclFile.editionAmong(users));
             connection.keepMaintainer();
             Server.Usage usage = info.usage();
@@ -131,6 +138,10 @@ record ServerReader(MemberId member, String announces, Connection connection) {
                         && view.primaryHeardAt().isAfter(clock(replica).minusSeconds(down - OUTLIVED_SECONDS))
                 ? Replication.Gap.FELL_BEHIND
                 : Replication.Gap.NONE;
+    }
+
+    private static List<String> texts(Reply list) {
+        return list.items().stream().map(Reply::text).toList();
     }
 
     private static Instant clock(InfoReply info) {

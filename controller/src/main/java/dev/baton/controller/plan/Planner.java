@@ -22,6 +22,7 @@ import dev.baton.controller.plan.steps.roll.Roll;
 import dev.baton.controller.plan.steps.roll.ScaleReplicas;
 import dev.baton.controller.plan.steps.topology.Join;
 import dev.baton.controller.plan.steps.topology.OpenSlots;
+import dev.baton.controller.plan.steps.topology.ReleaseStarts;
 import dev.baton.controller.plan.steps.topology.Reshard;
 import dev.baton.controller.plan.steps.topology.RestorePrimaries;
 import dev.baton.controller.plan.steps.topology.StaleRoles;
@@ -42,6 +43,7 @@ public final class Planner {
             new Provision(),
             new Routes(), // Before a server gets a role, in which the pod scripts must reach it without the operator.
             new RestorePrimaries(),
+            new ReleaseStarts(),
             new Join(),
             new StaleRoles(), // Before any hand-over or migration, whose epoch must be the later one.
             new Configure(),

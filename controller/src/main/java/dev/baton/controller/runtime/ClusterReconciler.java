@@ -55,7 +55,7 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
         observer = new Observer(
                 client,
                 watches.recent(),
-                new Connections(),
+                new Connections(watches.servers()::wake),
                 watches::location,
                 DriftDetection::render,
                 InstantSource.system());

@@ -47,6 +47,7 @@ final class Watches {
     }
 
     private final Scope scope;
+    private final ServerEvents servers = new ServerEvents();
     private final RecentLists recent = new RecentLists(InstantSource.system());
     private volatile @Nullable InformerEventSource<Node, ValkeyCluster> nodes;
 
@@ -55,7 +56,7 @@ final class Watches {
     }
 
     List<EventSource<?, ValkeyCluster>> start(EventSourceContext<ValkeyCluster> context) {
-        List<EventSource<?, ValkeyCluster>> sources = new ArrayList<>();
+        List<EventSource<?, ValkeyCluster>> sources = new ArrayList<>(List.of(servers));
         KINDS.forEach(kind -> sources.add(labelled(kind, context)));
         if (scope == Scope.NAMESPACES) {
             return sources;
@@ -72,6 +73,10 @@ final class Watches {
         nodes = source;
         sources.add(source);
         return sources;
+    }
+
+    ServerEvents servers() {
+        return servers;
     }
 
     /** The lists that these watches keep from going stale. */

@@ -27,7 +27,7 @@ record Failover(Member primary) {
                 .toList();
     }
 
-    private static boolean wasHandedOver(Shard shard, ValkeyClusterStatus.Shard was) {
+    static boolean wasHandedOver(Shard shard, ValkeyClusterStatus.Shard was) {
         return shard.all().stream()
                 .filter(former -> former.toString().equals(was.primary())
                         || former.serverIs(up -> up.id().equals(was.nodeId())))

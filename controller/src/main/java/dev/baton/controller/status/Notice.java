@@ -3,6 +3,7 @@ package dev.baton.controller.status;
 import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
@@ -42,6 +43,7 @@ record Notice(Type type, String reason, String subject, String message) {
         snapshot.everyMember()
                 .filter(member -> handedOverByItself(snapshot.shardOf(member), member))
                 .forEach(former -> notices.add(handedOver(snapshot, former, pod(former))));
+        snapshot.everyMember().forEach(member -> ofExit(snapshot, member).ifPresent(notices::add));
         for (Wait wait : report.waits()) {
             if (wait.reason() == Reason.PRIMARY_DEFERRED) {
                 snapshot.shards()
@@ -81,6 +83,19 @@ record Notice(Type type, String reason, String subject, String message) {
                     case RecordLoss loss -> new Notice(Type.WARNING, "DataLost", term(loss.member()), message);
                     default -> null;
                 });
+    }
+
+    // One that cannot start is in status already, and would be an event at each attempt.
+    private static Optional<Notice> ofExit(Snapshot snapshot, Member member) {
+        return member.pod()
+                .filter(pod -> !pod.exitsAtStart())
+                .flatMap(MemberPod::lastExit)
+                .filter(exit -> !snapshot.hasPassed(Timings.EXIT_EXPLAINS, exit.at()))
+                .map(exit -> new Notice(
+                        Type.WARNING,
+                        "ServerEnded",
+                        pod(member) + exit.at(),
+                        "shard " + member.id().shard() + ": " + Interruptions.describe(member, exit)));
     }
 
     // A stop script leaves no record. Where an attempt of Baton's is open, the note of its redirects is the notice.

@@ -48,6 +48,7 @@ public final class Statuses {
                 updated + "/" + snapshot.members().count(),
                 shards(snapshot, resource.getStatus().shards()),
                 losses(report),
+                Interruptions.of(resource.getStatus(), snapshot),
                 volumeBytes.isPresent() ? size(volumeBytes.getAsLong()) : null,
                 roll.orElse(null));
     }
@@ -72,6 +73,7 @@ public final class Statuses {
                 last.updated(),
                 last.shards(),
                 last.dataLosses(),
+                last.interruptions(),
                 last.volumeSize(),
                 last.roll());
     }

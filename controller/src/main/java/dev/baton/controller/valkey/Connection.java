@@ -35,6 +35,7 @@ public final class Connection implements AutoCloseable {
 
     private final Dialer dialer;
     private final SystemUser user;
+    private final Runnable onLoss;
     private Endpoint endpoint;
     private @Nullable Connection maintainer;
     private CompletableFuture<StatefulRedisConnection<String, String>> dial =
@@ -42,7 +43,8 @@ public final class Connection implements AutoCloseable {
     private boolean suspect;
     private int edition = 1;
 
-    Connection(Dialer dialer, Endpoint endpoint, SystemUser user) {
+    Connection(Dialer dialer, Endpoint endpoint, SystemUser user, Runnable onLoss) {
+        this.onLoss = onLoss;
         this.dialer = dialer;
         this.user = user;
         this.endpoint = endpoint;
@@ -72,7 +74,7 @@ public final class Connection implements AutoCloseable {
     private void dialUnlessOpen() {
         if (dial.isCompletedExceptionally() || (dial.isDone() && !dial.join().isOpen())) {
             close();
-            dial = dialer.dial(endpoint, user);
+            dial = dialer.dial(endpoint, user, onLoss);
         }
     }
 
@@ -91,7 +93,7 @@ public final class Connection implements AutoCloseable {
 
     private Connection maintainer() {
         if (maintainer == null) {
-            maintainer = new Connection(dialer, endpoint, SystemUser.MAINTAINER);
+            maintainer = new Connection(dialer, endpoint, SystemUser.MAINTAINER, () -> {});
         }
         maintainer.edition = edition;
         return maintainer;

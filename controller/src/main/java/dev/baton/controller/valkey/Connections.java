@@ -7,11 +7,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /** One {@link Connection} per pod, kept between passes. */
 public final class Connections implements AutoCloseable {
     private final Dialer dialer = new Dialer();
     private final Map<String, Map<String, Connection>> byCluster = new ConcurrentHashMap<>();
+
+    private final Consumer<String> onLoss;
+
+    /** {@code onLoss} is told the cluster of each connection that a server's side closes, as it does when the server dies. */
+    public Connections(Consumer<String> onLoss) {
+        this.onLoss = onLoss;
+    }
 
     /** The connections to exactly these endpoints, by pod uid. The cluster's other connections are closed. */
     public Map<String, Connection> to(String cluster, List<Endpoint> endpoints) {
@@ -24,7 +32,7 @@ public final class Connections implements AutoCloseable {
                     endpoint.pod(),
                     reusable
                             ? requireNonNull(former.remove(endpoint.pod()))
-                            : new Connection(dialer, endpoint, SystemUser.OPERATOR));
+                            : new Connection(dialer, endpoint, SystemUser.OPERATOR, () -> onLoss.accept(cluster)));
         }
         former.values().forEach(Connection::close);
         if (current.isEmpty()) {

@@ -7,7 +7,9 @@ import dev.baton.acl.SystemUser;
 import dev.baton.controller.model.Timings;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.MaintNotificationsConfig;
+import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
 import io.lettuce.core.SslOptions;
@@ -61,7 +63,8 @@ final class Dialer implements AutoCloseable {
         }
     }
 
-    CompletableFuture<StatefulRedisConnection<String, String>> dial(Endpoint endpoint, SystemUser user) {
+    CompletableFuture<StatefulRedisConnection<String, String>> dial(
+            Endpoint endpoint, SystemUser user, Runnable onLoss) {
         RedisURI uri = new PodUri(endpoint.ip());
         uri.setHost(endpoint.tls().map(Endpoint.Tls::name).orElse(endpoint.ip()));
         uri.setPort(endpoint.port());
@@ -77,7 +80,18 @@ final class Dialer implements AutoCloseable {
         return byAuthorities
                 .computeIfAbsent(endpoint.tls().map(Endpoint.Tls::authorities).orElse(""), this::client)
                 .connectAsync(CODEC, uri)
-                .toCompletableFuture();
+                .toCompletableFuture()
+                .thenApply(line -> {
+                    line.addListener(new RedisConnectionStateListener() {
+                        @Override
+                        public void onRedisDisconnected(RedisChannelHandler<?, ?> handler) {
+                            if (!handler.isClosed()) {
+                                onLoss.run();
+                            }
+                        }
+                    });
+                    return line;
+                });
     }
 
     private RedisClient client(String authorities) {

@@ -40,7 +40,7 @@ class ManualFailoverTest {
     private static final DateTimeFormatter LOG_TIME =
             DateTimeFormatter.ofPattern("dd MMM yyyy HH:mm:ss.SSS", Locale.ENGLISH);
 
-    private final Connections connections = new Connections();
+    private final Connections connections = new Connections(cluster -> {});
     private LocalCluster cluster;
     private LocalPod primary;
     private LocalPod replica;

@@ -57,7 +57,7 @@ class SendersTest {
     @Test
     void aConnectionCannotCarryAnotherUsersCommand() {
         Endpoint neverDialled = new Endpoint("pod", "127.0.0.1", 1, Credentials.generate(""), Optional.empty());
-        try (Connections connections = new Connections()) {
+        try (Connections connections = new Connections(cluster -> {})) {
             Connection operator = connections.to("c", List.of(neverDialled)).get("pod");
 
             assertThat(Command.values())

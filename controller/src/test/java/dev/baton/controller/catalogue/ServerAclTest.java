@@ -111,7 +111,7 @@ class ServerAclTest {
     @Test
     void theClientsHandshakeIsHelloAlone() throws ValkeyException {
         server.call("config", "resetstat");
-        try (Connections connections = new Connections()) {
+        try (Connections connections = new Connections(cluster -> {})) {
             Connection connection = connections
                     .to("c", List.of(server.endpoint()))
                     .get(server.endpoint().pod());

@@ -32,7 +32,7 @@ class ServerSurveyTest {
     private static final MemberId MEMBER = Specs.CLUSTER.member(0, 0);
 
     private final PodSecret secret = Rendered.podSecret(Credentials.generate(""));
-    private final Connections connections = new Connections();
+    private final Connections connections = new Connections(cluster -> {});
     private LocalCluster cluster;
     private LocalPod pod;
 

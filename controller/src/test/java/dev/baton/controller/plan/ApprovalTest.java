@@ -3,12 +3,15 @@ package dev.baton.controller.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.model.desired.Requests;
+import dev.baton.controller.model.member.MemberRecord;
+import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -49,7 +52,7 @@ class ApprovalTest {
     void aServerThatShowedLifeIsNotGivenUpForOneMissedReply(boolean released) {
         Sketch sketch = approvedWhileItsPrimaryIsHeld();
 
-        sketch.member(0, 0).released = released;
+        sketch.member(0, 0).startSignal = Optional.of(released ? "token" : MemberRecord.REPORT);
         sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
 
         assertThat(actions(sketch)).isEmpty();
@@ -105,7 +108,7 @@ class ApprovalTest {
     @Test
     void aReleasedServerThatHangsIsGivenUpByASecondApproval() {
         Sketch sketch = approvedWhileItsPrimaryIsHeld();
-        sketch.member(0, 0).released = true;
+        sketch.member(0, 0).startSignal = Optional.of("token");
         sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
 
         sketch.approvals.addAll(List.of(offeredToken(sketch).split(",")));
@@ -143,7 +146,8 @@ class ApprovalTest {
 
     private static Sketch approvedWhileItsPrimaryIsHeld() {
         Sketch sketch = new Sketch(3, 2);
-        sketch.member(0, 0).silent(Server.Silence.NOT_LISTENING);
+        sketch.member(0, 0).held(HeldServer.Extent.NONE, 0);
+        sketch.member(0, 0).routed = false;
         sketch.member(0, 1).silent(Server.Silence.NO_ANSWER);
         sketch.member(0, 2).blank();
         sketch.approvals.add(offeredToken(sketch));

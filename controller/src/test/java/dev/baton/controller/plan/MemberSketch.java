@@ -11,12 +11,14 @@ import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberAddress;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.controller.model.member.SyncBaseline;
 import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
@@ -58,12 +60,14 @@ final class MemberSketch {
     boolean acceptsReplicas = true;
     boolean terminating;
     boolean dismissed;
-    boolean released;
+    Optional<String> startSignal = Optional.empty();
+    Optional<MemberPod.Exit> lastExit = Optional.empty();
     boolean nodeLeaving;
     boolean retired;
     boolean startedEmpty;
     boolean justStarted;
     boolean stillHeard;
+    boolean failing;
     boolean sidecarUnready;
     boolean cutOffTheBus;
     boolean unmet;
@@ -114,6 +118,19 @@ final class MemberSketch {
 
     void silent(Server.Silence kind) {
         absence = Optional.of(new Server.Silent(kind, "it does not answer"));
+    }
+
+    /** Its server has been killed, and its start script holds the next one back. */
+    void crashed() {
+        unreadyFor = Duration.ZERO;
+        silent(Server.Silence.NOT_LISTENING);
+        lastExit = Optional.of(new MemberPod.Exit(Sketch.NOW, "was killed"));
+    }
+
+    /** Its start script has been asked for a report, and has given it. */
+    void held(HeldServer.Extent extent, long offset) {
+        startSignal = Optional.of(MemberRecord.REPORT);
+        absence = Optional.of(new Server.Silent(new HeldServer("token", extent, offset, node())));
     }
 
     void starting() {
@@ -175,7 +192,7 @@ final class MemberSketch {
                 slots,
                 (absence.isEmpty() && !cutOffTheBus) || stillHeard
                         ? ClusterNode.Contact.CONNECTED
-                        : ClusterNode.Contact.DISCONNECTED);
+                        : failing ? ClusterNode.Contact.FAILING : ClusterNode.Contact.DISCONNECTED);
     }
 
     ClusterNode asOthersSeeIt() {
@@ -211,13 +228,14 @@ final class MemberSketch {
                 terminating ? Optional.of(Sketch.NOW.plusSeconds(60)) : Optional.empty(),
                 trouble,
                 exitsAtStart,
+                lastExit,
                 limits != null ? limits : revision.serverLimits(),
                 new Location(node, zone, nodeLeaving),
                 ready ? Optional.of(longAgo) : Optional.empty(),
-                new MemberPod.Notes(
+                new MemberRecord(
                         Sketch.ACL,
                         handOver,
-                        released ? Optional.of(longAgo) : Optional.empty(),
+                        startSignal,
                         false,
                         routed,
                         listedAt,

@@ -369,19 +369,6 @@ class PlannerTest {
                         "CreatePod 0-0",
                         "Promote 0-1 FORCE"),
                 row(
-                        "of equal replicas the one with the lowest node id, as the start script has it",
-                        it -> {
-                            it.replicas = 2;
-                            IntStream.range(0, 3)
-                                    .forEach(shard -> it.member(shard, 2).follow(it.member(shard, 0)));
-                            it.member(0, 0).podGone();
-                            it.member(0, 1).link = Replication.Link.DOWN;
-                            it.member(0, 2).link = Replication.Link.DOWN;
-                            it.member(0, 2).nodeId = "a-low-id";
-                        },
-                        "CreatePod 0-0",
-                        "Promote 0-2 FORCE"),
-                row(
                         "with most primaries gone, replicas take over",
                         it -> IntStream.of(0, 1).forEach(shard -> {
                             it.member(shard, 0).starting();
@@ -389,13 +376,6 @@ class PlannerTest {
                         }),
                         "Promote 0-1 TAKEOVER",
                         "Promote 1-1 TAKEOVER"),
-                row(
-                        "a replica that the start script cannot reach is promoted",
-                        it -> {
-                            it.member(0, 0).silent(Server.Silence.NOT_LISTENING);
-                            it.member(0, 1).link = Replication.Link.DOWN;
-                        },
-                        "Promote 0-1 FORCE"),
                 row(
                         "a loss is recorded before the slots are served again",
                         it -> {

@@ -3,6 +3,7 @@ package dev.baton.controller.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.plan.action.Action;
@@ -155,7 +156,7 @@ class SafetyRuleTest {
                 });
             case REPLICAS_BEFORE_RESTARTED_PRIMARY ->
                 new Row("Release 0-0", "c-valkey-0-1 does not answer but may still run", it -> {
-                    it.member(0, 0).silent(Server.Silence.NOT_LISTENING);
+                    it.member(0, 0).held(HeldServer.Extent.NONE, 0);
                     it.member(0, 1).silent(Server.Silence.NO_ANSWER);
                 });
             case NEVER_OVERWRITE_THE_BEST_COPY ->

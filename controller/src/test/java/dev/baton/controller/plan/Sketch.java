@@ -30,6 +30,7 @@ import dev.baton.controller.plan.action.Action.AddMember;
 import dev.baton.controller.plan.action.Action.Forget;
 import dev.baton.controller.plan.action.Action.OnMember;
 import dev.baton.controller.plan.action.Action.Promote;
+import dev.baton.controller.plan.action.Action.Release;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -260,8 +261,10 @@ final class Sketch {
         String subject = switch (action) {
             case Forget forget -> " " + forget.node().id();
             case Action.Migrate migrate
-            when migrate.member().podIs(pod -> pod.notes().slotSizes().isPresent()) ->
+            when migrate.member().podIs(pod -> pod.record().slotSizes().isPresent()) ->
                 place(migrate.member().id()) + " to" + place(migrate.target().id());
+            case Release release ->
+                place(release.member().id()) + (release.successor().isPresent() ? " as a replica" : "");
             case Promote promote -> place(promote.member().id()) + " " + promote.mode();
             case OnMember onMember -> place(onMember.member().id());
             case AddMember add -> place(add.id());

@@ -70,14 +70,18 @@ class UnfitServersTest {
                         "CreatePod 0-0",
                         "Promote 0-1 FORCE",
                         "ApplySettings 0-1"),
+                acts("a replica waits for the volume of a primary that was stopped", primaryGone, "CreatePod 0-0"),
                 acts(
-                        "a replica that followed to the end is promoted",
-                        primaryGone,
+                        "but not beyond the node timeout",
+                        primaryGone.andThen(it -> it.member(0, 0).failing = true),
                         "CreatePod 0-0",
                         "Promote 0-1 FORCE"),
                 acts(
-                        "one that fell behind waits for its primary's volume",
-                        primaryGone.andThen(it -> it.member(0, 1).gap = Replication.Gap.FELL_BEHIND),
+                        "unless it is known to have fallen behind",
+                        primaryGone.andThen(it -> {
+                            it.member(0, 0).failing = true;
+                            it.member(0, 1).gap = Replication.Gap.FELL_BEHIND;
+                        }),
                         "CreatePod 0-0",
                         "ApplySettings 0-1"));
     }

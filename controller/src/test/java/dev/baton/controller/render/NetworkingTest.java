@@ -13,6 +13,7 @@ import dev.baton.controller.fixture.LocalCluster;
 import dev.baton.controller.fixture.LocalPod;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
+import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.spec.Certificate;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Connections;
@@ -41,7 +42,7 @@ class NetworkingTest {
 
     private final Credentials credentials = Credentials.generate("");
     private final Authority authority = new Authority();
-    private final Connections connections = new Connections();
+    private final Connections connections = new Connections(cluster -> {});
     private LocalCluster cluster;
 
     @BeforeEach
@@ -69,7 +70,10 @@ class NetworkingTest {
                 () -> assertThat(second.data().resolve("nodes.conf")).content().contains(" slave "));
         second.kill();
         second.start();
-        eventually(() -> assertThat(first.call("get", "key")).isEqualTo("value"));
+        assertThat(second.report().self().slots()).isEqualTo(Slots.ALL);
+        first.call("cluster", "failover", "takeover");
+        second.awaitReady();
+        assertThat(second.call("dbsize")).isEqualTo("1");
     }
 
     @Test
@@ -101,12 +105,13 @@ class NetworkingTest {
         LocalPod primary = cluster.primary(TLS, secret(authority.issue()));
         LocalPod replica = cluster.replicaOf(primary);
         primary.kill();
+        replica.call("cluster", "failover", "takeover");
         primary.mount(secret(new Authority().issue()));
 
         primary.start();
 
-        eventually(() -> assertThat(primary.log()).contains("not starting while the replica at " + replica.address()));
-        assertThat(replica.call("role")).startsWith("slave");
+        // It reports only once it has looked for a successor, and found none.
+        assertThat(primary.report().self().slots()).isEqualTo(Slots.ALL);
     }
 
     @Test
@@ -131,9 +136,10 @@ class NetworkingTest {
                 assertThat(primary.data().resolve("nodes.conf")).content().contains(" slave ", "client-ipv6=::1"));
 
         primary.kill();
+        replica.call("cluster", "failover", "takeover");
         primary.start();
 
-        eventually(() -> assertThat(primary.log()).contains("the replica at ::1 has taken over"));
+        eventually(() -> assertThat(primary.log()).contains("starting as a replica"));
     }
 
     private static void assumeIpv6() throws IOException {

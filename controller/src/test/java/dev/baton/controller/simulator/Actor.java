@@ -8,6 +8,7 @@ import dev.baton.controller.model.desired.ServerSettings;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.server.ClusterNode;
@@ -17,10 +18,12 @@ import dev.baton.controller.plan.action.Action.AddMember;
 import dev.baton.controller.plan.action.Action.Apply;
 import dev.baton.controller.plan.action.Action.ApplyReclaimPolicy;
 import dev.baton.controller.plan.action.Action.ApplySettings;
+import dev.baton.controller.plan.action.Action.AskForReport;
 import dev.baton.controller.plan.action.Action.AssignSlots;
 import dev.baton.controller.plan.action.Action.ClearPendingStart;
 import dev.baton.controller.plan.action.Action.ClearRequest;
 import dev.baton.controller.plan.action.Action.ClearSetAside;
+import dev.baton.controller.plan.action.Action.ClearStartSignal;
 import dev.baton.controller.plan.action.Action.CloseSlot;
 import dev.baton.controller.plan.action.Action.CreatePod;
 import dev.baton.controller.plan.action.Action.CreateVolume;
@@ -122,7 +125,10 @@ final class Actor {
             case RecordLoss loss -> recordLoss(loss);
             case HandOver handOver -> handOver(handOver);
             case Promote promote -> promote(server(promote.member()), promote.mode());
-            case Release release -> release(release.member());
+            case AskForReport ask ->
+                pod(ask.member()).signal = new Pod.StartSignal(MemberRecord.REPORT, Optional.empty());
+            case Release release -> release(release);
+            case ClearStartSignal clear -> pod(clear.member()).signal = Pod.StartSignal.NONE;
             case RecordRedirects note -> pod(note.member()).handOver = Optional.of(note.updated());
             case Prove prove -> {
                 require(kube.revisions.containsKey(prove.revision()), "not found");
@@ -145,7 +151,10 @@ final class Actor {
                 kube.approvals.removeIf(token -> snapshot.requests().takeovers().contains(token)
                         && !clear.inUse().contains(token));
             case Action.Route route -> pod(route.member()).routed = true;
-            case Action.Withdraw withdraw -> pod(withdraw.member()).routed = false;
+            case Action.Withdraw withdraw -> {
+                pod(withdraw.member()).routed = false;
+                pod(withdraw.member()).listedAt = Optional.empty();
+            }
             case RecordListed note -> pod(note.member()).listedAt = Optional.of(note.at());
             case Action.Keep keep -> service(keep.member()).membership = Membership.REGULAR;
             case Lead lead -> pod(lead.member()).leads = true;
@@ -353,10 +362,12 @@ final class Actor {
         }
     }
 
-    private void release(Member member) {
-        Pod pod = pod(member);
-        pod.releasedRun = member.pod().map(MemberPod::since);
-        referee.afterReleasing(pod);
+    private void release(Release release) {
+        Pod pod = pod(release.member());
+        pod.signal = new Pod.StartSignal(release.token(), release.successor());
+        if (release.successor().isEmpty()) {
+            referee.afterReleasing(pod);
+        }
     }
 
     private Pod pod(Member member) {

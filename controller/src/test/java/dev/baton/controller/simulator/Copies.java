@@ -3,6 +3,7 @@ package dev.baton.controller.simulator;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.server.Replication;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -39,12 +40,13 @@ final class Copies {
     }
 
     /** What is saved on the volumes that the shard may still open, one member's aside. */
-    static Writes onVolumesBeside(World world, MemberId member) {
+    static Writes onVolumesBeside(World world, MemberId member, Set<Directory> givenUp) {
         Writes saved = Writes.NONE;
         for (var entry : world.kube.volumes.entrySet()) {
             Volume volume = entry.getValue();
             if (entry.getKey().shard() == member.shard()
                     && !entry.getKey().equals(member)
+                    && !givenUp.contains(volume.directory)
                     && !volume.terminating
                     && (volume.retiredAt.isEmpty() || world.clients.isOwner(member.shard(), volume.directory.conf))) {
                 saved = saved.plus(volume.directory.saved());

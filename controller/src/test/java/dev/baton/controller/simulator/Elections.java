@@ -113,6 +113,7 @@ final class Elections {
         return primary != null
                 && primary.isFailing(world.now)
                 && replica.linkedSinceStart
+                && !replica.settings.containsKey("cluster-replica-no-failover")
                 && world.now - replica.fedAt < VALIDITY
                 && world.running.stream()
                         .noneMatch(rival -> rival.answers()

@@ -38,6 +38,8 @@ final class Faults {
             case PROCESS_FROZEN ->
                 Optional.ofNullable(pod.valkey).filter(it -> it.listening).ifPresent(this::freeze);
             case REPLICA_SLOW -> world.runningIn(pod.id.shard()).forEach(it -> it.slowUntil = world.now + duration());
+            case LINK_BROKEN ->
+                world.runningIn(pod.id.shard()).forEach(it -> it.linkBrokenUntil = world.now + duration());
             case POD_DELETED -> kube.delete(pod, world.now);
             case POD_FORCE_DELETED -> forceDelete(pod);
             case POD_FAILED -> {

@@ -2,6 +2,7 @@ package dev.baton.controller.simulator;
 
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.Replication;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -13,11 +14,11 @@ final class Kubelets {
     private static final long WAIT_FOR_WITHDRAWAL = 5000;
 
     private final World world;
-    private final StartGuard guard;
+    private final StartScript startScript;
 
     Kubelets(World world) {
         this.world = world;
-        this.guard = new StartGuard(world);
+        this.startScript = new StartScript(world);
     }
 
     void tick() {
@@ -33,7 +34,7 @@ final class Kubelets {
             }
             Valkey valkey = pod.valkey;
             if (valkey != null && !valkey.frozen) {
-                if (!valkey.listening && guard.letsStart(valkey)) {
+                if (!valkey.listening && startScript.letsStart(valkey)) {
                     listen(valkey);
                 }
                 valkey.acceptsReplicas |= valkey.listening && pod.leads;
@@ -49,6 +50,7 @@ final class Kubelets {
 
     /** Ends a process with no chance to save. */
     void kill(Pod pod) {
+        pod.crashed |= !pod.isTerminating() && pod.valkey != null;
         world.running.remove(pod.valkey);
         pod.valkey = null;
     }
@@ -56,6 +58,9 @@ final class Kubelets {
     // Files arrive late, unless the pod is new or has been touched for its ACL.
     private void deliverFiles(Pod pod) {
         Kubernetes kube = world.kube;
+        if (!pod.isTerminating() && !pod.signalFile.equals(pod.signal) && world.chance(0.5)) {
+            pod.signalFile = pod.signal;
+        }
         boolean prompted = !pod.aclFile.equals(kube.acl) && pod.aclNote.equals(kube.acl.version());
         if (pod.aclFile.equals(Acl.NONE) || world.chance(prompted ? 0.6 : 0.03)) {
             pod.aclFile = kube.acl;
@@ -82,6 +87,7 @@ final class Kubelets {
     private void listen(Valkey valkey) {
         Directory.Dump dump = valkey.pod.directory.dump;
         if (dump != null) {
+            valkey.pod.directory.dump = new Directory.Dump(dump.writes(), dump.history(), false);
             valkey.writes = dump.writes();
             valkey.startedEmpty = false;
             valkey.formerHistory = dump.history();
@@ -119,7 +125,7 @@ final class Kubelets {
             kill(pod);
         } else if (!valkey.frozen && preStopIsOver(valkey, waited) && world.chance(0.6)) {
             if (world.spec.persistent) {
-                valkey.save();
+                valkey.save(true);
             }
             if (valkey.self.ownsSlots()) {
                 world.surprise("valkey", valkey + " exits as a primary");
@@ -166,6 +172,9 @@ final class Kubelets {
             pod.since = world.now;
         }
         pod.stage = stage;
+        if (pod.crashed && pod.lastExit.isEmpty()) {
+            pod.lastExit = Optional.of(new MemberPod.Exit(Instant.ofEpochMilli(world.now), "was killed"));
+        }
         if (valkey != null && valkey.passesReadinessProbe()) {
             pod.readySince = pod.isReady() ? pod.readySince : world.now;
             pod.unreadySince = OptionalLong.empty();

@@ -1,5 +1,7 @@
 package dev.baton.controller.simulator;
 
+import static java.util.function.Predicate.not;
+
 import dev.baton.acl.UserLine;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
@@ -14,6 +16,7 @@ import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberAddress;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Replication;
@@ -187,13 +190,14 @@ final class Observer {
                 instant(pod.deletedAt).map(at -> at.plusMillis(Kubelets.GRACE_PERIOD)),
                 pod.trouble,
                 false,
+                pod.lastExit,
                 Limits.NONE,
                 pod.machine == null ? Location.UNKNOWN : new Location(pod.machine.name, "", pod.machine.cordoned),
                 pod.isReady() ? Optional.of(Instant.ofEpochMilli(pod.readySince)) : Optional.empty(),
-                new MemberPod.Notes(
+                new MemberRecord(
                         pod.aclNote,
                         pod.handOver,
-                        pod.releasedRun,
+                        Optional.of(pod.signal.word()).filter(not(String::isEmpty)),
                         pod.leads,
                         pod.routed,
                         pod.listedAt,
@@ -222,6 +226,9 @@ final class Observer {
         if (!pod.machine.isReachable() || (valkey != null && valkey.frozen) || world.chance(lostReplies)) {
             return new Server.Silent(Server.Silence.NO_ANSWER, "it does not answer");
         }
+        if (valkey != null && valkey.reports) {
+            return new Server.Silent(valkey.report(world.now));
+        }
         if (valkey == null || !valkey.listening) {
             return new Server.Silent(Server.Silence.NOT_LISTENING, "its server is not listening");
         }
@@ -238,7 +245,7 @@ final class Observer {
                         earlierOffsets.getOrDefault(valkey, offset),
                         valkey.link,
                         valkey.linkedSinceStart,
-                        Replication.Gap.NONE),
+                        valkey.hasFallenBehind() ? Replication.Gap.FELL_BEHIND : Replication.Gap.NONE),
                 new Server.Vitals(
                         valkey.runId,
                         keys,

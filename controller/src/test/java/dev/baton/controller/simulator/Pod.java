@@ -7,6 +7,7 @@ import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.SyncBaseline;
+import dev.baton.controller.model.server.ClusterNode;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A pod: what really runs, and its status, which the kubelet reports a little later. */
 final class Pod {
+    record StartSignal(String word, Optional<ClusterNode> successor) {
+        static final StartSignal NONE = new StartSignal("", Optional.empty());
+    }
+
     final MemberId id;
     final String uid;
     final Revision revision;
@@ -53,7 +58,11 @@ final class Pod {
     Optional<SyncBaseline> syncBaseline = Optional.empty();
     String aclNote;
     Optional<HandOverRecord> handOver = Optional.empty();
-    Optional<Instant> releasedRun = Optional.empty();
+    StartSignal signal = StartSignal.NONE;
+    StartSignal signalFile = StartSignal.NONE;
+    Optional<MemberPod.Exit> lastExit = Optional.empty();
+    /** Whether a server has ended in it, which its status shows later. */
+    boolean crashed;
 
     Pod(MemberId id, String uid, Revision revision, String announces, Directory directory, long now, String acl) {
         this.id = id;

@@ -37,6 +37,9 @@ final class Referee {
     /** Silent servers that a person has given up, for as long as they stay silent. */
     private final Set<Valkey> givenUp = new HashSet<>();
 
+    /** Likewise, the files of those that were off. */
+    private final Set<Directory> givenUpFiles = new HashSet<>();
+
     /** Shards in which a person has accepted losing what only silent members hold. */
     private final Set<Integer> approved = new HashSet<>();
 
@@ -53,6 +56,10 @@ final class Referee {
         world.kube.approvals.forEach(token -> approved.add(Integer.parseInt(token.substring(0, token.indexOf('-')))));
         approved.forEach(shard -> givenUp.addAll(world.runningIn(shard)));
         givenUp.removeIf(Valkey::answers);
+        approved.forEach(shard -> world.kube.podsOf(shard).stream()
+                .filter(pod -> pod.machine != null && !pod.machine.isReachable())
+                .forEach(pod -> givenUpFiles.add(pod.directory)));
+        world.running.stream().filter(Valkey::answers).forEach(valkey -> givenUpFiles.remove(valkey.pod.directory));
     }
 
     void afterStep() {
@@ -232,7 +239,7 @@ final class Referee {
 
     private Writes heldBeside(MemberId id) {
         return Copies.inMemory(world, id.shard(), valkey -> !valkey.pod.id.equals(id))
-                .plus(Copies.onVolumesBeside(world, id));
+                .plus(Copies.onVolumesBeside(world, id, Set.of()));
     }
 
     // Syncing may drop a tail that a failover has lost anyway, but not a data set that the primary never had.
@@ -319,7 +326,6 @@ final class Referee {
         }
     }
 
-    // A replica that followed the stream beats any disk: crashes may lose what the primary had not yet sent to it.
     private void checkHeir(Valkey heir) {
         int shard = heir.shard();
         Predicate<Valkey> counts = not(givenUp::contains);
@@ -331,10 +337,13 @@ final class Referee {
                         .isPresent(),
                 Kind.MADE_SECOND_OWNER,
                 heir + " replaces a primary that still runs");
-        Writes elsewhere = heir.hasLiveCopy()
+        Writes elsewhere = isLastWord(heir)
                 ? Copies.inMemory(world, shard, counts.and(Valkey::hasLiveCopy))
                 : Copies.inMemory(world, shard, counts)
-                        .plus(approved.contains(shard) ? Writes.NONE : Copies.onVolumesBeside(world, heir.pod.id));
+                        .plus(
+                                approved.contains(shard)
+                                        ? Writes.NONE
+                                        : Copies.onVolumesBeside(world, heir.pod.id, givenUpFiles));
         checkNothingBetter(heir, heir.writes, elsewhere);
         forbid(
                 heir.writes.isEmpty()
@@ -350,6 +359,20 @@ final class Referee {
                 heir + " serves the shard empty, and status does not say so");
     }
 
+    // A crash may cost what had not been sent. So may a primary's volume that stays closed for the whole node timeout.
+    private boolean isLastWord(Valkey heir) {
+        NodeEntry primary = heir.conf.primary();
+        boolean savedAll = world.kube.volumes.values().stream()
+                .map(volume -> volume.directory)
+                .anyMatch(files ->
+                        world.clients.isOwner(heir.shard(), files.conf) && files.dump != null && files.dump.complete());
+        boolean timedOut = primary != null
+                && world.running.stream()
+                        .map(other -> other.conf.peers.get(primary.id))
+                        .anyMatch(entry -> entry != null && entry.isFailing(world.now));
+        return heir.hasLiveCopy() && !heir.hasFallenBehind() && (!savedAll || timedOut);
+    }
+
     private boolean isInEvidence(Valkey primary) {
         return !primary.writes.isEmpty()
                 && (Copies.hasPod(world, primary)
@@ -362,9 +385,13 @@ final class Referee {
     void afterReleasing(Pod pod) {
         Valkey held = pod.valkey;
         int shard = pod.id.shard();
-        if (held != null && !held.listening && held.isReleased() && world.clients.isOwner(shard, held.conf)) {
-            Writes live = Copies.inMemory(world, shard, other -> other.hasLiveCopy() && !givenUp.contains(other));
-            checkNothingBetter(held, pod.directory.saved(), live);
+        if (held != null
+                && !held.listening
+                && pod.signal.word().equals(held.runId)
+                && world.clients.isOwner(shard, held.conf)) {
+            Writes elsewhere = Copies.inMemory(world, shard, not(givenUp::contains))
+                    .plus(approved.contains(shard) ? Writes.NONE : Copies.onVolumesBeside(world, pod.id, givenUpFiles));
+            checkNothingBetter(held, pod.directory.saved(), elsewhere);
         }
     }
 

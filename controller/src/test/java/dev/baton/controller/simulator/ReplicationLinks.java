@@ -17,7 +17,7 @@ final class ReplicationLinks {
                     replicate(valkey);
                 }
                 if (world.spec.persistent && world.chance(0.02)) {
-                    valkey.save();
+                    valkey.save(false);
                 }
             }
         }
@@ -29,7 +29,12 @@ final class ReplicationLinks {
             replica.primaryHost = primary.podIp;
         }
         Valkey source = replica.source;
-        if (source == null) {
+        if (replica.link == Replication.Link.UP) {
+            replica.unlinkedAt = world.now;
+        }
+        if (world.now < replica.linkBrokenUntil) {
+            disconnect(replica);
+        } else if (source == null) {
             connect(replica);
         } else if (source.pod.valkey != source || !canFeed(source) || !source.pod.ip.equals(replica.primaryHost)) {
             disconnect(replica);
@@ -41,7 +46,7 @@ final class ReplicationLinks {
         } else if (replica.link == Replication.Link.SYNCING) {
             if (world.now >= replica.syncEndsAt) {
                 linkUp(replica, source);
-                replica.save();
+                replica.save(false);
             }
         } else if (!replica.history.equals(source.history)) {
             disconnect(replica);

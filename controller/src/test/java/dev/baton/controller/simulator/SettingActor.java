@@ -46,6 +46,6 @@ record SettingActor(World world, Snapshot snapshot, Runnable betweenCalls) {
     }
 
     private static AppliedSettings noted(Member member) {
-        return member.pod().orElseThrow().notes().settings();
+        return member.pod().orElseThrow().record().settings();
     }
 }

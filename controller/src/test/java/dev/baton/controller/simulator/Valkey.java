@@ -1,14 +1,12 @@
 package dev.baton.controller.simulator;
 
 import dev.baton.controller.model.desired.ServerSettings;
+import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Slots;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +53,11 @@ final class Valkey {
     long redirects;
     long calledUntil;
 
-    /** When the start script first asked a replica to take over. */
-    OptionalLong askedAt = OptionalLong.empty();
+    /** Its start script holds it back, and answers in its place. */
+    boolean reports;
+
+    long unlinkedAt;
+    long linkBrokenUntil;
 
     Valkey(Pod pod, NodesConf conf, String runId, long now) {
         this.pod = pod;
@@ -79,8 +80,23 @@ final class Valkey {
         return listening && !frozen && pod.valkey == this && pod.machine.isReachable();
     }
 
-    boolean isReleased() {
-        return pod.releasedRun.equals(Optional.of(Instant.ofEpochMilli(startedAt)));
+    HeldServer report(long now) {
+        Directory.Dump dump = pod.directory.dump;
+        return new HeldServer(
+                runId,
+                dump == null
+                        ? HeldServer.Extent.NONE
+                        : dump.complete() ? HeldServer.Extent.COMPLETE : HeldServer.Extent.PARTIAL,
+                dump == null ? 0 : dump.writes().offset(),
+                self.asSeenAt(now));
+    }
+
+    /** Whether it has heard from its primary on the bus well after their link broke. */
+    boolean hasFallenBehind() {
+        return hasLiveCopy()
+                && link != Replication.Link.UP
+                && conf.primary() != null
+                && conf.primary().heardAt > unlinkedAt + 2000;
     }
 
     boolean hasLiveCopy() {
@@ -99,8 +115,8 @@ final class Valkey {
         return inTouch > owners.size() / 2 && (self.replica || now - listeningSince >= 2000);
     }
 
-    void save() {
-        pod.directory.dump = new Directory.Dump(writes, history);
+    void save(boolean last) {
+        pod.directory.dump = new Directory.Dump(writes, history, last);
     }
 
     void follow(NodeEntry primary) {

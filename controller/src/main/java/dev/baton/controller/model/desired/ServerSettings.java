@@ -34,6 +34,8 @@ public final class ServerSettings {
         defaults.put("cluster-require-full-coverage", "no");
         // Replicas come one at a time, so waiting for a second only adds five seconds to each.
         defaults.put("repl-diskless-sync-delay", "0");
+        // A snapshot says how far it goes only while there is a backlog.
+        defaults.put("repl-backlog-ttl", "0");
         // Or a replica whose disk fails would crash, and its copy in memory would be gone too.
         defaults.put("replica-ignore-disk-write-errors", "yes");
         if (revision.persistent()) {

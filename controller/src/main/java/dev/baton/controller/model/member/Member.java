@@ -1,5 +1,6 @@
 package dev.baton.controller.model.member;
 
+import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Server;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,6 +33,11 @@ public record Member(
 
     public boolean isSilent(Server.Silence kind) {
         return server instanceof Server.Silent silent && silent.kind() == kind;
+    }
+
+    /** What its start script has reported, if that holds its server back. */
+    public Optional<HeldServer> held() {
+        return server instanceof Server.Silent silent ? silent.report() : Optional.empty();
     }
 
     public boolean serverIs(Predicate<Server.Up> test) {
@@ -96,7 +102,7 @@ public record Member(
     }
 
     public Optional<HandOverRecord> handOver() {
-        return pod.flatMap(it -> it.notes().handOver());
+        return pod.flatMap(it -> it.record().handOver());
     }
 
     public Optional<String> trouble() {

@@ -2,7 +2,6 @@ package dev.baton.controller.model.member;
 
 import dev.baton.controller.model.desired.Limits;
 import java.time.Instant;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -14,6 +13,7 @@ import java.util.Optional;
  * @param deadline when its grace period ends, if it is being deleted
  * @param trouble why it will not come up by itself
  * @param exitsAtStart that trouble is a server which gives up by itself
+ * @param lastExit how its server last ended, if it has in this pod
  * @param readySince absent while it is not ready
  * @param limits those that its server really has
  */
@@ -28,10 +28,14 @@ public record MemberPod(
         Optional<Instant> deadline,
         Optional<String> trouble,
         boolean exitsAtStart,
+        Optional<Exit> lastExit,
         Limits limits,
         Location location,
         Optional<Instant> readySince,
-        Notes notes) {
+        MemberRecord record) {
+
+    /** The end of a server that nobody had asked to stop. The cause follows "its server", as in "was killed". */
+    public record Exit(Instant at, String cause) {}
 
     /** How far the server's container has come. */
     public enum Stage {
@@ -42,30 +46,6 @@ public record MemberPod(
         /** Failed or evicted: the kubelet will not start it again. */
         FINISHED
     }
-
-    /**
-     * What Baton has written on the pod.
-     *
-     * @param aclVersion the last ACL that the kubelet was prompted to deliver
-     * @param releasedRun the start time of the run that the start script may stop holding back
-     * @param leads its new shard is to form around it
-     * @param routed it has the label that its Service selects
-     * @param listedAt when its Service was first seen to list it
-     * @param labels its labels that came from the spec
-     * @param setsAside the request to set its volume's files aside that it was created with
-     */
-    public record Notes(
-            String aclVersion,
-            Optional<HandOverRecord> handOver,
-            Optional<Instant> releasedRun,
-            boolean leads,
-            boolean routed,
-            Optional<Instant> listedAt,
-            Map<String, String> labels,
-            AppliedSettings settings,
-            Optional<SyncBaseline> syncBaseline,
-            Optional<SlotSizes> slotSizes,
-            Optional<String> setsAside) {}
 
     /** A pod's status lags behind its container, so one that shows as waiting may have a server already. */
     public boolean mayListen() {

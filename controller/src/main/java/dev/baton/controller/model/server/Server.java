@@ -11,13 +11,23 @@ public sealed interface Server {
     public record Down() implements Server {}
 
     /** A process may run, but did not answer. It is unknown: never empty, and never gone. */
-    public record Silent(Silence kind, String detail) implements Server {}
+    public record Silent(Silence kind, String detail, Optional<HeldServer> report) implements Server {
+        public Silent(Silence kind, String detail) {
+            this(kind, detail, Optional.empty());
+        }
+
+        public Silent(HeldServer report) {
+            this(Silence.HELD, "its start script holds it back", Optional.of(report));
+        }
+    }
 
     /** Why a server gave no usable answer. */
     public enum Silence {
         NO_ANSWER,
         /** Nothing listens yet, as while the start script holds the server back. */
         NOT_LISTENING,
+        /** The start script holds it back, and has said what its files hold. */
+        HELD,
         LOADING,
         WRONG_PASSWORD,
         COMMAND_REFUSED

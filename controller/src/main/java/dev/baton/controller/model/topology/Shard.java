@@ -104,7 +104,7 @@ public final class Shard {
                 .filter(member -> member.serverIs(not(Server.Up::isReplica)) && !member.isStopping())
                 .min(comparing((Member member) -> !isFollowed(member))
                         .thenComparing(
-                                member -> !member.podIs(pod -> pod.notes().leads())));
+                                member -> !member.podIs(pod -> pod.record().leads())));
     }
 
     private boolean isFollowed(Member member) {

@@ -168,8 +168,13 @@ public sealed interface Action extends Proposal {
         }
     }
 
-    /** Lets a restarted primary start, although its start script has not heard from every replica. */
-    record Release(Member member) implements OnMember {}
+    /** Has a start script say what its files hold, if it holds its server back. */
+    record AskForReport(Member member) implements OnMember {}
+
+    /** Lets a restarted primary start: as the replica of its successor if it has one, and else as the primary. */
+    record Release(Member member, String token, Optional<ClusterNode> successor) implements OnMember {}
+
+    record ClearStartSignal(Member member) implements OnMember, Chore {}
 
     // Bookkeeping
 

@@ -5,10 +5,12 @@ import dev.baton.controller.plan.action.Action.AddMember;
 import dev.baton.controller.plan.action.Action.Apply;
 import dev.baton.controller.plan.action.Action.ApplyReclaimPolicy;
 import dev.baton.controller.plan.action.Action.ApplySettings;
+import dev.baton.controller.plan.action.Action.AskForReport;
 import dev.baton.controller.plan.action.Action.AssignSlots;
 import dev.baton.controller.plan.action.Action.ClearPendingStart;
 import dev.baton.controller.plan.action.Action.ClearRequest;
 import dev.baton.controller.plan.action.Action.ClearSetAside;
+import dev.baton.controller.plan.action.Action.ClearStartSignal;
 import dev.baton.controller.plan.action.Action.CloseSlot;
 import dev.baton.controller.plan.action.Action.CreatePod;
 import dev.baton.controller.plan.action.Action.CreateVolume;
@@ -98,7 +100,10 @@ final class Descriptions {
             case CloseSlot it -> "clearing the mark that slot " + it.slot() + " has left on " + it.member();
             case HandOver it -> "primary " + it.member() + " hands over to " + it.replica();
             case Promote it -> "promoting " + it.member() + " with " + it.mode();
-            case Release it -> "letting " + it.member() + " start";
+            case AskForReport it -> "asking what the files of " + it.member() + " hold";
+            case Release it ->
+                "letting " + it.member() + " start as " + (it.successor().isPresent() ? "a replica" : "the primary");
+            case ClearStartSignal it -> it.member() + " has started";
             case RecordRedirects it -> "counting the redirects of " + it.member();
             case RecordSyncs it -> "counting the full syncs of " + it.member();
             case RecordListed it -> "noting that its Service lists " + it.member();

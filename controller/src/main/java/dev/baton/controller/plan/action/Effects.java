@@ -5,6 +5,7 @@ import dev.baton.controller.plan.action.Action.AddMember;
 import dev.baton.controller.plan.action.Action.Apply;
 import dev.baton.controller.plan.action.Action.ApplyReclaimPolicy;
 import dev.baton.controller.plan.action.Action.ApplySettings;
+import dev.baton.controller.plan.action.Action.AskForReport;
 import dev.baton.controller.plan.action.Action.AssignSlots;
 import dev.baton.controller.plan.action.Action.Chore;
 import dev.baton.controller.plan.action.Action.ClearPendingStart;
@@ -82,13 +83,15 @@ public final class Effects {
                 snapshot.shardOf(it.member()).primary().isPresent()
                         ? NONE
                         : List.of(new ChoosesCopy(it.member()), new ClaimsSlots(it.member()));
-            case Release it -> List.of(new ResumesPrimary(it.member()));
+            case Release it -> it.successor().isPresent() ? NONE : List.of(new ResumesPrimary(it.member()));
+
             case Migrate it -> List.of(new MovesSlots(it.member(), it.target(), it.slots()));
             case RaiseEpoch it -> List.of(new RaisesEpoch(it.member()));
             case Forget it -> List.of(new ForgetsNode(it.node()));
             // The slot's keys are split already, and any wait would keep them so.
             case FinishSlot it -> NONE;
             case Chore it -> NONE;
+            case AskForReport it -> NONE;
             case Apply it -> NONE;
             case RestoreService it -> NONE;
             case CreateVolume it -> NONE;

@@ -99,7 +99,7 @@ public final class DueSettings {
     }
 
     public static AppliedSettings noted(Member member) {
-        return member.pod().orElseThrow().notes().settings();
+        return member.pod().orElseThrow().record().settings();
     }
 
     private static List<Proposal> give(Snapshot snapshot, Member member, Due due) {

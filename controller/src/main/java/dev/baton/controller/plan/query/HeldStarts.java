@@ -1,37 +1,51 @@
 package dev.baton.controller.plan.query;
 
-import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.model.Timings;
+import static java.util.Comparator.comparingLong;
+import static java.util.function.Predicate.not;
+
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberRecord;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Action.Release;
-import dev.baton.controller.plan.action.Proposal;
-import java.util.List;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/**
- * A restarted primary's start script holds its server back while any of its replicas is silent, since that replica may
- * have the only current copy. The script cannot tell a frozen replica from one that is gone. Baton can, and releases it.
- */
+/** What is known of the restarted primaries that their start scripts hold back. */
 public final class HeldStarts {
-
     private HeldStarts() {}
 
-    public static boolean isHeld(Snapshot snapshot, Member member) {
-        return member.isSilent(Server.Silence.NOT_LISTENING)
-                && member.podIs(pod -> snapshot.hasPassed(Timings.HELD, pod.since()));
+    /** Whether a member has been let go, and has yet to answer. */
+    public static boolean isReleased(Member member) {
+        return member.pod()
+                .flatMap(pod -> pod.record().startSignal())
+                .filter(not(MemberRecord.REPORT::equals))
+                .filter(token -> member.held()
+                        .map(report -> report.token().equals(token))
+                        .orElseGet(() -> member.isSilent(Server.Silence.NOT_LISTENING)
+                                || (member.isDown() && member.trouble().isEmpty())))
+                .isPresent();
     }
 
-    public static void release(Snapshot snapshot, Shard shard, List<Proposal> proposals) {
-        for (Member member : shard.all()) {
-            if (isHeld(snapshot, member)
-                    && member.podIs(pod -> !pod.terminating()
-                            && pod.notes()
-                                    .releasedRun()
-                                    .filter(pod.since()::equals)
-                                    .isEmpty())) {
-                proposals.add(new Release(member));
-            }
-        }
+    /** The node that has a held server's slots now: one that serves them, or else one with a later claim. */
+    public static Optional<ClusterNode> successor(Shard shard, HeldServer held) {
+        ClusterNode own = held.self();
+        Comparator<ClusterNode> later =
+                comparingLong(ClusterNode::epoch).thenComparing(ClusterNode::id, Comparator.reverseOrder());
+        Predicate<ClusterNode> rival = node ->
+                !node.id().equals(own.id()) && !node.slots().within(own.slots()).isEmpty();
+        return shard.primary()
+                .flatMap(primary -> shard.owner())
+                .filter(rival)
+                .or(() -> Stream.concat(
+                                shard.owner().stream(),
+                                shard.all().stream()
+                                        .flatMap(member -> member.held().stream())
+                                        .map(HeldServer::self))
+                        .filter(rival.and(node -> later.compare(node, own) > 0))
+                        .max(later));
     }
 }

@@ -16,7 +16,7 @@ public final class Reachability {
             return Optional.of("its Service does not list it yet");
         }
         boolean routed = member.pod()
-                .flatMap(pod -> pod.notes().listedAt())
+                .flatMap(pod -> pod.record().listedAt())
                 .filter(since -> snapshot.hasPassed(Timings.PROXIES_CATCH_UP, since))
                 .isPresent();
         return routed ? Optional.empty() : Optional.of("the nodes may not route its address yet");

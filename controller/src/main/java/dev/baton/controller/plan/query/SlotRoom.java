@@ -37,7 +37,7 @@ final class SlotRoom {
             return migrate(snapshot, source, first);
         }
         Optional<SlotSizes> noted = source.pod()
-                .flatMap(pod -> pod.notes().slotSizes())
+                .flatMap(pod -> pod.record().slotSizes())
                 .filter(it -> it.slots().minus(first.slots()).isEmpty());
         Optional<Proposal> verdict = noted.filter(it -> it.slots().equals(first.slots()))
                 .map(it -> place(snapshot, source, transfers, it.bytes() + Math.max(0, all - it.serverBytes())));

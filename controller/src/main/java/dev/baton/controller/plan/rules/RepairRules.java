@@ -1,8 +1,12 @@
 package dev.baton.controller.plan.rules;
 
+import static java.util.function.Predicate.not;
+
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
@@ -15,6 +19,7 @@ import dev.baton.controller.plan.action.Effect.ResumesPrimary;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.Approval;
+import dev.baton.controller.plan.query.BestCopy;
 import dev.baton.controller.plan.query.Doubts;
 import dev.baton.controller.plan.query.HeldStarts;
 import dev.baton.controller.plan.query.LostNodes;
@@ -22,6 +27,8 @@ import java.util.Optional;
 
 /** When a repair may act. In doubt it does not, and says what it needs. {@link SafetyRule} names each rule. */
 final class RepairRules {
+
+    private static final String ASTRAY = "may hold the best copy, but follows another shard's primary";
 
     private RepairRules() {}
 
@@ -33,10 +40,16 @@ final class RepairRules {
             return Optional.empty();
         }
         boolean liveCopy = heir.serverIs(Server.Up::hasLiveCopy);
-        boolean current = liveCopy && heir.serverIs(up -> !up.hasDiverged() && !up.hasGap(Replication.Gap.FELL_BEHIND));
+        boolean current = BestCopy.isCurrent(snapshot, heir);
         for (Member other : shard.all()) {
-            // A start script that still holds its server back cannot reach the replica, so Baton promotes it.
-            boolean yields = liveCopy && HeldStarts.isHeld(snapshot, other);
+            if (HeldStarts.isReleased(other)
+                    || other.held()
+                            .filter(files -> startsFirst(snapshot, files, heir))
+                            .isPresent()) {
+                return Wait.hold(heir.id(), "waiting for " + other + " to start from its files");
+            }
+            // A primary that has restarted does not listen again until it has a successor, or is released.
+            boolean yields = other.held().isPresent() || (current && other.isSilent(Server.Silence.NOT_LISTENING));
             if (other.isSilent() && !yields && !Approval.givesUp(snapshot, other)) {
                 return Optional.of(Doubts.awaitSilent(snapshot, other));
             }
@@ -48,11 +61,8 @@ final class RepairRules {
             if (!current && other.mayHideData() && !other.isSilent() && !LostNodes.isSpent(shard, other)) {
                 return Optional.of(Doubts.awaitVolume(shard.index(), other));
             }
-            if (!liveCopy
-                    && snapshot.followsAnotherShard(other)
-                    && other.serverIs(up -> up.vitals().keys() > 0)) {
-                return Optional.of(
-                        Doubts.awaitRescue(other, "may hold the best copy, but follows another shard's primary"));
+            if (!liveCopy && isAstray(snapshot, other)) {
+                return Optional.of(Doubts.awaitRescue(other, ASTRAY));
             }
         }
         if (wouldTakeSlotsBack(snapshot, heir)) {
@@ -66,6 +76,18 @@ final class RepairRules {
         return ownerHeard
                 ? Wait.hold(heir.id(), "its primary seems gone, but other servers still hear from it")
                 : Optional.empty();
+    }
+
+    private static boolean isAstray(Snapshot snapshot, Member member) {
+        return snapshot.followsAnotherShard(member)
+                && member.serverIs(up -> up.vitals().keys() > 0);
+    }
+
+    // One that has a successor starts as a replica, and is then compared like any other.
+    private static boolean startsFirst(Snapshot snapshot, HeldServer files, Member heir) {
+        return HeldStarts.successor(snapshot.shardOf(heir), files).isPresent()
+                ? !BestCopy.isCurrent(snapshot, heir)
+                : BestCopy.isInFiles(snapshot, files, heir);
     }
 
     // A replica claims all that it believes its primary had. The shard that has those slots now would drop their keys.
@@ -109,18 +131,31 @@ final class RepairRules {
         if (shard.primary().isPresent()) {
             return Optional.empty();
         }
-        boolean knownOwner = shard.ownersMember().filter(held::is).isPresent();
-        for (Member other : shard.all()) {
-            if (other.serverIs(Server.Up::hasLiveCopy)) {
-                return Wait.hold(held.id(), held + " stays down until " + other + " has taken over");
-            }
-            if (other.isSilent()
-                    && !other.isSilent(Server.Silence.NOT_LISTENING)
-                    && !Approval.givesUp(snapshot, other)) {
+        HeldServer files = held.held().orElseThrow();
+        Optional<Member> better = BestCopy.heir(snapshot, shard)
+                .filter(heir -> !shard.vacant() && !BestCopy.isInFiles(snapshot, files, heir));
+        if (better.isPresent()) {
+            return Wait.hold(held.id(), held + " stays down until " + better.get() + " has taken over");
+        }
+        // Only the other servers can say that no replica took over before it went down too.
+        boolean hasAll = files.extent() == HeldServer.Extent.COMPLETE
+                && shard.ownersMember().filter(held::is).isPresent();
+        for (Member other : shard.membersBeside(held)) {
+            boolean competes = other.held()
+                    .map(its -> HeldStarts.successor(shard, its).isPresent())
+                    .orElse(other.isSilent());
+            if (competes && !Approval.givesUp(snapshot, other)) {
                 return Optional.of(Doubts.awaitSilent(snapshot, other));
             }
-            if (other.isDown() && other.mayHideData() && !other.isRetired() && !knownOwner) {
+            // A container that restarts finds its files again, volume or not.
+            boolean returns = other.mayHideData()
+                    || (other.podIs(not(MemberPod::terminating))
+                            && other.trouble().isEmpty());
+            if (other.isDown() && returns && !hasAll) {
                 return Optional.of(Doubts.awaitVolume(shard.index(), other));
+            }
+            if (!hasAll && isAstray(snapshot, other)) {
+                return Optional.of(Doubts.awaitRescue(other, ASTRAY));
             }
         }
         return Optional.empty();

@@ -58,7 +58,7 @@ public enum SafetyRule {
     BEST_COPY_INHERITS(on(ChoosesCopy.class, RepairRules::bestCopyInherits)),
     /** Slots that nobody claims are given out only when no silent member could own them. */
     NO_SECOND_BOOTSTRAP(on(ClaimsSlots.class, RepairRules::noSecondBootstrap)),
-    /** A restarted primary is let go only when no replica may hold more than it does. */
+    /** A restarted primary is let go only when no other copy, running or on a volume, may hold more than its files. */
     REPLICAS_BEFORE_RESTARTED_PRIMARY(on(ResumesPrimary.class, RepairRules::replicasBeforeRestartedPrimary)),
     /** A server is not made to sync, which empties it, while it may hold the best copy of anything. */
     NEVER_OVERWRITE_THE_BEST_COPY(on(EmptiesServer.class, RepairRules::neverOverwriteTheBestCopy)),

@@ -175,7 +175,7 @@ public final class Pods {
                 volume("pod")
                         .withNewDownwardAPI()
                         .withItems(
-                                file(Annotation.RELEASED_RUN),
+                                file(Annotation.START_SIGNAL),
                                 file(Annotation.QUIET_SINCE),
                                 file(Annotation.LEADS),
                                 file(Annotation.SET_ASIDE))

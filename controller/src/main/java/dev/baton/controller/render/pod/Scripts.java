@@ -26,7 +26,6 @@ public final class Scripts {
             Map.entry("ERROR_MAY_PASS", Timings.ERROR_MAY_PASS),
             Map.entry("BEFORE_SAVING", Timings.BEFORE_SAVING),
             Map.entry("WITHDRAWAL", Timings.WITHDRAWAL),
-            Map.entry("FORCED_ELECTION", Timings.FORCED_ELECTION),
             Map.entry("PRIMARY_PAUSES", Timings.PRIMARY_PAUSES),
             Map.entry("REPLICA_TRIES", Timings.REPLICA_TRIES),
             Map.entry("CLIENTS_QUIET", Timings.CLIENTS_QUIET)));

@@ -59,13 +59,13 @@ number() {
   esac
 }
 
-# Sets $my_id, and $my_role to blank, replica or primary. Only a server that owns slots counts as a primary.
+# Sets $my_id, $my_epoch, $my_slots, and $my_role to blank, replica or primary. A primary is one that owns slots.
 read_role() {
   my_id='' my_role=blank
   [ -f "$DATA/nodes.conf" ] || return 0
-  while read -r id _ flags _ _ _ _ _ slots; do
+  while read -r id _ flags _ _ _ epoch _ slots; do
     case $flags in
-      myself,master*) my_id=$id && [ -n "$slots" ] && my_role=primary ;;
+      myself,master*) my_id=$id my_epoch=$epoch my_slots=${slots%%\[*} && [ -n "$slots" ] && my_role=primary ;;
       myself,slave*) my_id=$id my_role=replica ;;
     esac
   done <"$DATA/nodes.conf"
@@ -83,22 +83,6 @@ read_replicas() {
     esac
     replicas="$replicas $id@$address"
   done <"$DATA/nodes.conf"
-  # Of equal replicas the operator promotes the one with the lowest id. A script must not pick another.
-  # shellcheck disable=SC2086 # One line per replica.
-  sorted=$(printf '%s\n' $replicas | LC_ALL=C sort) || return 0
-  replicas=$sorted
-}
-
-# ask_replica ID@ADDRESS: sets $info, and $contact to answers, silent or gone. It is gone if another server has its
-# address, or if it now follows another primary.
-ask_replica() {
-  contact=silent info=
-  nodes=$(ask_peer "${1#*@}" cluster nodes) || return 0
-  if ! echo "$nodes" | grep -Eq "^${1%@*} [^ ]+ myself,(master|[^ ]+ $my_id )"; then
-    contact=gone
-  elif info=$(ask_peer "${1#*@}" info replication persistence keyspace stats); then
-    case $info in *[!_]loading:1*) ;; *) contact=answers ;; esac
-  fi
 }
 
 # Whether this server lists every slot, at its owner's Service. It learns a peer's pod IP first.

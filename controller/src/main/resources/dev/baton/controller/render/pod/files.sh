@@ -13,45 +13,20 @@ persistence_on_disk() {
   [ ! -f "$DATA/dump.rdb" ] || echo "appendonly no"
 }
 
-# Sets $saved_offset to the replication offset in the snapshot's header, or to nothing if it has none.
-read_saved_offset() {
-  saved_offset=
-  header=$(od -An -v -tx1 -N512 "$DATA/dump.rdb" | tr -s ' \n' ' ')
-  field=' 0b 72 65 70 6c 2d 6f 66 66 73 65 74 ' # repl-offset
-  case $header in *"$field"*) ;; *) return ;; esac
-  # shellcheck disable=SC2086 # One argument per byte: a small integer of 1, 2 or 4 bytes, or a length and digits.
-  set -- ${header#*"$field"}
-  case $1 in
-    c0) saved_offset=$((0x$2)) ;;
-    c1) saved_offset=$((0x$3$2)) ;;
-    c2) saved_offset=$((0x$5$4$3$2)) ;;
-    *)
-      digits=$((0x$1))
-      while [ ${#saved_offset} -lt $digits ] && shift; do saved_offset=$saved_offset${1#3}; done
+# Prints how far the files go: none, partial or complete, and a replication offset, which is 0 if they do not say.
+describe_files() {
+  extent=complete offset=''
+  case $(persistence_on_disk) in
+    '') extent=none ;;
+    *yes) [ ! -f "$DATA/aof-stale" ] || { extent=partial && read -r offset <"$DATA/aof-stale"; } ;;
+    *no)
+      [ -f "$DATA/stopping" ] && [ -z "$(find "$DATA/stopping" -newer "$DATA/dump.rdb")" ] || extent=partial
+      # The server is its own checker under this name, and would read the whole file.
+      ln -sf "$(command -v valkey-server)" "$STATE/valkey-check-rdb" && head -c 512 "$DATA/dump.rdb" >"$STATE/head.rdb"
+      offset=$("$STATE/valkey-check-rdb" "$STATE/head.rdb" 2>&1 | sed -n "s/.*AUX FIELD repl-offset = '\([0-9]*\)'$/\1/p")
       ;;
   esac
-}
-
-# disk_has_more OFFSET: whether this primary is known to have saved writes that come after that.
-disk_has_more() {
-  saved_offset=
-  case $(persistence_on_disk) in
-    *yes) [ -f "$DATA/aof-stale" ] || [ ! -f "$DATA/stopped-at" ] || read -r saved_offset <"$DATA/stopped-at" ;;
-    *no) read_saved_offset ;;
-  esac
-  [ "${saved_offset:-0}" -gt "$1" ]
-}
-
-# disk_has_as_much OFFSET: whether this server's own files are as new as that. An append-only file is taken to be,
-# unless it was switched off.
-disk_has_as_much() {
-  saved_offset=
-  case $(persistence_on_disk) in
-    *yes) [ ! -f "$DATA/aof-stale" ] || read -r saved_offset <"$DATA/aof-stale" ;;
-    *no) read_saved_offset ;;
-    *) return 1 ;;
-  esac
-  [ "${saved_offset:-$1}" -ge "$1" ]
+  echo "$extent/${offset:-0}"
 }
 
 # The operator asks for this when the files are of no use, and the shard has a primary elsewhere.
@@ -61,7 +36,7 @@ set_aside_on_request() {
   [ ! -f "$DATA/set-aside-for" ] || read -r served <"$DATA/set-aside-for"
   [ -n "$request" ] && [ "$request" != "$served" ] || return 0
   mkdir -p "$aside"
-  for file in nodes.conf dump.rdb appendonlydir aof-stale stopped-at diverged volume-tag; do
+  for file in nodes.conf dump.rdb appendonlydir aof-stale stopping diverged volume-tag; do
     [ ! -e "$DATA/$file" ] || { rm -rf "${aside:?}/$file" && mv "$DATA/$file" "$aside/"; } || exit 1
   done
   say "the old files are now in $aside"

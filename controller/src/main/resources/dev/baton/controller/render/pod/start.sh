@@ -1,93 +1,72 @@
 #!/bin/sh
 # Starts the server. A primary that restarts may have less data than its replicas, and they would empty themselves to
-# sync from it. So it first has its best replica take over, and does not listen until that has happened.
+# sync from it. So it is held back until a replica has taken over, or the operator has found that its files are best.
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/common.sh"
 . "${0%/*}/files.sh"
 
-# The operator names the run that it releases by its start time, so a release cannot reach a later run.
-is_released() {
-  released=
-  read -r released <"$BATON/pod/released-run"
-  [ "${released:-0}" -ge $((started - 3)) ]
-}
-
-# Whether the server that last answered owns slots, at a later epoch than this one's. Sets $successor_line.
-has_taken_over() {
-  successor_line=$(echo "$nodes" | grep ' myself,master') || return 1
-  # shellcheck disable=SC2046 # One argument per column.
-  set -- $(grep ' myself,master' "$DATA/nodes.conf" | cut -d ' ' -f 7) $(echo "$successor_line" | cut -d ' ' -f 7,9)
-  [ $# = 3 ] && [ "$2" -gt "$1" ]
-}
-
-# Makes this server start as its successor's replica. If both have new IPs, gossip would not tell it, and it would take
-# writes that are lost when the two meet.
-step_down() {
-  successor=${successor_line%% *}
-  while read -r id address flags rest; do
-    case $id in
-      "$my_id") echo "$id $address myself,slave $successor 0 0 0 connected" ;;
-      "$successor") echo "$id $address master - 0 0 $(echo "$successor_line" | cut -d ' ' -f 7- | sed 's/ \[.*//')" ;;
-      *) echo "$id $address $flags $rest" ;;
-    esac
-  done <"$DATA/nodes.conf" >"$DATA/nodes.conf.new" && mv "$DATA/nodes.conf.new" "$DATA/nodes.conf"
-}
-
-# Sets $best to the address of the replica with the most data, $silent to one that may have more, and $succeeded.
-survey() {
-  best='' best_offset=0 silent='' succeeded=
+# Sets $successor to the id, epoch and slots of a replica that has taken over.
+find_successor() {
   for replica in $replicas; do
-    ask_replica "$replica"
-    [ "$contact" != silent ] || silent=${replica#*@}
-    [ "$contact" = answers ] || continue
-    number slave_repl_offset: "$info"
-    case $info in
-      *role:master*)
-        # It may have been promoted between the two questions.
-        case $nodes in *myself,slave*) silent=${replica#*@} ;; esac
-        has_taken_over && succeeded=${replica#*@} && return
-        continue
-        ;;
-      # It lacks writes that its offset counts, so any other copy that is as new comes first.
-      *slave_priority:1[!0-9]*:keys=* | *unexpected_error_replies:[1-9]*)
-        case $(persistence_on_disk) in *yes) disk_has_as_much "$number" ;; *) disk_has_more $((number - 1)) ;; esac && continue
-        number=0
-        ;;
-      # It has not synced since its own start, so all that it has, if anything, is from its disk.
-      *master_link_down_since_seconds:-1*:keys=*) disk_has_as_much "$number" && continue ;;
-      *master_link_down_since_seconds:-1*) continue ;;
-      # It had lost its link while this server went on.
-      *) disk_has_more "$number" && continue ;;
-    esac
-    if [ -z "$best" ] || [ "$number" -gt "$best_offset" ]; then best=${replica#*@} best_offset=$number; fi
+    # shellcheck disable=SC2046 # One argument per column.
+    set -- $(ask_peer "${replica#*@}" cluster nodes | sed -n "s/ \[.*//; /^${replica%@*} [^ ]* myself,master/p")
+    [ $# -gt 8 ] && [ "$7" -gt "$my_epoch" ] || continue
+    successor="$1 $7" && shift 8 && successor="$successor $*"
+    return
   done
+  return 1
 }
 
-wait_for_successor() {
-  asked='' announced=
-  while survey && [ -z "$succeeded" ]; do
-    clock
-    if [ -n "$silent" ] && ! is_released; then
-      [ -n "$announced" ] || say "not starting while the replica at $silent, which may hold newer data, is silent"
-      announced=yes
-      sleep 0.2
-    elif [ -z "$best" ]; then
-      say "no replica holds newer data"
-      return
-    elif [ "$asked" != "$best" ]; then
-      say "this primary has restarted; asking the replica at $best to take over"
-      ask_peer "$best" cluster failover force >/dev/null
-      asked=$best asked_at=$now
-    elif [ $((now - asked_at)) -ge "$FORCED_ELECTION" ]; then
-      ask_peer "$best" cluster failover takeover >/dev/null
-      asked_at=$now
-    else
-      sleep 0.05
-    fi
-  done
-  say "the replica at $succeeded has taken over"
-  step_down
+# follow ID EPOCH SLOT...: makes this server start as that one's replica. If both have new IPs, gossip would not tell
+# it, and it would take writes that are lost when the two meet.
+follow() {
+  grep -q "^$1 " "$DATA/nodes.conf" || return 0
+  primary=$1 epoch=$2 && shift 2
+  while read -r id address rest; do
+    case $id in
+      "$my_id") echo "$id $address myself,slave $primary 0 0 0 connected" ;;
+      "$primary") echo "$id $address master - 0 0 $epoch connected $*" ;;
+      *) echo "$id $address $rest" ;;
+    esac
+  done <"$DATA/nodes.conf" >"$DATA/nodes.conf.new" && mv "$DATA/nodes.conf.new" "$DATA/nodes.conf" || exit 1
+  say "starting as a replica of $primary"
 }
+
+# Tells the operator what the files hold, in the name of a user. The server that has this user is in no cluster, loads
+# nothing, and answers clients with MASTERDOWN.
+report() {
+  read -r version <"$BATON/acl/users.acl"
+  [ "$version" != "${reported:-}" ] || ! kill -0 "$reporter" || return 0
+  end_report
+  write_acl closed
+  echo "user _held/$BATON_ADDRESS/$token/$(describe_files)/$my_id/$my_epoch/$(echo "$my_slots" | tr ' ' ,) off" >>"$STATE/users.acl"
+  {
+    printf '%s\n' "include $BATON/config/valkey.conf" "aclfile $STATE/users.acl" "dir $STATE" "loglevel nothing"
+    printf '%s\n' "cluster-enabled no" 'save ""' "replicaof 127.0.0.1 1" "replica-serve-stale-data no"
+    listeners
+  } | valkey-server - &
+  reporter=$! reported=$version
+}
+
+end_report() { [ -z "${reporter:-}" ] || { kill -9 "$reporter" && wait "$reporter"; } 2>/dev/null; }
+
+# Any word from the operator asks for a report. Only this run's token releases it, perhaps with a server to follow.
+hold() {
+  say "this primary has restarted, and waits for a successor or for the operator"
+  token=$(random 8)
+  until find_successor; do
+    signal='' successor=''
+    read -r signal successor <"$BATON/pod/released-run"
+    [ "$signal" != "$token" ] || break
+    [ -z "$signal" ] || report
+    sleep 0.2
+  done
+  end_report
+  # shellcheck disable=SC2086 # One argument per word.
+  [ -z "$successor" ] || follow $successor
+}
+
+random() { od -An -N"$1" -tx1 /dev/urandom | tr -d ' \n' && echo; }
 
 listeners() {
   [ -n "${BATON_TLS_NAME:-}" ] || {
@@ -152,27 +131,24 @@ choose_acl_file() {
 
 # As process 1, a shell ignores the signals that it has no trap for.
 trap 'exit 143' TERM
-started=$(date +%s)
+mkdir -p "$STATE" && rm -f "$STATE/loaded" && random 24 >"$STATE/password" || exit 1
 choose_acl_file
+echo $acl_file >"$STATE/acl-file"
 set_aside_on_request
 read_role
 refuse_half_a_map
 claim_volume
 if [ "$my_role" = primary ]; then
   read_replicas
-  wait_for_successor
+  if [ -n "$replicas" ] || spec_says has-replicas; then hold; fi
 fi
 
 set -e
-mkdir -p "$STATE"
-rm -f "$DATA/stopped-at"
+rm -f "$DATA/stopping"
 [ -n "$(persistence_on_disk)" ] || rm -f "$DATA/diverged"
 rm -f "$STATE/redirects" "$STATE/joined-at" "$STATE/whole-at" "$STATE/ready"
-od -An -N24 -tx1 /dev/urandom | tr -d ' \n' >"$STATE/password"
-echo >>"$STATE/password"
 if [ "$my_role" = blank ]; then access=closed; elif knows_the_map; then access=open; else access=learning; fi
 read -r version <"$BATON/acl/users.acl"
-echo $acl_file >"$STATE/acl-file"
 [ -z "${BATON_TLS_NAME:-}" ] || cat "$BATON/acl/ca.crt" >"$STATE/ca.crt"
 replaying=
 if [ "$(persistence_on_disk)" = "appendonly yes" ] && ! grep -q '^user default on [^(]* ~\* &\* +@all$' "$BATON/acl/users.acl"; then

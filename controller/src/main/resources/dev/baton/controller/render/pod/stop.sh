@@ -58,7 +58,7 @@ find_successor() {
   history=${own#*master_replid:} && history=${history%%[!0-9a-f]*}
   read_replicas
   for replica in $replicas; do
-    ask_replica "$replica"
+    info=$(ask_peer "${replica#*@}" info replication stats) || continue
     number slave_repl_offset: "$info"
     case $info in *master_link_status:up*) receiving=yes ;; esac
     case $info in
@@ -94,10 +94,8 @@ must_save() {
   find_successor && [ -z "$linked" ] && is_primary
 }
 
-# Ends this script. An append-only file does not say how far it goes, so the start script is told.
+# Ends this script.
 save() {
-  number master_repl_offset: "$own"
-  case $own in *role:master*) echo "$number" >"$DATA/stopped-at" ;; esac
   # The server gives its replicas 10 s to catch up, which is of no use to one that is silent or still syncing.
   [ -n "${receiving:-}" ] || ask_self config set shutdown-timeout 2 >/dev/null
   finish
@@ -105,6 +103,7 @@ save() {
 
 # From here on nobody would see it fail to apply a write, so it must then end without saving.
 finish() {
+  ! spec_says has-volume || touch "$DATA/stopping"
   if spec_says has-volume && ask_self config set propagation-error-behavior panic-on-replicas >/dev/null; then
     own=$(ask_self info stats replication persistence) && note_divergence "$own" && note_persistence "$own"
   fi
@@ -199,6 +198,8 @@ await_withdrawal() {
   done
 }
 
+# No server runs while the start script holds it back.
+[ -f "$STATE/loaded" ] || exit 0
 clock
 began=$now
 await_primary

@@ -1,11 +1,8 @@
 package dev.baton.controller.render.pod;
 
 import static dev.baton.controller.fixture.LocalCluster.eventually;
-import static java.util.Comparator.comparingLong;
-import static java.util.Comparator.reverseOrder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.baton.acl.AclFile;
 import dev.baton.acl.Credentials;
@@ -21,7 +18,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -59,100 +55,6 @@ class PodScriptsTest {
         } finally {
             cluster.close();
         }
-    }
-
-    @Test
-    void aPrimaryThatRestartsEmptyHasItsReplicaTakeOver() {
-        formShard(IN_MEMORY);
-
-        primary.kill();
-        primary.start();
-
-        assertRolesSwapped();
-        assertThat(primary.log()).contains("the replica at " + replica.address() + " has taken over");
-        assertThat(primary.log().substring(primary.log().indexOf("has taken over")))
-                .as("it starts as a replica, and need not be told")
-                .doesNotContain("Reconfiguring myself", "Reconfiguring node")
-                .contains("Connecting to PRIMARY");
-    }
-
-    @Test
-    void ofEqualReplicasTheOneWithTheLowestIdTakesOver() throws IOException {
-        formShard(IN_MEMORY);
-        LocalPod second = cluster.replicaOf(primary);
-        primary.kill();
-        Path nodes = primary.data().resolve("nodes.conf");
-        Files.write(
-                nodes, Files.readAllLines(nodes).stream().sorted(reverseOrder()).toList());
-        LocalPod heir = Stream.of(replica, second)
-                .min(comparingLong((LocalPod pod) -> -offsetOf(pod)).thenComparing(pod -> pod.call("cluster", "myid")))
-                .orElseThrow();
-
-        primary.start();
-
-        eventually(() -> assertThat(primary.log()).contains(" has taken over"));
-        assertThat(primary.log()).contains("the replica at " + heir.address() + " has taken over");
-        primary.awaitAnswer();
-    }
-
-    @Test
-    void aFrozenReplicaHoldsThePrimaryBackUntilItThaws() {
-        restartPrimaryBesideFrozenReplica();
-
-        replica.signal("CONT");
-
-        assertRolesSwapped();
-    }
-
-    @Test
-    void onlyAReleaseOfThisRunLetsAHeldPrimaryStart() {
-        Instant earlierRun = Instant.now().minusSeconds(10);
-        restartPrimaryBesideFrozenReplica();
-
-        release(earlierRun);
-        // Longer than one round of asking the frozen replica.
-        await().during(Duration.ofSeconds(2))
-                .atMost(Duration.ofMinutes(1))
-                .until(() -> primary.attempt("ping").code() != 0);
-        release(Instant.now());
-
-        primary.awaitAnswer();
-        assertThat(primary.call("role")).startsWith("master");
-        replica.signal("CONT");
-    }
-
-    @Test
-    void aReplicaThatHasOnlyItsOwnDiskIsNotPromotedOverSavedData() {
-        formShard(ON_VOLUMES);
-        replica.call("save");
-        replica.kill();
-        primary.set("key", "newer");
-        primary.call("save");
-        primary.kill();
-
-        replica.start();
-        awaitLoaded(replica);
-        primary.start();
-
-        replica.awaitReady();
-        assertThat(primary.log()).contains("no replica holds newer data");
-        assertThat(primary.call("role")).startsWith("master");
-        eventually(() -> assertThat(primary.call("get", "key")).isEqualTo("newer"));
-    }
-
-    @Test
-    void aReplicaThatHasOnlyItsOwnDiskIsPromotedOverNothing() {
-        formShard(ON_VOLUMES);
-        replica.call("save");
-        primary.kill();
-        replica.kill();
-        assertThat(primary.data().resolve("dump.rdb")).doesNotExist();
-
-        replica.start();
-        awaitLoaded(replica);
-        primary.start();
-
-        assertRolesSwapped();
     }
 
     @Test
@@ -221,6 +123,7 @@ class PodScriptsTest {
 
         primary.kill();
         primary.start();
+        primary.deliver("pod/released-run", primary.report().token());
 
         assertUnready(primary, "loading its data");
     }
@@ -265,19 +168,6 @@ class PodScriptsTest {
         assertThat(runPastAFreeze("stop.sh", Duration.ofMillis(3500))).isEqualTo(Exit.DONE);
         assertThat(primary.call("role")).startsWith("slave");
         assertRolesSwapped();
-    }
-
-    @Test
-    void aReplicaThatNowFollowsAnotherPrimaryIsLeftAlone() {
-        formShard(IN_MEMORY);
-        LocalPod other = cluster.blank(IN_MEMORY, secret);
-        primary.kill();
-        replica.follow(other);
-
-        primary.start();
-        primary.awaitAnswer();
-
-        assertThat(primary.log()).contains("no replica holds newer data").doesNotContain("to take over");
     }
 
     @Test
@@ -330,15 +220,6 @@ class PodScriptsTest {
         eventually(() -> assertThat(replica.call("dbsize")).isEqualTo("1"));
     }
 
-    private void restartPrimaryBesideFrozenReplica() {
-        formShard(IN_MEMORY);
-        replica.signal("STOP");
-        primary.kill();
-        primary.start();
-        eventually(() -> assertThat(primary.log()).contains("not starting while the replica at " + replica.address()));
-        assertThat(primary.attempt("ping").output()).contains("Connection refused");
-    }
-
     /** Runs a script of the primary's, which must not end while its server is frozen. */
     private Exit runPastAFreeze(String script, Duration freeze) {
         primary.signal("STOP");
@@ -352,24 +233,12 @@ class PodScriptsTest {
         return run.join();
     }
 
-    private void release(Instant run) {
-        primary.deliver("pod/released-run", String.valueOf(run.getEpochSecond()));
-    }
-
     private void assertRolesSwapped() {
         eventually(() -> {
             assertThat(replica.call("get", "key")).isEqualTo("value");
             assertThat(primary.call("role")).startsWith("slave");
             assertThat(primary.call("dbsize")).isEqualTo("1");
         });
-    }
-
-    private static long offsetOf(LocalPod pod) {
-        return Long.parseLong(pod.call("info", "replication").replaceAll("(?s).*slave_repl_offset:(\\d+).*", "$1"));
-    }
-
-    private static void awaitLoaded(LocalPod pod) {
-        eventually(() -> assertThat(pod.call("dbsize")).isEqualTo("1"));
     }
 
     private static void assertUnready(LocalPod pod, String why) {

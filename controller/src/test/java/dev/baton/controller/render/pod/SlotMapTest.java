@@ -145,7 +145,7 @@ class SlotMapTest {
         server.awaitReady();
 
         server.kill();
-        server.start();
+        server.startReleased();
         server.awaitAnswer();
 
         assertShown();
@@ -157,7 +157,7 @@ class SlotMapTest {
         awaitKnown("2-16383");
 
         server.kill();
-        server.start();
+        server.startReleased();
         server.awaitAnswer();
 
         assertHidden();

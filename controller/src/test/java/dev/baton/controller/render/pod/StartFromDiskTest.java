@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.acl.Credentials;
+import dev.baton.controller.fixture.Exit;
 import dev.baton.controller.fixture.LocalCluster;
 import dev.baton.controller.fixture.LocalPod;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
+import dev.baton.controller.model.server.HeldServer;
+import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.render.PodSecret;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -22,9 +25,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** The start script picks the newest data: among a pod's own files, and between those and a replica's. */
+/** The start script loads the newest of a pod's files, and tells the operator how far they go. */
 @Execution(ExecutionMode.CONCURRENT)
 class StartFromDiskTest {
     private static final String ON_VOLUMES = "persistence: {size: 1Gi}\n";
@@ -82,44 +85,69 @@ class StartFromDiskTest {
     }
 
     @Test
-    void anAppendOnlyFileThatWasSwitchedOffDoesNotOutrankAReplicasSnapshot() {
+    void anAppendOnlyFileIsCompleteUntilItIsSwitchedOff() {
         LocalPod primary = cluster.primary(Specs.of(APPEND_ONLY), secret);
-        LocalPod replica = cluster.replicaOf(primary);
-        switchAppendOnly(primary, "no");
-        switchAppendOnly(replica, "no");
+        cluster.replicaOf(primary);
         primary.set("key", "value");
-        eventually(() -> assertThat(replica.call("dbsize")).isEqualTo("1"));
-        replica.call("save");
+        assertThat(reportAfterACrash(primary).extent()).isEqualTo(HeldServer.Extent.COMPLETE);
+
         primary.kill();
-        replica.kill();
-
-        startReplicaThenPrimary(replica, primary);
-
-        assertThat(primary.log()).contains("has taken over");
-        eventually(() -> assertThat(replica.call("get", "key")).isEqualTo("value"));
+        primary.startReleased();
+        switchAppendOnly(primary, "no");
+        assertThat(reportAfterACrash(primary).extent()).isEqualTo(HeldServer.Extent.PARTIAL);
     }
 
-    // One pair for each way in which a snapshot writes a number.
-    @ParameterizedTest
-    @CsvSource({"100, 0", "100, 1", "300, 0", "300, 1", "70000, 0", "70000, 1", "5000000000, 0", "5000000000, 1"})
-    void aRestartedReplicaTakesOverOnlyIfItsSnapshotIsAhead(long offset, int lead) throws IOException {
+    @Test
+    void aSnapshotIsCompleteOnlyIfItWasTakenAtTheStop() {
         LocalPod primary = cluster.primary(Specs.of(ON_VOLUMES), secret);
-        LocalPod replica = cluster.replicaOf(primary);
-        primary.set("key", "value");
-        eventually(() -> assertThat(replica.call("dbsize")).isEqualTo("1"));
-        stopWithSnapshotAt(primary, offset);
-        stopWithSnapshotAt(replica, offset + lead);
+        assertThat(reportAfterACrash(primary).extent()).isEqualTo(HeldServer.Extent.NONE);
 
-        startReplicaThenPrimary(replica, primary);
+        primary.kill();
+        primary.startReleased();
+        primary.awaitReady();
+        assertThat(primary.run("stop.sh")).isEqualTo(Exit.DONE);
+        primary.call("save");
+        assertThat(reportAfterACrash(primary).extent()).isEqualTo(HeldServer.Extent.COMPLETE);
 
-        assertThat(primary.log()).contains(lead > 0 ? "has taken over" : "no replica holds newer data");
+        primary.kill();
+        primary.startReleased();
+        assertThat(reportAfterACrash(primary).extent()).isEqualTo(HeldServer.Extent.PARTIAL);
     }
 
-    private static void startReplicaThenPrimary(LocalPod replica, LocalPod primary) {
-        replica.start();
-        eventually(() -> assertThat(replica.call("dbsize")).isEqualTo("1"));
-        primary.start();
-        primary.awaitAnswer();
+    // One for each way in which a snapshot writes a number.
+    @ParameterizedTest
+    @ValueSource(longs = {100, 300, 70_000, 5_000_000_000L})
+    void aSnapshotsOffsetIsReported(long offset) throws IOException {
+        LocalPod primary = cluster.primary(Specs.of(ON_VOLUMES), secret);
+        cluster.replicaOf(primary);
+        String id = primary.call("cluster", "myid");
+        stopWithSnapshotAt(primary, offset);
+
+        HeldServer report = reportAfterACrash(primary);
+
+        assertThat(report.offset()).isEqualTo(offset);
+        assertThat(report.self().id()).isEqualTo(id);
+        assertThat(report.self().slots()).isEqualTo(Slots.ALL);
+    }
+
+    @Test
+    void aReportServesNoClientAndTouchesNoFile() {
+        LocalPod primary = cluster.primary(Specs.of(APPEND_ONLY), secret);
+        primary.set("key", "value");
+        reportAfterACrash(primary);
+
+        assertThat(primary.attempt("get", "key").output()).contains("MASTERDOWN");
+        assertThat(primary.attempt("set", "key", "other").code()).isNotZero();
+        assertThat(primary.run("ready.sh").code()).isNotZero();
+        assertThat(primary.run("stop.sh")).isEqualTo(Exit.DONE);
+        assertThat(primary.data().resolve("aof-stale")).doesNotExist();
+        assertRestartsWith(primary, "value");
+    }
+
+    private static HeldServer reportAfterACrash(LocalPod pod) {
+        pod.kill();
+        pod.start();
+        return pod.report();
     }
 
     /** Gigabytes of writes would take too long, so the snapshot's header is edited. A checksum of zero is not checked. */
@@ -158,7 +186,7 @@ class StartFromDiskTest {
 
     private static void assertRestartsWith(LocalPod pod, String value) {
         pod.kill();
-        pod.start();
+        pod.startReleased();
         eventually(() -> pod.call("get", "key"));
         assertThat(pod.call("get", "key")).isEqualTo(value);
     }

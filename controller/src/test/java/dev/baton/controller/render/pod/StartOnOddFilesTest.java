@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.acl.Credentials;
 import dev.baton.acl.FullSync;
 import dev.baton.acl.UserLine;
-import dev.baton.controller.fixture.Exit;
 import dev.baton.controller.fixture.LocalCluster;
 import dev.baton.controller.fixture.LocalPod;
 import dev.baton.controller.fixture.Rendered;
@@ -55,8 +54,7 @@ class StartOnOddFilesTest {
         UserLine reader = new UserLine(
                 "default", UserLine.unrestricted(Rendered.APP).access(), List.of("~*", "+@all", "-@write"));
         pod.mount(new PodSecret(secret.credentials(), List.of(reader), 2, FullSync.SINGLE_CHANNEL, Optional.empty()));
-
-        pod.start();
+        pod.startReleased();
         pod.awaitReady();
 
         assertThat(pod.call("dbsize")).isEqualTo("2");
@@ -95,23 +93,6 @@ class StartOnOddFilesTest {
         replica.awaitReady();
 
         assertThat(replica.call("info", "stats")).contains("unexpected_error_replies:0");
-    }
-
-    @Test
-    void aPrimaryThatSavedMoreThanItsReplicaGotStartsAsThePrimary() {
-        LocalPod primary = cluster.primary(Specs.of(ON_VOLUMES), secret);
-        LocalPod replica = cluster.replicaOf(primary);
-        replica.call("config", "set", "primaryauth", "wrong");
-        primary.call("client", "kill", "type", "replica");
-        primary.set("key", "value");
-
-        assertThat(primary.run("stop.sh")).isEqualTo(Exit.DONE);
-        primary.call("save");
-        primary.kill();
-        primary.start();
-
-        eventually(() -> assertThat(primary.call("get", "key")).isEqualTo("value"));
-        assertThat(primary.log()).contains("no replica holds newer data");
     }
 
     @Test
@@ -180,8 +161,7 @@ class StartOnOddFilesTest {
         LocalPod pod = cluster.primary(Specs.of(""), secret);
         pod.kill();
         pod.deliver("cgroup/memory.max", "1000000000\n");
-
-        pod.start();
+        pod.startReleased();
 
         eventually(() -> assertThat(pod.config("maxmemory"))
                 .isEqualTo(String.valueOf(

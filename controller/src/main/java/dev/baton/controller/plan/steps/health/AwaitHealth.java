@@ -63,9 +63,8 @@ public final class AwaitHealth implements Step {
 
     private static Optional<Wait> needsPerson(Snapshot snapshot, Member member) {
         int shard = member.id().shard();
-        if (member.server() instanceof Server.Silent(Server.Silence kind, String detail)
-                && kind == Server.Silence.COMMAND_REFUSED) {
-            return Optional.of(Wait.refused(member.id(), detail));
+        if (member.server() instanceof Server.Silent silent && silent.kind() == Server.Silence.COMMAND_REFUSED) {
+            return Optional.of(Wait.refused(member.id(), silent.detail()));
         }
         Optional<String> refusal =
                 member.up().flatMap(up -> up.access().refusals().stream().findFirst());

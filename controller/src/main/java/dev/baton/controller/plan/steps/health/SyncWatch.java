@@ -48,7 +48,7 @@ public final class SyncWatch implements Step {
         MemberPod pod = replica.pod().orElseThrow();
         String episode = source.vitals().runId() + "@" + pod.unreadySince().orElseThrow();
         Optional<SyncBaseline> baseline =
-                pod.notes().syncBaseline().filter(it -> it.episode().equals(episode));
+                pod.record().syncBaseline().filter(it -> it.episode().equals(episode));
         if (baseline.isEmpty()) {
             return Optional.of(
                     new RecordSyncs(replica, new SyncBaseline(episode, counts.fullSyncs(), counts.bufferOverruns())));

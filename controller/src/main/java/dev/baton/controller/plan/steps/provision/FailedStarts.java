@@ -74,7 +74,7 @@ public final class FailedStarts implements Step {
         }
         // The kubelet would wait up to five minutes before it tried them.
         Settings now = ServerSettings.of(revision.get(), snapshot.revisions().settingsOf(pod.revision()));
-        if (!pod.notes().settings().id().equals(now.id())) {
+        if (!pod.record().settings().id().equals(now.id())) {
             return Optional.of(new DeletePod(member, "its server cannot start, and may with a new pod"));
         }
         // On a revision that has yet to prove itself, the files are not the likely cause.
@@ -83,10 +83,10 @@ public final class FailedStarts implements Step {
         }
         // Each is tried once. If the next pod fails too, a person must look.
         if (member.volume().isEmpty()) {
-            return pod.notes().listedAt().map(once -> new DeletePod(member, "its server no longer starts"));
+            return pod.record().listedAt().map(once -> new DeletePod(member, "its server no longer starts"));
         }
         boolean tried = setAside(member).isPresent()
-                && setAside(member).equals(pod.notes().setsAside());
+                && setAside(member).equals(pod.record().setsAside());
         return tried ? Optional.empty() : Optional.of(new SetFilesAside(member, "its server cannot start with them"));
     }
 

@@ -101,14 +101,14 @@ public final class Provision implements Step {
             return;
         }
         MemberPod pod = member.pod().get();
-        if (!pod.notes().labels().equals(snapshot.desired().podLabels())) {
+        if (!pod.record().labels().equals(snapshot.desired().podLabels())) {
             proposals.add(new Relabel(member));
         }
         if (pod.stage() == MemberPod.Stage.FINISHED) {
             proposals.add(new DeletePod(member, "it has failed"));
         } else if (hangs(snapshot, shard, member)) {
             proposals.add(new DeletePod(member, "its server hangs"));
-        } else if (snapshot.drift().isEmpty() && !pod.notes().aclVersion().equals(snapshot.aclVersion())) {
+        } else if (snapshot.drift().isEmpty() && !pod.record().aclVersion().equals(snapshot.aclVersion())) {
             proposals.add(new DeliverAcl(member));
         }
     }

@@ -23,6 +23,7 @@ import java.util.Optional;
  *   <li>A blank server would answer CLUSTERDOWN. It is routed once it can redirect to its shard's primary.
  *   <li>A pod that has ended would answer nothing, for a client's whole connect timeout, and Kubernetes lists it for a
  *       moment longer. So a stop script ends by asking for its pod to be withdrawn, and waits for that.
+ *   <li>While a start script reports, what listens has no data and is in no cluster.
  * </ul>
  */
 public final class Routes implements Step {
@@ -36,17 +37,17 @@ public final class Routes implements Step {
     }
 
     private static Optional<Action> routeOrWithdraw(Snapshot snapshot, Member member) {
+        boolean routed = member.podIs(pod -> pod.record().routed());
         if (!member.isUp()) {
-            return Optional.empty();
+            return member.held().filter(report -> routed).map(report -> new Withdraw(member));
         }
-        boolean routed = member.podIs(pod -> pod.notes().routed());
         if (member.isStopping() && !isStillNeeded(member.up().orElseThrow())) {
             return routed ? Optional.of(new Withdraw(member)) : Optional.empty();
         }
         return routed || wouldRefuseItsShardsKeys(snapshot, member) ? Optional.empty() : Optional.of(new Route(member));
     }
 
-    // A restarted primary's start script looks for its replicas at their Services.
+    // A restarted primary's start script looks for its successor at its replicas' Services.
     private static boolean isStillNeeded(Server.Up server) {
         boolean lostItsPrimary = server.hasLiveCopy() && server.replication().link() != Replication.Link.UP;
         return server.isReplica()
@@ -54,7 +55,7 @@ public final class Routes implements Step {
                 : server.self().ownsSlots();
     }
 
-    // With no primary there is nothing to learn, and a start script may be waiting to hear that this server is blank.
+    // With no primary there is nothing to learn.
     private static boolean wouldRefuseItsShardsKeys(Snapshot snapshot, Member member) {
         Server.Up server = member.up().orElseThrow();
         return !server.isReplica()
@@ -73,7 +74,8 @@ public final class Routes implements Step {
     private static Optional<Action> noteListing(Snapshot snapshot, Member member) {
         boolean due = member.isListed()
                 && member.podIs(pod -> pod.stage() == MemberPod.Stage.RUNNING
-                        && pod.notes().listedAt().isEmpty());
+                        && pod.record().routed()
+                        && pod.record().listedAt().isEmpty());
         return due ? Optional.of(new RecordListed(member, snapshot.now())) : Optional.empty();
     }
 }

@@ -102,7 +102,7 @@ public final class Join implements Step {
     private static void replicate(Shard shard, Member leader, List<Proposal> proposals) {
         Server.Up source = leader.up().orElseThrow();
         if (!source.access().acceptsReplicas()) {
-            if (shard.vacant() && !leader.podIs(pod -> pod.notes().leads())) {
+            if (shard.vacant() && !leader.podIs(pod -> pod.record().leads())) {
                 proposals.add(new Lead(leader));
             }
             return;

@@ -1,12 +1,10 @@
 package dev.baton.controller.plan.steps.topology;
 
-import static java.util.Comparator.comparing;
 import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.ClusterNode;
-import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Shard;
@@ -15,11 +13,10 @@ import dev.baton.controller.plan.action.Action.Promote;
 import dev.baton.controller.plan.action.Action.RecordLoss;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.query.BestCopy;
 import dev.baton.controller.plan.query.Doubts;
 import dev.baton.controller.plan.query.Election;
-import dev.baton.controller.plan.query.HeldStarts;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -31,17 +28,6 @@ import java.util.stream.Stream;
  * recorded first. {@code RepairRules} hold all of this back while a better copy may exist.
  */
 public final class RestorePrimaries implements Step {
-
-    private static final Comparator<Server.Up> BY_COPY = comparing(Server.Up::hasLiveCopy)
-            .thenComparing(up -> !up.hasDiverged())
-            // It began with nothing and has taken writes. Keys on another member's disk are from before that.
-            .thenComparing(up -> up.self().ownsSlots()
-                    && up.vitals().startedEmpty()
-                    && up.vitals().keys() > 0)
-            .thenComparing(up -> up.vitals().keys() > 0)
-            .thenComparingLong(up -> up.hasLiveCopy() || up.vitals().keys() > 0
-                    ? up.replication().offset()
-                    : 0L);
 
     @Override
     public List<Proposal> propose(Snapshot snapshot) {
@@ -56,7 +42,6 @@ public final class RestorePrimaries implements Step {
                     .ifPresentOrElse(
                             primary -> lookAfter(snapshot, shard, primary, due, proposals),
                             () -> findPrimary(snapshot, shard, due, proposals));
-            HeldStarts.release(snapshot, shard, proposals);
         }
         return proposals;
     }
@@ -80,14 +65,14 @@ public final class RestorePrimaries implements Step {
                                 .runId()
                                 .filter(not(up.vitals().runId()::equals))
                                 .isPresent());
-        if (emptied && !isRecorded(snapshot, primary)) {
+        if (emptied && !BestCopy.isRecorded(snapshot, primary)) {
             proposals.add(new RecordLoss(primary, shard.slots()));
         }
     }
 
     private static void findPrimary(Snapshot snapshot, Shard shard, Slots due, List<Proposal> proposals) {
         Slots slots = shard.slots().plus(due);
-        Optional<Member> heir = heir(snapshot, shard);
+        Optional<Member> heir = BestCopy.heir(snapshot, shard);
         if (shard.vacant() && !snapshot.isSpare(shard)) {
             findLeader(snapshot, shard, heir).ifPresent(proposals::add);
         }
@@ -96,8 +81,8 @@ public final class RestorePrimaries implements Step {
         }
         Server.Up server = heir.get().up().orElseThrow();
         boolean hadData = shard.owner().isPresent() || !shard.lastSeen().slots().isEmpty();
-        boolean hasCopy = server.hasLiveCopy() || server.vitals().keys() > 0;
-        if (hadData && !hasCopy && !isRecorded(snapshot, heir.get())) {
+        boolean hasCopy = BestCopy.hasCopy(server);
+        if (hadData && !hasCopy && !BestCopy.isRecorded(snapshot, heir.get())) {
             proposals.add(new RecordLoss(heir.get(), slots));
         } else if (server.isReplica()) {
             boolean canBeElected = shard.owner()
@@ -143,54 +128,5 @@ public final class RestorePrimaries implements Step {
         return snapshot.voters()
                 .allMatch(voter ->
                         server.peer(voter.id()).filter(ClusterNode::ownsSlots).isPresent());
-    }
-
-    private static Optional<Member> heir(Snapshot snapshot, Shard shard) {
-        return shard.all().stream()
-                .filter(member -> member.isUp() && !snapshot.followsAnotherShard(member))
-                .filter(member -> shard.all().stream().noneMatch(other -> isFedBy(member, other)))
-                .max(comparing((Member member) -> hasServedSinceALoss(snapshot, member))
-                        .thenComparing(member -> member.up().orElseThrow(), BY_COPY)
-                        .thenComparing(member -> !member.isRetired() && !member.isStopping())
-                        .thenComparing(member -> member.serverIs(not(Server.Up::isReplica)))
-                        // Or a member that starts a moment later would have the same loss recorded again.
-                        .thenComparing(member -> isRecorded(snapshot, member))
-                        // The start script may be promoting one of two equal replicas too. It takes the lowest node id.
-                        .thenComparing(
-                                member -> member.up()
-                                        .filter(Server.Up::isReplica)
-                                        .map(Server.Up::id)
-                                        .orElse(""),
-                                Comparator.reverseOrder())
-                        .thenComparing(Member::id, Comparator.reverseOrder()));
-    }
-
-    // A member that returns after its shard was given up tells of the lost owner, at an epoch that may be the higher.
-    // Promoting it would drop every write since.
-    private static boolean hasServedSinceALoss(Snapshot snapshot, Member member) {
-        Shard shard = snapshot.shardOf(member);
-        Optional<String> owner = shard.owner().map(ClusterNode::id);
-        return isRecorded(snapshot, member)
-                && member.serverIs(up -> up.self().ownsSlots()
-                        && up.vitals().keys() > 0
-                        // If another was seen as primary since, or the owner is its own replica, it has missed an
-                        // election.
-                        && shard.lastSeen()
-                                .runId()
-                                .equals(Optional.of(up.vitals().runId()))
-                        && owner.flatMap(up::peer)
-                                .filter(node -> node.isReplicaOf(up.id()))
-                                .isEmpty());
-    }
-
-    private static boolean isFedBy(Member replica, Member source) {
-        return source.serverIs(from -> from.self().ownsSlots()
-                && replica.serverIs(up ->
-                        up.self().isReplicaOf(from.id()) && up.replication().link() == Replication.Link.UP));
-    }
-
-    private static boolean isRecorded(Snapshot snapshot, Member member) {
-        return member.serverIs(up -> snapshot.losses().stream()
-                .anyMatch(loss -> loss.runId().equals(up.vitals().runId())));
     }
 }

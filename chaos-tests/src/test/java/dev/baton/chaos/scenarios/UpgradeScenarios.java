@@ -1,0 +1,93 @@
+package dev.baton.chaos.scenarios;
+
+import static dev.baton.chaos.scenarios.RollChecks.assertEachShardKept;
+import static dev.baton.chaos.scenarios.RollChecks.assertEveryPodReplaced;
+import static dev.baton.chaos.scenarios.RollChecks.assertNoPodTouched;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.backend.Image;
+import dev.baton.chaos.harness.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Isolated;
+
+/** The last release makes clusters, and this tree's operator takes them over. */
+@Isolated
+class UpgradeScenarios {
+    @RegisterExtension
+    static final Stage stage = new Stage();
+
+    @BeforeEach
+    void installTheLastRelease() throws IOException {
+        stage.needsSandbox();
+        Path tree = Path.of(new Shell(Path.of("."))
+                .run("scripts/last-release")
+                .lines()
+                .toList()
+                .getLast());
+        Path built = tree.resolve("controller/target");
+        Image image =
+                new Image(Files.readString(built.resolve("jib-image.name")).strip(), built.resolve("jib-image.tar"));
+        stage.operator().backend().load(image);
+        stage.afterwards(stage.operator()::install);
+        stage.operator().install(tree, image);
+    }
+
+    @Test
+    void nothingRestartsAndTheNextRollIsClean() {
+        TestCluster tls = stage.unborn("c");
+        Authority authority = new Authority();
+        Authority.Issued issued = authority.issue(1, "*." + tls.namespace() + ".svc");
+        tls.putSecret(
+                "tls",
+                Map.of("tls.crt", issued.certificate(), "tls.key", issued.key(), "ca.crt", authority.certificate()));
+        tls.create("{shards: 1, replicas: 1, networking: {tls: {certificates: {server: {secretName: tls}}}}}");
+        tls.awaitReady();
+        List<Run> runs = Stream.of(
+                        tls,
+                        stage.fresh("{shards: 2, replicas: 1}"),
+                        stage.fresh("{shards: 1, replicas: 1, persistence: {size: 1Gi, reclaimPolicy: Delete}}"))
+                .map(stage::underWrites)
+                .toList();
+
+        stage.operator().install();
+
+        for (Run run : runs) {
+            run.cluster().outdateStatus();
+            run.cluster().awaitReady();
+            assertNoPodTouched(run.story());
+        }
+        for (Run run : runs) {
+            run.cluster().edit("{restartedAt: upgraded}");
+            run.cluster().awaitReady();
+            run.assertNothingLost();
+            assertEveryPodReplaced(run.cluster(), run.story());
+            assertThat(run.story().messages("FailedOver")).isEmpty();
+        }
+    }
+
+    @Test
+    void aRollThatTheLastReleaseBeganIsFinished() {
+        TestCluster cluster = stage.fresh("{shards: 2, replicas: 1}");
+        Run run = stage.underWrites(cluster);
+        cluster.edit("{restartedAt: before}");
+        run.awaitRestarts(2);
+
+        stage.operator().install();
+
+        cluster.awaitReady();
+        run.assertNothingLost();
+        assertEveryPodReplaced(cluster, run.story());
+        assertEachShardKept(1, run.story());
+        assertThat(stage.operator().log())
+                .as("what was left to the new operator")
+                .contains("restarting c-valkey");
+    }
+}

@@ -1,0 +1,135 @@
+package dev.baton.controller.plan.query;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
+import static java.util.function.Predicate.not;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.HeldServer;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.topology.Shard;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Compares the copies of a shard that has no primary, in memory and in files. Nothing else does, in a pod or out of it. */
+public final class BestCopy {
+    private static final Comparator<Server.Up> BY_COPY = comparing(Server.Up::hasLiveCopy)
+            .thenComparing(up -> !up.hasDiverged())
+            // It began with nothing and has taken writes. Keys on another member's disk are from before that.
+            .thenComparing(up -> up.self().ownsSlots()
+                    && up.vitals().startedEmpty()
+                    && up.vitals().keys() > 0)
+            .thenComparing(up -> up.vitals().keys() > 0)
+            .thenComparingLong(up -> up.hasLiveCopy() || up.vitals().keys() > 0
+                    ? up.replication().offset()
+                    : 0L);
+
+    private BestCopy() {}
+
+    /** The running member that should get a shard with no primary. */
+    public static Optional<Member> heir(Snapshot snapshot, Shard shard) {
+        List<Member> candidates = shard.all().stream()
+                .filter(member -> member.isUp() && !snapshot.followsAnotherShard(member))
+                .filter(member -> shard.all().stream().noneMatch(other -> isFedBy(member, other)))
+                .toList();
+        return candidates.stream()
+                .max(comparing((Member member) -> hasServedSinceALoss(snapshot, member))
+                        .thenComparing(member -> member.up().orElseThrow(), BY_COPY)
+                        .thenComparing(member -> !member.isRetired() && !member.isStopping())
+                        .thenComparing(member -> member.serverIs(not(Server.Up::isReplica)))
+                        // Or a member that starts a moment later would have the same loss recorded again.
+                        .thenComparing(member -> isRecorded(snapshot, member))
+                        .thenComparing(Member::id, Comparator.reverseOrder()))
+                .map(best -> furthestOfItsHistory(best, candidates));
+    }
+
+    // A replica that has started from its own disk can be ahead of one that lost its link earlier.
+    private static Member furthestOfItsHistory(Member best, List<Member> candidates) {
+        Server.Up known = best.up().orElseThrow();
+        return candidates.stream()
+                .filter(member -> member.serverIs(up -> known.isReplica()
+                        && up.isReplica()
+                        && !up.hasDiverged()
+                        && up.replication().history().equals(known.replication().history())
+                        && up.replication().offset() > known.replication().offset()))
+                .max(comparingLong(
+                        member -> member.up().orElseThrow().replication().offset()))
+                .orElse(best);
+    }
+
+    /** Whether a replica followed its primary to the end. It then lacks at most what was on its way, and no file is waited for. */
+    public static boolean isCurrent(Snapshot snapshot, Member replica) {
+        Shard shard = snapshot.shardOf(replica);
+        return replica.serverIs(up -> up.hasLiveCopy() && !up.hasDiverged() && !up.hasGap(Replication.Gap.FELL_BEHIND))
+                && shard.ownersMember()
+                        .filter(owner -> mayHaveSavedMore(snapshot, shard, owner))
+                        .isEmpty();
+    }
+
+    // A primary that was told to stop and did not hand over had no synced replica, and saved. Its next pod is waited
+    // for until the node timeout, when Valkey would elect a replica too.
+    private static boolean mayHaveSavedMore(Snapshot snapshot, Shard shard, Member owner) {
+        boolean crashed = owner.podIs(
+                pod -> !pod.terminating() && (pod.ready() || pod.lastExit().isPresent()));
+        return !crashed
+                && owner.volume()
+                        .filter(volume -> volume.bound() && !volume.terminating())
+                        .isPresent()
+                && (owner.held().isPresent()
+                        || !snapshot.isFailing(shard.owner().orElseThrow().id()));
+    }
+
+    /** Whether the files of a restarted primary hold more than a running member. In a tie, one that need not load wins. */
+    public static boolean isInFiles(Snapshot snapshot, HeldServer files, Member rival) {
+        Server.Up running = rival.up().orElseThrow();
+        if (!hasCopy(running)) {
+            return true;
+        }
+        if (files.extent() == HeldServer.Extent.NONE || isCurrent(snapshot, rival)) {
+            return false;
+        }
+        boolean live = running.hasLiveCopy() && !running.hasDiverged();
+        // A snapshot has no offset only if it is older than every replica. An append-only file never has one.
+        return files.offset() == 0
+                ? files.extent() == HeldServer.Extent.COMPLETE
+                : files.offset() >= running.replication().offset() + (live ? 1 : 0);
+    }
+
+    public static boolean hasCopy(Server.Up server) {
+        return server.hasLiveCopy() || server.vitals().keys() > 0;
+    }
+
+    // A member that returns after its shard was given up tells of the lost owner, at an epoch that may be the higher.
+    // Promoting it would drop every write since.
+    private static boolean hasServedSinceALoss(Snapshot snapshot, Member member) {
+        Shard shard = snapshot.shardOf(member);
+        Optional<String> owner = shard.owner().map(ClusterNode::id);
+        return isRecorded(snapshot, member)
+                && member.serverIs(up -> up.self().ownsSlots()
+                        && up.vitals().keys() > 0
+                        // If another was seen as primary since, or the owner is its own replica, it has missed an
+                        // election.
+                        && shard.lastSeen()
+                                .runId()
+                                .equals(Optional.of(up.vitals().runId()))
+                        && owner.flatMap(up::peer)
+                                .filter(node -> node.isReplicaOf(up.id()))
+                                .isEmpty());
+    }
+
+    private static boolean isFedBy(Member replica, Member source) {
+        return source.serverIs(from -> from.self().ownsSlots()
+                && replica.serverIs(up ->
+                        up.self().isReplicaOf(from.id()) && up.replication().link() == Replication.Link.UP));
+    }
+
+    /** Whether a loss is on record for this run of a server. */
+    public static boolean isRecorded(Snapshot snapshot, Member member) {
+        return member.serverIs(up -> snapshot.losses().stream()
+                .anyMatch(loss -> loss.runId().equals(up.vitals().runId())));
+    }
+}

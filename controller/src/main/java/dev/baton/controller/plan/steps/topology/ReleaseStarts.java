@@ -1,0 +1,68 @@
+package dev.baton.controller.plan.steps.topology;
+
+import static java.util.function.Predicate.not;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Action;
+import dev.baton.controller.plan.action.Action.AskForReport;
+import dev.baton.controller.plan.action.Action.ClearStartSignal;
+import dev.baton.controller.plan.action.Action.Release;
+import dev.baton.controller.plan.action.Proposal;
+import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.query.BestCopy;
+import dev.baton.controller.plan.query.HeldStarts;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Ends the wait of a restarted primary, whose start script holds it back until a replica has taken over.
+ *
+ * <ol>
+ *   <li>Usually a replica is current, and {@link RestorePrimaries} promotes it. The script sees that by itself.
+ *   <li>Otherwise the script is asked what its files hold.
+ *   <li>If they are the {@link BestCopy}, it is released as the primary. If not, the best replica is promoted.
+ *   <li>One that another has succeeded is released as that one's replica.
+ * </ol>
+ */
+public final class ReleaseStarts implements Step {
+    @Override
+    public List<Proposal> propose(Snapshot snapshot) {
+        return snapshot.everyMember()
+                .filter(member -> member.podIs(not(MemberPod::terminating)))
+                .<Proposal>flatMap(member -> next(snapshot, member).stream())
+                .toList();
+    }
+
+    private static Optional<Action> next(Snapshot snapshot, Member member) {
+        if (member.podIs(pod -> pod.record().startSignal().isEmpty())) {
+            return mayBeHeld(snapshot, member) ? Optional.of(new AskForReport(member)) : Optional.empty();
+        }
+        if (member.isUp()) {
+            return Optional.of(new ClearStartSignal(member));
+        }
+        return member.held()
+                .filter(report -> !HeldStarts.isReleased(member))
+                .map(report ->
+                        new Release(member, report.token(), HeldStarts.successor(snapshot.shardOf(member), report)));
+    }
+
+    private static boolean mayBeHeld(Snapshot snapshot, Member member) {
+        if (!member.isSilent(Server.Silence.NOT_LISTENING)) {
+            return member.held().isPresent();
+        }
+        Shard shard = snapshot.shardOf(member);
+        boolean lasting = member.isUnreadyFor(Timings.HELD, snapshot.now())
+                && member.podIs(pod -> snapshot.hasPassed(Timings.HELD, pod.since()));
+        return lasting
+                || (shard.primary().isEmpty()
+                        && !shard.vacant()
+                        && BestCopy.heir(snapshot, shard)
+                                .filter(heir -> BestCopy.isCurrent(snapshot, heir))
+                                .isEmpty());
+    }
+}

@@ -1,0 +1,68 @@
+package dev.baton.controller.status;
+
+import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.api.ValkeyClusterStatus.Interruption;
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.topology.Shard;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The times that a primary ended without handing over, and why. */
+final class Interruptions {
+    private static final int KEPT = 20;
+    private static final String UNEXPLAINED = "its primary's pod was lost, or its server stopped answering";
+
+    private Interruptions() {}
+
+    static List<Interruption> of(ValkeyClusterStatus last, Snapshot snapshot) {
+        List<Interruption> all = Stream.concat(
+                        last.interruptions().stream(),
+                        last.shards().stream()
+                                .filter(was -> wasInterrupted(was, snapshot))
+                                .map(was ->
+                                        new Interruption(Statuses.seconds(snapshot.now()), was.index(), UNEXPLAINED)))
+                .map(it -> explained(it, snapshot))
+                .toList();
+        return all.subList(Math.max(0, all.size() - KEPT), all.size());
+    }
+
+    private static boolean wasInterrupted(ValkeyClusterStatus.Shard was, Snapshot snapshot) {
+        if (was.runId() == null || was.index() >= snapshot.shards().size()) {
+            return false;
+        }
+        Shard shard = snapshot.shards().get(was.index());
+        return shard.all().stream()
+                        .noneMatch(member ->
+                                member.serverIs(up -> up.vitals().runId().equals(was.runId())))
+                && shard.primary()
+                        // The same node in a new pod has been stopped in good order, and has saved.
+                        .filter(primary -> primary.serverIs(up -> up.id().equals(was.nodeId()))
+                                ? primary.podIs(pod -> pod.lastExit().isPresent())
+                                : !Failover.wasHandedOver(shard, was))
+                        .isPresent();
+    }
+
+    // Baton is quicker than the kubelet, so the cause may come a few passes later.
+    private static Interruption explained(Interruption it, Snapshot snapshot) {
+        Instant time = Instant.parse(it.time());
+        return snapshot.everyMember()
+                .filter(member -> it.cause().equals(UNEXPLAINED) && member.id().shard() == it.shard())
+                .flatMap(member -> member
+                        .pod()
+                        .flatMap(MemberPod::lastExit)
+                        .filter(exit -> Duration.between(exit.at(), time).abs().compareTo(Timings.EXIT_EXPLAINS) < 0)
+                        .map(exit -> new Interruption(it.time(), it.shard(), describe(member, exit)))
+                        .stream())
+                .findFirst()
+                .orElse(it);
+    }
+
+    static String describe(Member member, MemberPod.Exit exit) {
+        return "the server of " + member + " " + exit.cause();
+    }
+}
