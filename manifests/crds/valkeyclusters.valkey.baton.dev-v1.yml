@@ -3126,6 +3126,9 @@ spec:
                     cause:
                       description: "Why it ended, as far as Kubernetes shows."
                       type: "string"
+                    pod:
+                      description: "Its pod; empty if that is not known."
+                      type: "string"
                     shard:
                       description: "Its shard."
                       type: "integer"

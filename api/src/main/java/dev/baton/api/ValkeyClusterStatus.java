@@ -117,6 +117,9 @@ public record ValkeyClusterStatus(
 
             @JsonPropertyDescription("Its shard.") int shard,
 
+            @JsonPropertyDescription("Its pod; empty if that is not known.")
+            String pod,
+
             @JsonPropertyDescription("Why it ended, as far as Kubernetes shows.")
             String cause) {}
 }

@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.api.model.apps.DeploymentStrategy;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -45,6 +46,16 @@ public record Operator(Backend backend, KubernetesClient client) {
             throw new UncheckedIOException(e);
         }
         awaitRunning();
+    }
+
+    /** The first step of an upgrade. It ends every watch on a ValkeyCluster, so it comes before any recording. */
+    public void installCrd() {
+        client.apiextensions()
+                .v1()
+                .customResourceDefinitions()
+                .load(new File("manifests/crds/valkeyclusters.valkey.baton.dev-v1.yml"))
+                .forceConflicts()
+                .serverSideApply();
     }
 
     public List<Pod> pods() {

@@ -5,14 +5,17 @@ import static dev.baton.chaos.scenarios.RollChecks.assertEveryPodReplaced;
 import static dev.baton.chaos.scenarios.RollChecks.assertNoPodTouched;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.chaos.backend.Faults;
 import dev.baton.chaos.backend.Image;
+import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.TestCluster;
+import dev.baton.chaos.harness.Waiting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -50,12 +53,12 @@ class UpgradeScenarios {
                 Map.of("tls.crt", issued.certificate(), "tls.key", issued.key(), "ca.crt", authority.certificate()));
         tls.create("{shards: 1, replicas: 1, networking: {tls: {certificates: {server: {secretName: tls}}}}}");
         tls.awaitReady();
-        List<Run> runs = Stream.of(
-                        tls,
-                        stage.fresh("{shards: 2, replicas: 1}"),
-                        stage.fresh("{shards: 1, replicas: 1, persistence: {size: 1Gi, reclaimPolicy: Delete}}"))
-                .map(stage::underWrites)
-                .toList();
+        List<TestCluster> clusters = List.of(
+                tls,
+                stage.fresh("{shards: 2, replicas: 1}"),
+                stage.fresh("{shards: 1, replicas: 1, persistence: {size: 1Gi, reclaimPolicy: Delete}}"));
+        stage.operator().installCrd();
+        List<Run> runs = clusters.stream().map(stage::underWrites).toList();
 
         stage.operator().install();
 
@@ -74,8 +77,28 @@ class UpgradeScenarios {
     }
 
     @Test
+    void itsPodsWeatherACrashOfTheWholeShard() {
+        TestCluster cluster = stage.fresh("{shards: 1, replicas: 1, persistence: {size: 1Gi, reclaimPolicy: Delete}}");
+        stage.operator().install();
+        cluster.outdateStatus();
+        cluster.awaitReady();
+        Keys.FEW.write(cluster);
+        Member primary = cluster.primary(0);
+        String run = primary.info("run_id");
+        primary.call("SAVE");
+
+        cluster.members().forEach(member -> member.signal(Faults.Signal.STOP));
+        cluster.members().forEach(member -> member.signal(Faults.Signal.KILL));
+
+        Waiting.upTo(Duration.ofMinutes(2), "another primary")
+                .until(() -> !run.equals(cluster.shard(0).runId()) && cluster.isReady());
+        Keys.FEW.assertKept(cluster);
+    }
+
+    @Test
     void aRollThatTheLastReleaseBeganIsFinished() {
         TestCluster cluster = stage.fresh("{shards: 2, replicas: 1}");
+        stage.operator().installCrd();
         Run run = stage.underWrites(cluster);
         cluster.edit("{restartedAt: before}");
         run.awaitRestarts(2);

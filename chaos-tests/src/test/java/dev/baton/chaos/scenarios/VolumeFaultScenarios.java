@@ -47,7 +47,7 @@ class VolumeFaultScenarios {
         assertThat(cluster.primary(1)).isEqualTo(replica);
     }
 
-    @ParameterizedTest
+    @ParameterizedTest(name = "aPrimaryIsDeletedWhileItsReplicaIsCutOff {0}")
     @ValueSource(ints = {1, 1000})
     void aPrimaryIsDeletedWhileItsReplicaIsCutOff(int writesMeanwhile) {
         TestCluster cluster = stage.fresh("{shards: 1, replicas: 1, persistence: {size: 1Gi, reclaimPolicy: Delete}}");

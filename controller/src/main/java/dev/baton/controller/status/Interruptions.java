@@ -10,6 +10,7 @@ import dev.baton.controller.model.topology.Shard;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The times that a primary ended without handing over, and why. */
@@ -24,8 +25,11 @@ final class Interruptions {
                         last.interruptions().stream(),
                         last.shards().stream()
                                 .filter(was -> wasInterrupted(was, snapshot))
-                                .map(was ->
-                                        new Interruption(Statuses.seconds(snapshot.now()), was.index(), UNEXPLAINED)))
+                                .map(was -> new Interruption(
+                                        Statuses.seconds(snapshot.now()),
+                                        was.index(),
+                                        formerPod(was, snapshot.shards().get(was.index())),
+                                        UNEXPLAINED)))
                 .map(it -> explained(it, snapshot))
                 .toList();
         return all.subList(Math.max(0, all.size() - KEPT), all.size());
@@ -47,16 +51,29 @@ final class Interruptions {
                         .isPresent();
     }
 
+    // Status names no pod while a shard has no primary, but the new one still lists the node at its address.
+    private static String formerPod(ValkeyClusterStatus.Shard was, Shard shard) {
+        return Optional.ofNullable(was.primary())
+                .or(() -> Optional.ofNullable(was.nodeId())
+                        .flatMap(id -> shard.primary().flatMap(Member::up).flatMap(up -> up.peer(id)))
+                        .flatMap(node -> shard.all().stream()
+                                .filter(member -> member.hasAddress(node.address()))
+                                .findFirst())
+                        .map(Member::toString))
+                .orElse("");
+    }
+
     // Baton is quicker than the kubelet, so the cause may come a few passes later.
     private static Interruption explained(Interruption it, Snapshot snapshot) {
         Instant time = Instant.parse(it.time());
         return snapshot.everyMember()
-                .filter(member -> it.cause().equals(UNEXPLAINED) && member.id().shard() == it.shard())
+                .filter(member ->
+                        it.cause().equals(UNEXPLAINED) && member.toString().equals(it.pod()))
                 .flatMap(member -> member
                         .pod()
                         .flatMap(MemberPod::lastExit)
                         .filter(exit -> Duration.between(exit.at(), time).abs().compareTo(Timings.EXIT_EXPLAINS) < 0)
-                        .map(exit -> new Interruption(it.time(), it.shard(), describe(member, exit)))
+                        .map(exit -> new Interruption(it.time(), it.shard(), it.pod(), describe(member, exit)))
                         .stream())
                 .findFirst()
                 .orElse(it);

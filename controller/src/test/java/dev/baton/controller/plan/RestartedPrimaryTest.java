@@ -1,5 +1,6 @@
 package dev.baton.controller.plan;
 
+import static dev.baton.controller.model.server.HeldServer.Extent.APPENDED;
 import static dev.baton.controller.model.server.HeldServer.Extent.COMPLETE;
 import static dev.baton.controller.model.server.HeldServer.Extent.NONE;
 import static dev.baton.controller.model.server.HeldServer.Extent.PARTIAL;
@@ -67,12 +68,16 @@ class RestartedPrimaryTest {
                         "ApplySettings 0-1"),
                 acts("an older snapshot loses", behind(held(PARTIAL, 99)), PROMOTE),
                 acts("so does one from before any replica", behind(held(PARTIAL, 0)), PROMOTE),
-                acts("an append-only file wins", behind(held(COMPLETE, 0)), RELEASE),
+                acts("an append-only file wins", behind(held(APPENDED, 0)), RELEASE),
+                acts(
+                        "but may lack its last second, so not over a replica that kept up",
+                        lost(held(APPENDED, 0)),
+                        PROMOTE),
                 acts("no files lose", behind(held(NONE, 0)), PROMOTE),
                 acts("a last save wins over a replica that seems current", lost(held(COMPLETE, 101)), RELEASE),
                 acts(
                         "a crashed primary's files do not",
-                        lost(held(COMPLETE, 0)
+                        lost(held(APPENDED, 0)
                                 .andThen(it -> it.member(0, 0).lastExit =
                                         Optional.of(new MemberPod.Exit(Sketch.NOW, "was killed")))),
                         PROMOTE),
@@ -102,6 +107,10 @@ class RestartedPrimaryTest {
                     it.member(0, 0).crashed();
                     it.member(0, 0).startSignal = Optional.of("token");
                 })),
+                acts(
+                        "it is put back into its Service",
+                        behind(held(COMPLETE, 101).andThen(it -> it.member(0, 0).startSignal = Optional.of("token"))),
+                        "Route 0-0"),
                 acts(
                         "a later start is judged anew",
                         behind(held(NONE, 0).andThen(it -> it.member(0, 0).startSignal = Optional.of("earlier"))),

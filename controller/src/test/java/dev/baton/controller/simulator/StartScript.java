@@ -78,19 +78,21 @@ final class StartScript {
     }
 
     private static void follow(Valkey held, ClusterNode successor) {
-        NodeEntry entry = held.conf.peers.get(successor.id());
-        if (entry != null) {
-            entry.replica = false;
-            entry.follows = null;
-            entry.epoch = successor.epoch();
-            // Of two lines with the same slot, a server believes the first.
-            entry.slots = held.conf.owners().stream()
-                    .filter(owner -> owner != entry && owner != held.self)
-                    .map(owner -> owner.slots)
-                    .reduce(successor.slots(), Slots::minus);
-            held.conf.currentEpoch = Math.max(held.conf.currentEpoch, successor.epoch());
-            held.follow(entry);
-        }
+        NodeEntry entry = held.conf.peers.computeIfAbsent(successor.id(), id -> {
+            NodeEntry unmet = new NodeEntry(id);
+            unmet.family = held.self.family;
+            return unmet;
+        });
+        entry.replica = false;
+        entry.follows = null;
+        entry.epoch = successor.epoch();
+        // Of two lines with the same slot, a server believes the first.
+        entry.slots = held.conf.owners().stream()
+                .filter(owner -> owner != entry && owner != held.self)
+                .map(owner -> owner.slots)
+                .reduce(successor.slots(), Slots::minus);
+        held.conf.currentEpoch = Math.max(held.conf.currentEpoch, successor.epoch());
+        held.follow(entry);
     }
 
     private Optional<Valkey> behindService(String ip) {

@@ -25,12 +25,17 @@ class InterruptionsTest {
                 .contains("stopped answering");
 
         assertThat(after("run-p", "p", first, PRIMARY, Snapshots.killed(REPLICA, Instant.EPOCH)))
-                .containsExactly(
-                        new Interruption(NOW, 0, "the server of c-valkey-0-1 was killed for using too much memory"));
+                .containsExactly(new Interruption(
+                        NOW, 0, "c-valkey-0-1", "the server of c-valkey-0-1 was killed for using too much memory"));
     }
 
     @Test
-    void anOldExitExplainsNothing() {
+    void anOldExitOrAnotherMembersExplainsNothing() {
+        assertThat(after("run-killed", "r", List.of(), Snapshots.killed(PRIMARY, Instant.EPOCH), REPLICA))
+                .singleElement()
+                .extracting(Interruption::cause)
+                .asString()
+                .contains("stopped answering");
         assertThat(after(
                         "run-killed",
                         "r",

@@ -79,7 +79,7 @@ public record Settings(Map<String, String> values) {
     /** How many replicas a primary must have, or it refuses writes. */
     public int minReplicas() {
         String given = values.getOrDefault("min-replicas-to-write", "");
-        return given.matches("\\d{1,9}") && !"0".equals(values.get("min-replicas-max-lag"))
+        return !given.isEmpty() && given.matches("\\d{1,9}") && !"0".equals(values.get("min-replicas-max-lag"))
                 ? Integer.parseInt(given)
                 : 0;
     }

@@ -8,11 +8,13 @@ package dev.baton.controller.model.server;
  * @param self what it was when it stopped
  */
 public record HeldServer(String token, Extent extent, long offset, ClusterNode self) {
-    /** How much of what the server held is in its files. */
+    /** How much of what the server held is in its files, from least to most. */
     public enum Extent {
         NONE,
         PARTIAL,
-        /** It kept an append-only file, or saved as it stopped. */
+        /** It crashed with an append-only file, which lacks at most what had not reached the disk. */
+        APPENDED,
+        /** It saved as it stopped. */
         COMPLETE
     }
 }

@@ -93,10 +93,13 @@ public final class BestCopy {
             return false;
         }
         boolean live = running.hasLiveCopy() && !running.hasDiverged();
+        if (files.offset() > 0) {
+            return files.offset() >= running.replication().offset() + (live ? 1 : 0);
+        }
         // A snapshot has no offset only if it is older than every replica. An append-only file never has one.
-        return files.offset() == 0
-                ? files.extent() == HeldServer.Extent.COMPLETE
-                : files.offset() >= running.replication().offset() + (live ? 1 : 0);
+        return files.extent() == HeldServer.Extent.COMPLETE
+                || (files.extent() == HeldServer.Extent.APPENDED
+                        && (!live || running.hasGap(Replication.Gap.FELL_BEHIND)));
     }
 
     public static boolean hasCopy(Server.Up server) {

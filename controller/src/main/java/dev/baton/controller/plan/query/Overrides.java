@@ -21,7 +21,8 @@ public final class Overrides {
 
     Overrides(Snapshot snapshot) {
         this.snapshot = snapshot;
-        slotsMove = Resharding.isUnderWay(snapshot);
+        slotsMove = snapshot.members().anyMatch(member -> IoThreads.canBeStopped(snapshot, member))
+                && Resharding.isUnderWay(snapshot);
     }
 
     /** Those that hold for as long as the snapshot shows their cause. */

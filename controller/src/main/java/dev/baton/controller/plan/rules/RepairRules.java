@@ -111,7 +111,11 @@ final class RepairRules {
                 .filter(shard -> shard.primary().isEmpty()
                         && !(shard.index() == heir.id().shard() && shard.owner().isPresent()))
                 .flatMap(shard -> shard.members().stream())
-                .filter(Member::mayHideData)
+                // A container that restarts finds its slots again, volume or not.
+                .filter(member -> member.mayHideData()
+                        || (member.isDown()
+                                && member.trouble().isEmpty()
+                                && member.podIs(pod -> pod.lastExit().isPresent())))
                 .filter(member -> !Approval.givesUp(snapshot, member))
                 .findFirst()
                 .map(hidden -> hidden.isSilent(Server.Silence.NO_ANSWER)
@@ -138,9 +142,12 @@ final class RepairRules {
             return Wait.hold(held.id(), held + " stays down until " + better.get() + " has taken over");
         }
         // Only the other servers can say that no replica took over before it went down too.
-        boolean hasAll = files.extent() == HeldServer.Extent.COMPLETE
+        boolean hasAll = files.extent().compareTo(HeldServer.Extent.APPENDED) >= 0
                 && shard.ownersMember().filter(held::is).isPresent();
-        for (Member other : shard.membersBeside(held)) {
+        for (Member other : shard.all()) {
+            if (other.is(held) || LostNodes.isSpent(shard, other)) {
+                continue;
+            }
             boolean competes = other.held()
                     .map(its -> HeldStarts.successor(shard, its).isPresent())
                     .orElse(other.isSilent());

@@ -10,7 +10,7 @@ PORT=${BATON_PORT:-6379}
 umask 077
 # Spans of time in hundredths of a second, from Timings.java.
 # shellcheck source=/dev/null
-. "${0%/*}/timings.sh"
+. "$BATON/scripts/timings.sh"
 
 say() { echo "baton: $*"; }
 

@@ -13,12 +13,15 @@ persistence_on_disk() {
   [ ! -f "$DATA/dump.rdb" ] || echo "appendonly no"
 }
 
-# Prints how far the files go: none, partial or complete, and a replication offset, which is 0 if they do not say.
+# Prints how far the files go: an extent of HeldServer.java, and a replication offset or 0.
 describe_files() {
   extent=complete offset=''
   case $(persistence_on_disk) in
     '') extent=none ;;
-    *yes) [ ! -f "$DATA/aof-stale" ] || { extent=partial && read -r offset <"$DATA/aof-stale"; } ;;
+    *yes)
+      [ -f "$DATA/stopping" ] || extent=appended
+      [ ! -f "$DATA/aof-stale" ] || { extent=partial && read -r offset <"$DATA/aof-stale"; }
+      ;;
     *no)
       [ -f "$DATA/stopping" ] && [ -z "$(find "$DATA/stopping" -newer "$DATA/dump.rdb")" ] || extent=partial
       # The server is its own checker under this name, and would read the whole file.

@@ -20,7 +20,9 @@ find_successor() {
 # follow ID EPOCH SLOT...: makes this server start as that one's replica. If both have new IPs, gossip would not tell
 # it, and it would take writes that are lost when the two meet.
 follow() {
-  grep -q "^$1 " "$DATA/nodes.conf" || return 0
+  # One that it has never met gets an address that leads nowhere, until the operator introduces them.
+  grep -q "^$1 " "$DATA/nodes.conf" ||
+    echo "$1 127.0.0.1:1@1,$(grep "^$my_id " "$DATA/nodes.conf" | grep -o ',shard-id=[0-9a-f]*') master - 0 0 0 connected" >>"$DATA/nodes.conf"
   primary=$1 epoch=$2 && shift 2
   while read -r id address rest; do
     case $id in
@@ -36,7 +38,11 @@ follow() {
 # nothing, and answers clients with MASTERDOWN.
 report() {
   read -r version <"$BATON/acl/users.acl"
-  [ "$version" != "${reported:-}" ] || ! kill -0 "$reporter" || return 0
+  if [ "$version" = "${reported:-}" ]; then
+    kill -0 "$reporter" 2>/dev/null && return
+    say "no server starts with this config, its modules, these users and this certificate"
+    exit 1
+  fi
   end_report
   write_acl closed
   echo "user _held/$BATON_ADDRESS/$token/$(describe_files)/$my_id/$my_epoch/$(echo "$my_slots" | tr ' ' ,) off" >>"$STATE/users.acl"

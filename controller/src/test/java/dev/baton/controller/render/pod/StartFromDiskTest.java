@@ -10,6 +10,7 @@ import dev.baton.controller.fixture.LocalCluster;
 import dev.baton.controller.fixture.LocalPod;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
+import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.render.PodSecret;
@@ -85,11 +86,11 @@ class StartFromDiskTest {
     }
 
     @Test
-    void anAppendOnlyFileIsCompleteUntilItIsSwitchedOff() {
+    void anAppendOnlyFileCountsAsOneUntilItIsSwitchedOff() {
         LocalPod primary = cluster.primary(Specs.of(APPEND_ONLY), secret);
         cluster.replicaOf(primary);
         primary.set("key", "value");
-        assertThat(reportAfterACrash(primary).extent()).isEqualTo(HeldServer.Extent.COMPLETE);
+        assertThat(reportAfterACrash(primary).extent()).isEqualTo(HeldServer.Extent.APPENDED);
 
         primary.kill();
         primary.startReleased();
@@ -128,6 +129,30 @@ class StartFromDiskTest {
         assertThat(report.offset()).isEqualTo(offset);
         assertThat(report.self().id()).isEqualTo(id);
         assertThat(report.self().slots()).isEqualTo(Slots.ALL);
+    }
+
+    @Test
+    void aPrimaryFollowsASuccessorThatItHasNeverMet() {
+        LocalPod primary = cluster.primary(Specs.of(APPEND_ONLY), secret);
+        primary.set("key", "value");
+        String stranger = "f".repeat(40);
+
+        primary.deliver("pod/released-run", reportAfterACrash(primary).token() + " " + stranger + " 7 0-16383");
+
+        eventually(() -> assertThat(primary.call("cluster", "nodes"))
+                .contains("myself,slave " + stranger)
+                .containsPattern(stranger + " .* 7 \\w+ 0-16383"));
+        eventually(() -> assertThat(primary.call("dbsize")).isEqualTo("1"));
+    }
+
+    @Test
+    void aReportThatCannotBeGivenEndsTheContainer() {
+        LocalPod primary = cluster.primary(Specs.of(ON_VOLUMES), secret);
+        primary.kill();
+        primary.deliver("config/valkey.conf", "no-such-setting 1\n");
+        primary.deliver("pod/released-run", MemberRecord.REPORT);
+
+        assertThat(primary.run("start.sh").output()).contains("no-such-setting", "no server starts with this config");
     }
 
     @Test

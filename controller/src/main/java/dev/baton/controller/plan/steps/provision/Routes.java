@@ -12,6 +12,7 @@ import dev.baton.controller.plan.action.Action.Route;
 import dev.baton.controller.plan.action.Action.Withdraw;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.query.HeldStarts;
 import java.util.List;
 import java.util.Optional;
 
@@ -39,7 +40,10 @@ public final class Routes implements Step {
     private static Optional<Action> routeOrWithdraw(Snapshot snapshot, Member member) {
         boolean routed = member.podIs(pod -> pod.record().routed());
         if (!member.isUp()) {
-            return member.held().filter(report -> routed).map(report -> new Withdraw(member));
+            // It is put back as it is released, in case the operator is gone when it starts.
+            return HeldStarts.isReleased(member)
+                    ? Optional.<Action>of(new Route(member)).filter(route -> !routed)
+                    : member.held().filter(report -> routed).map(report -> new Withdraw(member));
         }
         if (member.isStopping() && !isStillNeeded(member.up().orElseThrow())) {
             return routed ? Optional.of(new Withdraw(member)) : Optional.empty();

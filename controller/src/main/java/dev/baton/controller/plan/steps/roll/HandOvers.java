@@ -38,7 +38,8 @@ public final class HandOvers implements Step {
     @Override
     public List<Proposal> propose(Snapshot snapshot) {
         List<Proposal> proposals = new ArrayList<>();
-        List<Shard> rolling = RollGate.hold(snapshot).isPresent() ? List.of() : Roll.shardsInTurn(snapshot);
+        List<Shard> inTurn = Roll.shardsInTurn(snapshot);
+        List<Shard> rolling = inTurn.isEmpty() || RollGate.hold(snapshot).isPresent() ? List.of() : inTurn;
         Optional<Member> lessCrowded = PrimarySpread.next(snapshot);
         snapshot.shards().stream()
                 .flatMap(shard -> shard.primary().stream())
