@@ -75,7 +75,7 @@ class ServerAclTest {
     void theCheckNamesACommandThatIsTakenOutOfTheAcl() {
         server.deliver("acl/users.acl", mounted("users.acl").replace(" +cluster|failover", ""));
         server.kill();
-        server.start();
+        server.startReleased();
         server.awaitAnswer();
 
         assertThatThrownBy(this::checkEveryEntry)

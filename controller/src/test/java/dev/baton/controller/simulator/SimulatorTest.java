@@ -56,7 +56,7 @@ class SimulatorTest {
     private static Fault[] shortcutTo(SafetyRule rule) {
         return switch (rule) {
             case NO_SECOND_BOOTSTRAP -> new Fault[] {Fault.SLOTS_MOVED, Fault.RESTORED_WITHOUT_STATUS};
-            case NEVER_OVERWRITE_THE_BEST_COPY -> new Fault[] {Fault.WRONG_PRIMARY, Fault.PRIMARIES_KILLED};
+            case NEVER_OVERWRITE_THE_BEST_COPY -> new Fault[] {Fault.WRONG_PRIMARY, Fault.MACHINE_OFF};
             case KEEP_THE_LAST_COPY -> new Fault[] {Fault.PRIMARIES_KILLED, Fault.PROCESS_FROZEN};
             case REPLICAS_BEFORE_RESTARTED_PRIMARY -> new Fault[] {Fault.PROCESS_KILLED, Fault.PROCESS_FROZEN};
             case EPOCH_RISES_ONLY_AT_REST -> new Fault[] {Fault.MESSAGES_REORDERED, Fault.SLOTS_MOVED};

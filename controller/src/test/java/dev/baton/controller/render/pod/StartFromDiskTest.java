@@ -139,10 +139,13 @@ class StartFromDiskTest {
 
         primary.deliver("pod/released-run", reportAfterACrash(primary).token() + " " + stranger + " 7 0-16383");
 
-        eventually(() -> assertThat(primary.call("cluster", "nodes"))
-                .contains("myself,slave " + stranger)
-                .containsPattern(stranger + " .* 7 \\w+ 0-16383"));
         eventually(() -> assertThat(primary.call("dbsize")).isEqualTo("1"));
+        assertThat(primary.call("role")).startsWith("slave");
+        primary.call("cluster", "saveconfig");
+        assertThat(primary.data().resolve("nodes.conf"))
+                .content()
+                .contains("myself,slave " + stranger)
+                .containsPattern(stranger + " .* 7 \\w+ 0-16383");
     }
 
     @Test
