@@ -129,8 +129,8 @@ public final class Actor {
         return new Outcome(done, failures);
     }
 
-    // Restoring a Service can wait seconds for its address. A member is still retired only after that, or it would get
-    // a new one.
+    // Restoring a Service can wait seconds for its address. A member
+    // is still retired only after that, or it would get a new one.
     private static List<Action> urgentFirst(List<Action> actions) {
         return actions.stream()
                 .sorted(comparing(action -> action instanceof RestoreService || action instanceof Retire))

@@ -103,7 +103,9 @@ record Api(KubernetesClient client, ClusterId cluster) {
         update(object);
     }
 
-    /** A cluster that is being deleted orphans its objects on request. One that it got back would be deleted with it. */
+    /**
+     * A cluster that is being deleted orphans its objects on request. One that it got back would be deleted with it.
+     */
     void confirmClusterStays() {
         ValkeyCluster live = client.resources(ValkeyCluster.class)
                 .inNamespace(cluster.namespace())
@@ -136,8 +138,8 @@ record Api(KubernetesClient client, ClusterId cluster) {
         }
     }
 
-    // A deletion ignores the budget. Once the pod is ready, the budget may have let a drain take the shard's other
-    // copy.
+    // A deletion ignores the budget. Once the pod is ready, the
+    // budget may have let a drain take the shard's other copy.
     private String versionWhileUnready(Member member) {
         Pod live = livePod(member);
         if (Readiness.isPodReady(live)) {

@@ -30,7 +30,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Adds, restarts and retires members. Where that takes two writes, the first leaves a state that a later pass finishes. */
+/**
+ * Adds, restarts and retires members. Where that takes two writes, the first leaves a state that a later pass finishes.
+ */
 record MemberActions(Api api, Snapshot snapshot) {
     void add(AddMember add) throws ActionException {
         Service service = Services.member(snapshot.cluster(), add.id());
@@ -152,7 +154,9 @@ record MemberActions(Api api, Snapshot snapshot) {
         put(member, service);
     }
 
-    /** Creates a member's Service or, if there is one, gives it these notes and this selector, and keeps its address. */
+    /**
+     * Creates a member's Service or, if there is one, gives it these notes and this selector, and keeps its address.
+     */
     private void put(Member member, Service service) throws ActionException {
         if (member.address().isEmpty()) {
             api.create(service);

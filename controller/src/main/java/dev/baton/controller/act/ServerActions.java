@@ -19,8 +19,8 @@ import java.util.Optional;
 /** The commands that change a cluster's topology. An {@code OK} proves nothing: the next pass sees what happened. */
 record ServerActions(Api api, Observation.Seen seen) {
     void meet(Member member, Member other) throws ValkeyException {
-        // One MEET to a stranger merges two clusters. While the observed process still answers, the IP is still its
-        // own.
+        // One MEET to a stranger merges two clusters. While the
+        // observed process still answers, the IP is still its own.
         send(other, Request.of(Command.CLUSTER_MYID));
         String ip = other.pod().flatMap(MemberPod::ip).orElseThrow();
         send(

@@ -75,7 +75,10 @@ record SlotActions(Observation.Seen seen) {
         seen.connection(migrate.member()).send(new Request(Command.CLUSTER_MIGRATESLOTS, arguments));
     }
 
-    /** Returns whether the slot has changed hands. It does only once the source has no key in it, or those would be deleted. */
+    /**
+     * Returns whether the slot has changed hands. It does only
+     * once the source has no key in it, or those would be deleted.
+     */
     boolean finish(FinishSlot finish) throws ValkeyException {
         Member source = finish.member();
         Member target = finish.target();

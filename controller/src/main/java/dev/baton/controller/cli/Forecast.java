@@ -61,7 +61,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Runs the real planner in a world where every action succeeds at once and nothing else happens, and notes what it does.
+ * Runs the real planner in a world where every action succeeds
+ * at once and nothing else happens, and notes what it does.
  */
 final class Forecast {
     private static final int MOST_PASSES = 5000;

@@ -49,7 +49,9 @@ public final class StatusCommand implements Callable<Integer> {
     /** What is printed. */
     record Screen(String cluster, ValkeyClusterStatus status, List<Row> members) {}
 
-    /** One member. Its lag is unknown to someone who may not exec into pods, and its zone to one who may not read nodes. */
+    /**
+     * One member. Its lag is unknown to someone who may not exec into pods, and its zone to one who may not read nodes.
+     */
     record Row(
             int shard,
             String slots,

@@ -27,8 +27,9 @@ public record ClusterId(String namespace, String name, String uid) {
     }
 
     /**
-     * The port of the cluster bus, which has no password. A server keeps sending MEET to a lost peer's IP, and would merge
-     * with any other cluster whose pod inherited that IP and listened on the same port. Running pods depend on this value.
+     * The port of the cluster bus, which has no password. A server keeps sending MEET
+     * to a lost peer's IP, and would merge with any other cluster whose pod inherited
+     * that IP and listened on the same port. Running pods depend on this value.
      */
     public int busPort() {
         return FIRST_BUS_PORT + Integer.parseInt(Sha256.hex(toString()).substring(0, 7), 16) % BUS_PORTS;

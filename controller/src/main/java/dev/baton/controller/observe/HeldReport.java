@@ -8,7 +8,10 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Reads the report that a start script gives as a user's name: {@code _held/ADDRESS/TOKEN/EXTENT/OFFSET/ID/EPOCH/SLOTS}. */
+/**
+ * Reads the report that a start script gives as a user's name:
+ * {@code _held/ADDRESS/TOKEN/EXTENT/OFFSET/ID/EPOCH/SLOTS}.
+ */
 public final class HeldReport {
     private static final Pattern NAME = Pattern.compile(
             "_held/([^/]+)/(\\w+)/(none|partial|appended|complete)/(\\d{1,18})/(\\w+)/(\\d{1,18})/([\\d,-]*)");

@@ -33,8 +33,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Turns a snapshot into a plan. Every step sees the same snapshot, so a wait in one never blocks another. Every action
- * that a step proposes must then pass every {@link SafetyRule}; one that does not becomes a wait with the rule's reason.
+ * Turns a snapshot into a plan. Every step sees the same snapshot, so a wait in
+ * one never blocks another. Every action that a step proposes must then pass every
+ * {@link SafetyRule}; one that does not becomes a wait with the rule's reason.
  */
 public final class Planner {
 

@@ -56,7 +56,9 @@ public final class DriftDetection {
                 Secrets.system(found.cluster(), next, found.app(), found.live().volumes()));
     }
 
-    /** Orphans come first. Then the passwords: everything derives from them, so nothing else is written until they are. */
+    /**
+     * Orphans come first. Then the passwords: everything derives from them, so nothing else is written until they are.
+     */
     private static Map<Drift, HasMetadata> find(
             ClusterId cluster, LiveObjects live, Secret passwords, List<HasMetadata> others) {
         Map<Drift, HasMetadata> drifted = new LinkedHashMap<>();

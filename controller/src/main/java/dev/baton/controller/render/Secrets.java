@@ -24,8 +24,8 @@ public final class Secrets {
     private Secrets() {}
 
     /**
-     * Every password. No pod mounts it. Its copy of the default user's restores the app Secret if that is deleted. Retained
-     * volumes own it too, so that a cluster which is created again on them has the same passwords.
+     * Every password. No pod mounts it. Its copy of the default user's restores the app Secret if that is deleted.
+     * Retained volumes own it too, so that a cluster which is created again on them has the same passwords.
      */
     public static Secret system(
             ClusterId cluster, Credentials credentials, Password app, List<PersistentVolumeClaim> volumes) {

@@ -67,7 +67,9 @@ final class Leadership implements BooleanSupplier, AutoCloseable {
         return leading && System.nanoTime() - renewedNanos < Timings.LEASE_RENEWAL.toNanos();
     }
 
-    /** The elector looks at its deadline only between requests, so one that hangs would keep it leading for too long. */
+    /**
+     * The elector looks at its deadline only between requests, so one that hangs would keep it leading for too long.
+     */
     private final class TimedLock extends LeaseLock {
         // A new identity for each term, so that the end of one cannot release the lease of the next.
         TimedLock(String lease) {

@@ -12,8 +12,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
- * Serves {@code /metrics}; {@code /healthz}, which fails while any watch is broken; and {@code /livez}, which fails only
- * if the API server is not to blame for that, since a restart would not mend the API server.
+ * Serves {@code /metrics}; {@code /healthz}, which fails while any watch is broken; and {@code /livez}, which fails
+ * only if the API server is not to blame for that, since a restart would not mend the API server.
  */
 final class Probes {
     private Probes() {}

@@ -1,4 +1,6 @@
-/** The running operator. Start at {@link dev.baton.controller.runtime.ClusterReconciler}: observe, plan, act, report. */
+/**
+ * The running operator. Start at {@link dev.baton.controller.runtime.ClusterReconciler}: observe, plan, act, report.
+ */
 @NullMarked
 package dev.baton.controller.runtime;
 

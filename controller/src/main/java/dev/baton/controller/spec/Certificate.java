@@ -33,7 +33,9 @@ import org.bouncycastle.openssl.PEMParser;
 public record Certificate(String chain, String key, String authorities) {
     private static final int DNS_NAME = 2;
 
-    /** Why servers should not be given it, if they should not. One that they cannot load would keep a pod from starting. */
+    /**
+     * Why servers should not be given it, if they should not. One that they cannot load would keep a pod from starting.
+     */
     public Optional<String> problem(List<String> names, Instant now) {
         try {
             List<X509Certificate> chained = parse(chain);

@@ -28,8 +28,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The line to one pod's server. Only observation opens it, so an action reaches the very process that its pass observed,
- * or fails.
+ * The line to one pod's server. Only observation opens it, so an
+ * action reaches the very process that its pass observed, or fails.
  */
 public final class Connection implements AutoCloseable {
 
@@ -50,7 +50,9 @@ public final class Connection implements AutoCloseable {
         this.endpoint = endpoint;
     }
 
-    /** Takes up new passwords and authorities for the next dial, and says whether this is still the line to that pod. */
+    /**
+     * Takes up new passwords and authorities for the next dial, and says whether this is still the line to that pod.
+     */
     boolean follow(Endpoint latest) {
         if (!latest.ip().equals(endpoint.ip()) || latest.port() != endpoint.port()) {
             return false;
@@ -79,8 +81,8 @@ public final class Connection implements AutoCloseable {
     }
 
     /**
-     * Holds the line of {@link #asMaintainer} open before it is needed, and waits for nothing. Once clients have used up
-     * {@code maxclients}, there would be no other way to raise it.
+     * Holds the line of {@link #asMaintainer} open before it is needed, and waits for nothing. Once clients have used
+     * up {@code maxclients}, there would be no other way to raise it.
      */
     @SuppressWarnings("FutureReturnValueIgnored") // The request only keeps the server's idle timeout away.
     public void keepMaintainer() {

@@ -16,7 +16,10 @@ public final class Connections implements AutoCloseable {
 
     private final Consumer<String> onLoss;
 
-    /** {@code onLoss} is told the cluster of each connection that a server's side closes, as it does when the server dies. */
+    /**
+     * {@code onLoss} is told the cluster of each connection that
+     * a server's side closes, as it does when the server dies.
+     */
     public Connections(Consumer<String> onLoss) {
         this.onLoss = onLoss;
     }

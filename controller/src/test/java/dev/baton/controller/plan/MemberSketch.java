@@ -67,6 +67,7 @@ final class MemberSketch {
     boolean startedEmpty;
     boolean justStarted;
     boolean stillHeard;
+    boolean linkedSinceStart = true;
     boolean failing;
     boolean sidecarUnready;
     boolean cutOffTheBus;
@@ -270,7 +271,7 @@ final class MemberSketch {
                                 history,
                                 keys,
                                 follows.isPresent() ? link : Replication.Link.NONE,
-                                follows.isPresent(),
+                                follows.isPresent() && linkedSinceStart,
                                 gap),
                         new Server.Vitals("run-" + id, keys, 0, startedEmpty, takesRequests, false, dismissed),
                         new Server.Access(aclVersion, acceptsReplicas, canStopThreads, List.of()),

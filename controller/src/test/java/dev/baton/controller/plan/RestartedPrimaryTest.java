@@ -73,6 +73,14 @@ class RestartedPrimaryTest {
                         "but may lack its last second, so not over a replica that kept up",
                         lost(held(APPENDED, 0)),
                         PROMOTE),
+                acts(
+                        "a last save wins over any other disk",
+                        lost(held(COMPLETE, 90).andThen(it -> it.member(0, 1).linkedSinceStart = false)),
+                        RELEASE),
+                acts(
+                        "an older snapshot does not",
+                        lost(held(PARTIAL, 90).andThen(it -> it.member(0, 1).linkedSinceStart = false)),
+                        PROMOTE),
                 acts("no files lose", behind(held(NONE, 0)), PROMOTE),
                 acts("a last save wins over a replica that seems current", lost(held(COMPLETE, 101)), RELEASE),
                 acts(

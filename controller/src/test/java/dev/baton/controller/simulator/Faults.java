@@ -39,7 +39,7 @@ final class Faults {
                 Optional.ofNullable(pod.valkey).filter(it -> it.listening).ifPresent(this::freeze);
             case REPLICA_SLOW -> world.runningIn(pod.id.shard()).forEach(it -> it.slowUntil = world.now + duration());
             case LINK_BROKEN ->
-                world.runningIn(pod.id.shard()).forEach(it -> it.linkBrokenUntil = world.now + duration());
+                world.runningIn(pod.id.shard()).forEach(it -> ReplicationLinks.cut(it, world.now + duration()));
             case POD_DELETED -> kube.delete(pod, world.now);
             case POD_FORCE_DELETED -> forceDelete(pod);
             case POD_FAILED -> {

@@ -33,8 +33,9 @@ final class ReplicationLinks {
             replica.unlinkedAt = world.now;
         }
         if (world.now < replica.linkBrokenUntil) {
-            disconnect(replica);
-        } else if (source == null) {
+            return;
+        }
+        if (source == null) {
             connect(replica);
         } else if (source.pod.valkey != source || !canFeed(source) || !source.pod.ip.equals(replica.primaryHost)) {
             disconnect(replica);
@@ -97,6 +98,13 @@ final class ReplicationLinks {
         replica.linkedAt = world.now;
         replica.fedAt = world.now;
         replica.startedEmpty = false;
+    }
+
+    static void cut(Valkey valkey, long until) {
+        valkey.linkBrokenUntil = until;
+        if (valkey.self.replica) {
+            disconnect(valkey);
+        }
     }
 
     private static void disconnect(Valkey replica) {

@@ -39,8 +39,8 @@ public final class ServerSettings {
         // Or a replica whose disk fails would crash, and its copy in memory would be gone too.
         defaults.put("replica-ignore-disk-write-errors", "yes");
         if (revision.persistent()) {
-            // Also with no save points. Without force, a server that cannot save goes on taking writes until it is
-            // killed.
+            // Also with no save points. Without force, a server that
+            // cannot save goes on taking writes until it is killed.
             defaults.put("shutdown-on-sigterm", "save force");
         } else {
             defaults.put("save", "");

@@ -11,7 +11,9 @@ public record Replication(String history, long offset, Link link, boolean linked
     /** What a replica is known to lack, beyond the writes that are on their way. */
     public enum Gap {
         NONE,
-        /** It has been sent nothing since its full sync. A primary can take a second to begin, with the link already up. */
+        /**
+         * It has been sent nothing since its full sync. A primary can take a second to begin, with the link already up.
+         */
         NO_STREAM_YET,
         /** Its primary lived on after their link broke. */
         FELL_BEHIND,

@@ -57,8 +57,8 @@ public final class Ownership {
                                     .add(claim),
                             () -> homeless.add(claim));
         }
-        // As when a cluster is created again on its volumes: an owner that nobody can place may be on any that is still
-        // closed.
+        // As when a cluster is created again on its volumes: an owner
+        // that nobody can place may be on any that is still closed.
         Set<Integer> hiding = members.stream()
                 .filter(member -> !homeless.isEmpty() && member.mayHideData() && !member.isRetired())
                 .map(member -> member.id().shard())
@@ -122,8 +122,8 @@ public final class Ownership {
                         members, member -> member.serverIs(up -> up.self().isReplicaOf(claim.id()))));
     }
 
-    // Where its slots were last seen. Failing that, a shard that may hold an owner, and then the one that they began
-    // in.
+    // Where its slots were last seen. Failing that, a shard that
+    // may hold an owner, and then the one that they began in.
     private static int likeliest(
             ClusterNode claim, Map<Integer, Shard.LastSeen> lastSeen, int count, Predicate<Integer> mayHoldAnOwner) {
         return IntStream.range(0, count)

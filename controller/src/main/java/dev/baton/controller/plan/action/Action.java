@@ -19,7 +19,10 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 
-/** One change to Kubernetes or Valkey. Each is safe to repeat, and to abandon half-way. {@link Effects} says what each puts at risk. */
+/**
+ * One change to Kubernetes or Valkey. Each is safe to repeat, and
+ * to abandon half-way. {@link Effects} says what each puts at risk.
+ */
 public sealed interface Action extends Proposal {
 
     /** What it does, in words for status and the log. */

@@ -84,7 +84,6 @@ public final class Effects {
                         ? NONE
                         : List.of(new ChoosesCopy(it.member()), new ClaimsSlots(it.member()));
             case Release it -> it.successor().isPresent() ? NONE : List.of(new ResumesPrimary(it.member()));
-
             case Migrate it -> List.of(new MovesSlots(it.member(), it.target(), it.slots()));
             case RaiseEpoch it -> List.of(new RaisesEpoch(it.member()));
             case Forget it -> List.of(new ForgetsNode(it.node()));

@@ -14,8 +14,11 @@ import dev.baton.controller.model.topology.Shard;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Compares the copies of a shard that has no primary, in memory and in files. Nothing else does, in a pod or out of it. */
+/**
+ * Compares the copies of a shard that has no primary, in memory and in files. Nothing else does, in a pod or out of it.
+ */
 public final class BestCopy {
     private static final Comparator<Server.Up> BY_COPY = comparing(Server.Up::hasLiveCopy)
             .thenComparing(up -> !up.hasDiverged())
@@ -61,13 +64,22 @@ public final class BestCopy {
                 .orElse(best);
     }
 
-    /** Whether a replica followed its primary to the end. It then lacks at most what was on its way, and no file is waited for. */
+    /**
+     * Whether a replica followed its primary to the end. It then
+     * lacks at most what was on its way, and no file is waited for.
+     */
     public static boolean isCurrent(Snapshot snapshot, Member replica) {
         Shard shard = snapshot.shardOf(replica);
         return replica.serverIs(up -> up.hasLiveCopy() && !up.hasDiverged() && !up.hasGap(Replication.Gap.FELL_BEHIND))
-                && shard.ownersMember()
-                        .filter(owner -> mayHaveSavedMore(snapshot, shard, owner))
-                        .isEmpty();
+                && possibleOwners(shard).noneMatch(owner -> mayHaveSavedMore(snapshot, shard, owner));
+    }
+
+    // A member that has lost both its pod and its Service can no longer be told by its address.
+    private static Stream<Member> possibleOwners(Shard shard) {
+        return shard.ownersMember()
+                .map(Stream::of)
+                .orElseGet(() ->
+                        shard.members().stream().filter(member -> shard.owner().isPresent() && !member.isUp()));
     }
 
     // A primary that was told to stop and did not hand over had no synced replica, and saved. Its next pod is waited
@@ -83,7 +95,9 @@ public final class BestCopy {
                         || !snapshot.isFailing(shard.owner().orElseThrow().id()));
     }
 
-    /** Whether the files of a restarted primary hold more than a running member. In a tie, one that need not load wins. */
+    /**
+     * Whether the files of a restarted primary hold more than a running member. In a tie, one that need not load wins.
+     */
     public static boolean isInFiles(Snapshot snapshot, HeldServer files, Member rival) {
         Server.Up running = rival.up().orElseThrow();
         if (!hasCopy(running)) {
@@ -91,6 +105,10 @@ public final class BestCopy {
         }
         if (files.extent() == HeldServer.Extent.NONE || isCurrent(snapshot, rival)) {
             return false;
+        }
+        // A former primary's offset counts writes that were lost when this one took over.
+        if (files.extent() == HeldServer.Extent.COMPLETE && !running.hasLiveCopy()) {
+            return true;
         }
         boolean live = running.hasLiveCopy() && !running.hasDiverged();
         if (files.offset() > 0) {
@@ -114,8 +132,8 @@ public final class BestCopy {
         return isRecorded(snapshot, member)
                 && member.serverIs(up -> up.self().ownsSlots()
                         && up.vitals().keys() > 0
-                        // If another was seen as primary since, or the owner is its own replica, it has missed an
-                        // election.
+                        // If another was seen as primary since, or the owner
+                        // is its own replica, it has missed an election.
                         && shard.lastSeen()
                                 .runId()
                                 .equals(Optional.of(up.vitals().runId()))

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The live settings that each server should have: its revision's stored ones, over the defaults for its pod's limits, under any {@link Overrides}. */
+/**
+ * The live settings that each server should have: its revision's stored ones, over the defaults for its pod's limits,
+ * under any {@link Overrides}.
+ */
 public final class DueSettings {
     private final Snapshot snapshot;
     private final Overrides overrides;

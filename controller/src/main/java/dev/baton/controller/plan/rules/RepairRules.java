@@ -92,13 +92,23 @@ final class RepairRules {
 
     // A replica claims all that it believes its primary had. The shard that has those slots now would drop their keys.
     private static boolean wouldTakeSlotsBack(Snapshot snapshot, Member heir) {
-        Slots believed = heir.up()
+        return heir.up()
                 .flatMap(up -> up.self().follows().flatMap(up::peer))
-                .map(ClusterNode::slots)
-                .orElse(Slots.NONE);
-        return snapshot.shards().stream()
-                .anyMatch(other -> other.index() != heir.id().shard()
-                        && !believed.within(other.slots()).isEmpty());
+                .filter(believed -> snapshot.shards().stream()
+                        .filter(other -> other.index() != heir.id().shard())
+                        .anyMatch(other -> !believed.slots()
+                                .within(other.slots().plus(heldSince(believed.epoch(), other)))
+                                .isEmpty()))
+                .isPresent();
+    }
+
+    // With all their peers down, only the reports of restarted primaries tell of these.
+    private static Slots heldSince(long epoch, Shard shard) {
+        return Slots.union(shard.all().stream()
+                .flatMap(member -> member.held().stream())
+                .map(HeldServer::self)
+                .filter(claim -> claim.epoch() > epoch)
+                .map(ClusterNode::slots));
     }
 
     static Optional<Wait> noSecondBootstrap(ClaimsSlots effect, Pass pass) {

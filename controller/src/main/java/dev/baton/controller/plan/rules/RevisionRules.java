@@ -59,15 +59,12 @@ final class RevisionRules {
 
     static Optional<Wait> onePlacementAtATime(StartsRevision start, Pass pass) {
         Snapshot snapshot = pass.snapshot();
-        Optional<MemberPod> running =
-                start.replaced().filter(not(Member::isDown)).flatMap(Member::pod);
-        if (running.isEmpty()) {
+        if (start.replaced().filter(not(Member::isDown)).isEmpty()) {
             return Optional.empty();
         }
-        boolean fits = snapshot.revisions()
-                .find(running.get().revision())
-                .filter(snapshot.desired().revision()::fitsInPlaceOf)
-                .isPresent();
+        // Not only this pod's: a smaller one's successor could take the room that it leaves.
+        boolean fits = snapshot.revisions().stored().values().stream()
+                .allMatch(snapshot.desired().revision()::fitsInPlaceOf);
         Stream<Member> unplaced = snapshot.members()
                 .filter(member -> member.pendingStart().isPresent() && Canary.isOnTarget(snapshot, member))
                 .filter(member -> fits

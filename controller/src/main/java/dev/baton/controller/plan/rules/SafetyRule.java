@@ -18,8 +18,8 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 
 /**
- * Every rule that can hold an action back, with the kinds of {@link Effect} that it judges. The first to object is the one that status
- * shows. The simulator switches each off in turn, and must then find harm.
+ * Every rule that can hold an action back, with the kinds of {@link Effect} that it judges. The first to object is the
+ * one that status shows. The simulator switches each off in turn, and must then find harm.
  */
 public enum SafetyRule {
     /** A pod that owns slots is never taken down. It hands over first. */

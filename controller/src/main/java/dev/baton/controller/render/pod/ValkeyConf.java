@@ -33,7 +33,9 @@ public final class ValkeyConf {
                 .collect(joining());
     }
 
-    /** What {@code CONFIG SET} must be given for these settings, on a server where those names may have been changed. */
+    /**
+     * What {@code CONFIG SET} must be given for these settings, on a server where those names may have been changed.
+     */
     public static Map<String, String> toApply(Revision revision, Settings settings, List<String> changedBefore) {
         Map<String, String> values = new TreeMap<>(LiveSettings.defaults());
         revision.ioThreads().ifPresent(threads -> values.put("io-threads", threads));

@@ -25,8 +25,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * New live settings go to one server first, a replica if there is one. They are stored with the revision once that server
- * has taken them, still answers, and has written any append-only file. Only what is stored reaches other servers.
+ * New live settings go to one server first, a replica if there is one. They are
+ * stored with the revision once that server has taken them, still answers, and
+ * has written any append-only file. Only what is stored reaches other servers.
  */
 final class SettingsTrial {
 

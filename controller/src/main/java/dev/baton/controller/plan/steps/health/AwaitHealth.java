@@ -23,7 +23,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Proposes nothing: it names whatever is not yet healthy, so that a plan with no waits means a cluster that is Ready. */
+/**
+ * Proposes nothing: it names whatever is not yet healthy, so that a plan with no waits means a cluster that is Ready.
+ */
 public final class AwaitHealth implements Step {
 
     @Override
@@ -102,8 +104,8 @@ public final class AwaitHealth implements Step {
                 : Optional.empty();
     }
 
-    // With no server up that could inherit, no repair is proposed for a rule to hold back, so no rule says what is at
-    // stake.
+    // With no server up that could inherit, no repair is proposed
+    // for a rule to hold back, so no rule says what is at stake.
     private static Optional<Wait> onlyCopyOutOfReach(Snapshot snapshot, Member member) {
         Shard shard = snapshot.shardOf(member);
         if (!member.mayHideData()

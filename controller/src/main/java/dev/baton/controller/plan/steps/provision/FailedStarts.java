@@ -20,8 +20,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Mends what no restart of a container can. A server that exits as it starts may have been given stored settings that its
- * version does not take, or its files may be damaged. One that runs may have started from files that lack writes.
+ * Mends what no restart of a container can. A server that exits as it starts may have been given stored settings that
+ * its version does not take, or its files may be damaged. One that runs may have started from files that lack writes.
  */
 public final class FailedStarts implements Step {
     @Override
@@ -52,8 +52,8 @@ public final class FailedStarts implements Step {
         return setAside(member).filter(request -> snapshot.shardOf(member).hasSteadyPrimary());
     }
 
-    // A revision inherits its first settings. If they keep all its servers from starting, none can try the corrected
-    // ones.
+    // A revision inherits its first settings. If they keep all
+    // its servers from starting, none can try the corrected ones.
     private static Optional<StoreSettings> correction(Snapshot snapshot, List<Member> crashing) {
         String target = snapshot.revisions().target();
         Settings stored = snapshot.revisions().settingsOf(target);

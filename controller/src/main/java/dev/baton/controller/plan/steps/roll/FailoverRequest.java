@@ -19,7 +19,9 @@ public final class FailoverRequest {
         return pod + "@" + primaryRunId;
     }
 
-    /** Whether there are requests, and none names a shard's primary or, while none answers, the one that it last had. */
+    /**
+     * Whether there are requests, and none names a shard's primary or, while none answers, the one that it last had.
+     */
     static boolean isSpent(Snapshot snapshot) {
         return !snapshot.requests().failovers().isEmpty()
                 && snapshot.shards().stream()

@@ -28,8 +28,9 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Moves the primary role off a pod that has to go, cannot save, or is in a crowded place, and follows the former primary until clients have left it. This
- * picks the best replica; {@code HandOverRules} decide whether it is good enough yet.
+ * Moves the primary role off a pod that has to go, cannot save, or is in a crowded
+ * place, and follows the former primary until clients have left it. This picks the
+ * best replica; {@code HandOverRules} decide whether it is good enough yet.
  */
 public final class HandOvers implements Step {
 

@@ -87,6 +87,9 @@ public final class RestorePrimaries implements Step {
         } else if (server.isReplica()) {
             boolean canBeElected = shard.owner()
                             .filter(owner -> server.self().isReplicaOf(owner.id()))
+                            // It stands for election only if it knows that its primary had slots.
+                            .flatMap(owner -> server.peer(owner.id()))
+                            .filter(ClusterNode::ownsSlots)
                             .isPresent()
                     && Election.isWinnable(snapshot, server);
             proposals.add(new Promote(heir.get(), canBeElected ? Promote.Mode.FORCE : Promote.Mode.TAKEOVER));
