@@ -12,7 +12,7 @@ import java.util.Map;
 /** What a pass has found. */
 public sealed interface Observation {
     /** The spec is invalid and has never been valid, so there is nothing to look after. */
-    public record NothingAccepted(String specError) implements Observation {}
+    record NothingAccepted(String specError) implements Observation {}
 
     /**
      * A snapshot for the planner, with what acting on it takes.
@@ -20,8 +20,7 @@ public sealed interface Observation {
      * @param resourceVersion that of the {@code ValkeyCluster} as it was read
      * @param connections the lines over which the servers were observed, by pod uid
      */
-    public record Seen(
-            Snapshot snapshot, String resourceVersion, Rendering rendering, Map<String, Connection> connections)
+    record Seen(Snapshot snapshot, String resourceVersion, Rendering rendering, Map<String, Connection> connections)
             implements Observation {
         public Connection connection(Member member) {
             return requireNonNull(connections.get(member.pod().orElseThrow().uid()));

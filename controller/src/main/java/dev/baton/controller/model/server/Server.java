@@ -8,10 +8,10 @@ import java.util.Optional;
 public sealed interface Server {
 
     /** Kubernetes shows that no process runs. */
-    public record Down() implements Server {}
+    record Down() implements Server {}
 
     /** A process may run, but did not answer. It is unknown: never empty, and never gone. */
-    public record Silent(Silence kind, String detail, Optional<HeldServer> report) implements Server {
+    record Silent(Silence kind, String detail, Optional<HeldServer> report) implements Server {
         public Silent(Silence kind, String detail) {
             this(kind, detail, Optional.empty());
         }
@@ -22,7 +22,7 @@ public sealed interface Server {
     }
 
     /** Why a server gave no usable answer. */
-    public enum Silence {
+    enum Silence {
         NO_ANSWER,
         /** Nothing listens yet, as while the start script holds the server back. */
         NOT_LISTENING,
@@ -38,7 +38,7 @@ public sealed interface Server {
      *
      * @param peers its beliefs about every node, itself included, by id
      */
-    public record Up(
+    record Up(
             ClusterNode self,
             Map<String, ClusterNode> peers,
             Replication replication,
@@ -84,7 +84,7 @@ public sealed interface Server {
      * @param handingOver it has paused writes for a failover
      * @param dismissed it is a replica whose stop script has nothing left to do but leave its Service
      */
-    public record Vitals(
+    record Vitals(
             String runId,
             long keys,
             long redirects,
@@ -102,7 +102,7 @@ public sealed interface Server {
      * @param fullSyncs how many full syncs it has begun as a primary
      * @param bufferOverruns how many clients, replicas included, it has dropped for too large an output buffer
      */
-    public record Usage(
+    record Usage(
             int majorVersion,
             long usedBytes,
             long dataBytes,
@@ -117,7 +117,7 @@ public sealed interface Server {
     }
 
     /** How a server's writing to disk goes. */
-    public enum Disk {
+    enum Disk {
         FINE,
         REWRITING_APPEND_ONLY_FILE,
         APPEND_ONLY_FILE_FAILED,
@@ -131,5 +131,5 @@ public sealed interface Server {
      * @param canStopThreads its pod has found the library without which stopping a thread crashes it
      * @param refusals commands that it has just refused to system users
      */
-    public record Access(String aclVersion, boolean acceptsReplicas, boolean canStopThreads, List<String> refusals) {}
+    record Access(String aclVersion, boolean acceptsReplicas, boolean canStopThreads, List<String> refusals) {}
 }

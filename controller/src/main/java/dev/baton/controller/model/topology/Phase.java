@@ -12,13 +12,13 @@ public sealed interface Phase {
     record Starting(String detail) implements Phase {}
 
     /** Its server may run, but gave no usable answer. */
-    public record Silent(String detail) implements Phase {}
+    record Silent(String detail) implements Phase {}
 
     /** Its server answers, but does not receive the stream of its shard's leader. */
-    public record Joining(String detail) implements Phase {}
+    record Joining(String detail) implements Phase {}
 
     /** A replica that receives the stream, but has not reached an offset that was read from the leader before it. */
-    public record CatchingUp() implements Phase {}
+    record CatchingUp() implements Phase {}
 
     /** A replica that has all that its leader had a moment ago. */
     record Synced() implements Phase {}

@@ -27,9 +27,7 @@ public final class BestCopy {
                     && up.vitals().startedEmpty()
                     && up.vitals().keys() > 0)
             .thenComparing(up -> up.vitals().keys() > 0)
-            .thenComparingLong(up -> up.hasLiveCopy() || up.vitals().keys() > 0
-                    ? up.replication().offset()
-                    : 0L);
+            .thenComparingLong(up -> hasCopy(up) ? up.replication().offset() : 0L);
 
     private BestCopy() {}
 

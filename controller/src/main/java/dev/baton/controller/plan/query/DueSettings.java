@@ -33,11 +33,17 @@ public final class DueSettings {
 
     /** What it takes for a running server to have them. */
     public List<Proposal> proposalsFor(Member member) {
-        return Inputs.of(snapshot, member, overrides.lasting(member))
+        return lacking(member).map(due -> give(snapshot, member, due)).orElse(List.of());
+    }
+
+    private Optional<Due> lacking(Member member) {
+        return inputsOf(member)
                 .map(inputs -> known.computeIfAbsent(inputs, it -> it.due(snapshot)))
-                .filter(due -> !due.areOn(member))
-                .map(due -> give(snapshot, member, due))
-                .orElse(List.of());
+                .filter(due -> !due.areOn(member));
+    }
+
+    private Optional<Inputs> inputsOf(Member member) {
+        return Inputs.of(snapshot, member, overrides.lasting(member));
     }
 
     /** What a server's settings follow from, besides those that are given. */
@@ -79,20 +85,16 @@ public final class DueSettings {
     }
 
     /** Whether a server is about to be given other settings, or lacks an override that it needs. */
-    public static boolean isDue(Snapshot snapshot, Member member) {
-        Settings overrides = new Overrides(snapshot).lasting(member);
-        return Inputs.of(snapshot, member, overrides)
-                .map(inputs -> inputs.due(snapshot))
-                .filter(due -> !due.areOn(member))
+    public boolean isDue(Member member) {
+        return lacking(member)
                 .filter(due -> !give(snapshot, member, due).stream().allMatch(Proposal::needsPerson)
-                        || (!overrides.values().isEmpty() && !has(member, due.withPresentMaxmemory(member))))
+                        || (!overrides.lasting(member).values().isEmpty()
+                                && !has(member, due.withPresentMaxmemory(member))))
                 .isPresent();
     }
 
-    public static Settings settingsFor(Snapshot snapshot, Member member, Settings given) {
-        return Inputs.of(snapshot, member, new Overrides(snapshot).lasting(member))
-                .orElseThrow()
-                .with(snapshot, given);
+    public Settings settingsFor(Member member, Settings given) {
+        return inputsOf(member).orElseThrow().with(snapshot, given);
     }
 
     public static boolean has(Member member, Settings settings) {

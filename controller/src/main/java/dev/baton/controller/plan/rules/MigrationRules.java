@@ -29,7 +29,7 @@ final class MigrationRules {
                 .findFirst()
                 // Its maxmemory must be in force, and its I/O threads stopped.
                 .or(() -> Stream.of(source, target)
-                        .filter(end -> DueSettings.isDue(snapshot, end))
+                        .filter(new DueSettings(snapshot)::isDue)
                         .findFirst()
                         .map(end -> end + " has yet to get its settings"))
                 .or(() -> knows(source, target) && knows(target, source)

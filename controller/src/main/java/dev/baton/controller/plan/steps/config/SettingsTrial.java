@@ -169,7 +169,7 @@ final class SettingsTrial {
     }
 
     private static Settings toTry(Snapshot snapshot, Member member) {
-        return DueSettings.settingsFor(snapshot, member, snapshot.desired().settings());
+        return new DueSettings(snapshot).settingsFor(member, snapshot.desired().settings());
     }
 
     private static Settings stored(Snapshot snapshot) {

@@ -39,11 +39,12 @@ public final class Routes implements Step {
 
     private static Optional<Action> routeOrWithdraw(Snapshot snapshot, Member member) {
         boolean routed = member.podIs(pod -> pod.record().routed());
+        // It is put back as it is released, in case the operator is gone when it starts.
+        if (HeldStarts.isReleased(member)) {
+            return routed ? Optional.empty() : Optional.of(new Route(member));
+        }
         if (!member.isUp()) {
-            // It is put back as it is released, in case the operator is gone when it starts.
-            return HeldStarts.isReleased(member)
-                    ? Optional.<Action>of(new Route(member)).filter(route -> !routed)
-                    : member.held().filter(report -> routed).map(report -> new Withdraw(member));
+            return routed && member.held().isPresent() ? Optional.of(new Withdraw(member)) : Optional.empty();
         }
         if (member.isStopping() && !isStillNeeded(member.up().orElseThrow())) {
             return routed ? Optional.of(new Withdraw(member)) : Optional.empty();
