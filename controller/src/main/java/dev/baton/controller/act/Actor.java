@@ -4,68 +4,15 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.acl.UserLine;
-import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.desired.Settings;
-import dev.baton.controller.model.member.AppliedSettings;
-import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberRecord;
-import dev.baton.controller.model.member.SyncBaseline;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.observe.Observation;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.AddMember;
-import dev.baton.controller.plan.action.Action.Apply;
-import dev.baton.controller.plan.action.Action.ApplyReclaimPolicy;
-import dev.baton.controller.plan.action.Action.ApplySettings;
-import dev.baton.controller.plan.action.Action.AskForReport;
-import dev.baton.controller.plan.action.Action.AssignSlots;
-import dev.baton.controller.plan.action.Action.Chore;
-import dev.baton.controller.plan.action.Action.ClearPendingStart;
-import dev.baton.controller.plan.action.Action.ClearRequest;
-import dev.baton.controller.plan.action.Action.ClearSetAside;
-import dev.baton.controller.plan.action.Action.ClearStartSignal;
-import dev.baton.controller.plan.action.Action.CloseSlot;
-import dev.baton.controller.plan.action.Action.CreatePod;
-import dev.baton.controller.plan.action.Action.CreateVolume;
-import dev.baton.controller.plan.action.Action.DeletePod;
-import dev.baton.controller.plan.action.Action.DeleteRevision;
-import dev.baton.controller.plan.action.Action.DeleteService;
-import dev.baton.controller.plan.action.Action.DeleteVolume;
-import dev.baton.controller.plan.action.Action.DeliverAcl;
-import dev.baton.controller.plan.action.Action.FinishSlot;
-import dev.baton.controller.plan.action.Action.Forget;
-import dev.baton.controller.plan.action.Action.GrowVolume;
-import dev.baton.controller.plan.action.Action.HandOver;
-import dev.baton.controller.plan.action.Action.Keep;
-import dev.baton.controller.plan.action.Action.Lead;
-import dev.baton.controller.plan.action.Action.MeasureSlots;
-import dev.baton.controller.plan.action.Action.Meet;
-import dev.baton.controller.plan.action.Action.Migrate;
-import dev.baton.controller.plan.action.Action.Promote;
-import dev.baton.controller.plan.action.Action.Prove;
-import dev.baton.controller.plan.action.Action.RaiseEpoch;
-import dev.baton.controller.plan.action.Action.RecordListed;
-import dev.baton.controller.plan.action.Action.RecordLoss;
-import dev.baton.controller.plan.action.Action.RecordRedirects;
-import dev.baton.controller.plan.action.Action.RecordSettings;
-import dev.baton.controller.plan.action.Action.RecordSyncs;
-import dev.baton.controller.plan.action.Action.Relabel;
-import dev.baton.controller.plan.action.Action.Release;
-import dev.baton.controller.plan.action.Action.Replicate;
-import dev.baton.controller.plan.action.Action.Restart;
-import dev.baton.controller.plan.action.Action.RestoreService;
-import dev.baton.controller.plan.action.Action.Retire;
-import dev.baton.controller.plan.action.Action.RotatePasswords;
-import dev.baton.controller.plan.action.Action.Route;
-import dev.baton.controller.plan.action.Action.SetFilesAside;
-import dev.baton.controller.plan.action.Action.StoreSettings;
-import dev.baton.controller.plan.action.Action.TrySettings;
-import dev.baton.controller.plan.action.Action.TryUsers;
-import dev.baton.controller.plan.action.Action.Withdraw;
 import dev.baton.controller.plan.action.Effect;
 import dev.baton.controller.plan.action.Effect.EndsPod;
 import dev.baton.controller.plan.action.Effects;
@@ -78,7 +25,6 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -133,7 +79,7 @@ public final class Actor {
     // is still retired only after that, or it would get a new one.
     private static List<Action> urgentFirst(List<Action> actions) {
         return actions.stream()
-                .sorted(comparing(action -> action instanceof RestoreService || action instanceof Retire))
+                .sorted(comparing(action -> action instanceof Action.RestoreService || action instanceof Action.Retire))
                 .toList();
     }
 
@@ -145,74 +91,51 @@ public final class Actor {
             }
         }
         switch (action) {
-            case Apply(Drift drift) ->
+            case Action.Apply(Drift drift) ->
                 correct(drift, requireNonNull(seen.rendering().drifted().get(drift)));
-            case GrowVolume(Member member) -> members.growVolume(member);
-            case Relabel(Member member) -> members.relabel(member);
-            case TrySettings trial -> settings.trySettings(trial);
-            case StoreSettings store -> settings.store(store);
-            case MeasureSlots measure ->
-                api.noteOnPod(measure.member(), Annotation.SLOT_SIZES, Annotation.write(slots.measure(measure)));
-            case SetFilesAside aside -> members.setFilesAside(aside.member());
-            case ClearSetAside(Member member) ->
-                api.annotate(new PersistentVolumeClaim(), member.id().name(), Annotation.SET_ASIDE.key(), null);
-            case ApplySettings(Member member, Settings accepted) -> settings.apply(member, accepted);
-            case RecordSettings(Member member, AppliedSettings note) ->
-                api.noteOnPod(member, Annotation.SETTINGS, Annotation.write(note));
-            case TryUsers(Member member, List<UserLine> users) -> settings.tryUsers(member, users);
-            case RotatePasswords rotate ->
+            case Action.GrowVolume(Member member) -> members.growVolume(member);
+            case Action.Relabel(Member member) -> members.relabel(member);
+            case Action.TrySettings trial -> settings.trySettings(trial);
+            case Action.StoreSettings store -> settings.store(store);
+            case Action.MeasureSlots it -> api.annotate(it.member(), Annotation.SLOT_SIZES.to(slots.measure(it)));
+            case Action.SetFilesAside aside -> members.setFilesAside(aside.member());
+            case Action.ApplySettings(Member member, Settings accepted) -> settings.apply(member, accepted);
+            case Action.TryUsers(Member member, List<UserLine> users) -> settings.tryUsers(member, users);
+            case Action.RotatePasswords rotate ->
                 api.update(seen.rendering().rotatedPasswords().get());
-            case Lead(Member member) -> api.noteOnPod(member, Annotation.LEADS, "yes");
-            case Route(Member member) -> members.route(member);
-            case Withdraw(Member member) -> members.withdraw(member);
-            case RecordListed(Member member, Instant at) -> api.noteOnPod(member, Annotation.LISTED_AT, at.toString());
-            case Migrate migrate -> slots.migrate(migrate);
-            case FinishSlot finish -> slots.finish(finish);
-            case CloseSlot(Member member, int slot) -> slots.setSlot(member, slot, "STABLE");
-            case RecordSyncs(Member member, SyncBaseline baseline) ->
-                api.noteOnPod(member, Annotation.SYNC_BASELINE, Annotation.write(baseline));
-            case AddMember add -> members.add(add);
-            case RestoreService(Member member) -> members.restoreService(member);
-            case CreateVolume(Member member) -> members.createVolume(member);
-            case CreatePod create -> members.createPod(create);
-            case ApplyReclaimPolicy(Member member) -> members.applyReclaimPolicy(member);
-            case DeliverAcl(Member member) ->
-                api.noteOnPod(member, Annotation.ACL_VERSION, seen.snapshot().aclVersion());
-            case Restart restart -> members.restart(restart.member(), restart.revision());
-            case Retire retire -> members.retire(retire.member());
-            case DeletePod delete -> api.removePod(delete.member());
-            case Meet(Member member, Member other) -> servers.meet(member, other);
-            case Replicate(Member member, Member primary) -> servers.replicate(member, primary);
-            case Forget(Member member, ClusterNode node) -> servers.forget(member, node);
-            case RaiseEpoch(Member member) -> servers.raiseEpoch(member);
-            case AssignSlots assign -> servers.assignSlots(assign);
-            case HandOver handOver -> servers.handOver(handOver);
-            case Promote promote -> servers.promote(promote);
-            case AskForReport(Member member) -> api.noteOnPod(member, Annotation.START_SIGNAL, MemberRecord.REPORT);
-            case Release release ->
-                api.noteOnPod(
-                        release.member(),
-                        Annotation.START_SIGNAL,
-                        Annotation.writeRelease(release.token(), release.successor()));
-            case ClearStartSignal(Member member) -> api.noteOnPod(member, Annotation.START_SIGNAL, null);
-            case RecordRedirects(Member member, HandOverRecord record) -> api.noteOnPod(member, record);
-            case Prove(String revision, long proof) ->
-                api.annotate(
-                        new ConfigMap(),
-                        cluster.revisionConfigMap(revision),
-                        Annotation.PROOF.key(),
-                        String.valueOf(proof));
-            case ClearPendingStart(Member member) ->
-                api.annotate(new Service(), member.id().name(), Annotation.PENDING_START.key(), null);
-            case Keep(Member member) ->
-                api.annotate(new Service(), member.id().name(), Annotation.TEMPORARY.key(), null);
-            case DeleteVolume(Member member) ->
+            case Action.Route(Member member) -> members.route(member);
+            case Action.Withdraw(Member member) -> members.withdraw(member);
+            case Action.Migrate migrate -> slots.migrate(migrate);
+            case Action.FinishSlot finish -> slots.finish(finish);
+            case Action.CloseSlot(Member member, int slot) -> slots.setSlot(member, slot, "STABLE");
+            case Action.AddMember add -> members.add(add);
+            case Action.RestoreService(Member member) -> members.restoreService(member);
+            case Action.CreateVolume(Member member) -> members.createVolume(member);
+            case Action.CreatePod create -> members.createPod(create);
+            case Action.ApplyReclaimPolicy(Member member) -> members.applyReclaimPolicy(member);
+            case Action.Restart restart -> members.restart(restart.member(), restart.revision());
+            case Action.Retire retire -> members.retire(retire.member());
+            case Action.DeletePod delete -> api.removePod(delete.member());
+            case Action.Meet(Member member, Member other) -> servers.meet(member, other);
+            case Action.Replicate(Member member, Member primary) -> servers.replicate(member, primary);
+            case Action.Forget(Member member, ClusterNode node) -> servers.forget(member, node);
+            case Action.RaiseEpoch(Member member) -> servers.raiseEpoch(member);
+            case Action.AssignSlots assign -> servers.assignSlots(assign);
+            case Action.HandOver handOver -> servers.handOver(handOver);
+            case Action.Promote promote -> servers.promote(promote);
+            case Action.Release it -> api.annotate(it.member(), Annotation.START_SIGNAL.to(it.signal()));
+            case Action.Annotate it -> api.annotate(it.member(), it.change());
+            case Action.Prove it ->
+                api.annotate(cluster.revisionConfigMap(it.revision()), Annotation.PROOF.to(it.proof()));
+            case Action.DeleteVolume(Member member) ->
                 api.delete(PersistentVolumeClaim.class, member.id().name());
-            case DeleteService(Member member) ->
+            case Action.DeleteService(Member member) ->
                 api.delete(Service.class, member.id().name());
-            case DeleteRevision(String revision) -> api.delete(ConfigMap.class, cluster.revisionConfigMap(revision));
-            case ClearRequest clear -> api.clearRequest(clear.annotation(), clear.inUse(), seen.resourceVersion());
-            case RecordLoss loss -> {
+            case Action.DeleteRevision(String revision) ->
+                api.delete(ConfigMap.class, cluster.revisionConfigMap(revision));
+            case Action.ClearRequest clear ->
+                api.clearRequest(clear.annotation(), clear.inUse(), seen.resourceVersion());
+            case Action.RecordLoss loss -> {
                 // Status records it.
             }
         }
@@ -233,7 +156,7 @@ public final class Actor {
                 .filter(member -> e.kind() == Server.Silence.COMMAND_REFUSED
                         && member.podIs(pod -> pod.uid().equals(e.pod())))
                 .findFirst()
-                .map(refuser -> Wait.refused(refuser.id(), e.reply()))
+                .map(refuser -> Wait.refused(refuser, e.reply()))
                 .orElseGet(() -> failure(action, e.reply()));
     }
 
@@ -242,7 +165,7 @@ public final class Actor {
     }
 
     private void log(Action action) {
-        boolean routine = action instanceof Meet || action instanceof Forget || action instanceof Chore;
+        boolean routine = action instanceof Action.Meet || action instanceof Action.Forget || action.isChore();
         LOG.atLevel(routine ? Level.DEBUG : Level.INFO)
                 .log("{}: {}", seen.snapshot().cluster(), action.describe());
     }

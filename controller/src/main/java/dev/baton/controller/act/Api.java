@@ -3,21 +3,24 @@ package dev.baton.controller.act;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.api.ValkeyCluster;
-import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.render.pod.Pods;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.DeleteOptions;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Preconditions;
+import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -25,6 +28,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.net.HttpURLConnection;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +51,8 @@ record Api(KubernetesClient client, ClusterId cluster) {
                             Reason.NAME_TAKEN,
                             describe(object)
                                     + " exists and is not this cluster's, so Baton leaves it alone. Give the cluster another name or, if it is meant for this one, give it no owner and the labels "
-                                    + Annotation.writeNames(object.getMetadata().getLabels().entrySet().stream()
+                                    + Annotation.list(object.getMetadata().getLabels().entrySet().stream()
                                             .filter(label -> !label.getKey().endsWith("/instance"))
-                                            .map(Object::toString)
                                             .toList()));
                 }
             }
@@ -168,41 +171,38 @@ record Api(KubernetesClient client, ClusterId cluster) {
                 .build();
     }
 
-    void noteOnPod(Member member, Annotation note, @Nullable String value) {
-        patchPod(member, annotation(note.key(), value));
-    }
-
-    void noteOnPod(Member member, HandOverRecord record) {
-        ObjectNode patch = annotation(Annotation.HAND_OVER.key(), Annotation.write(record));
-        patch.withObject("/metadata/annotations")
-                .put(
-                        Annotation.QUIET_SINCE.key(),
-                        record.redirects()
-                                .map(it -> it.count() + " " + it.at().getEpochSecond())
-                                .orElse(null));
-        patchPod(member, patch);
-    }
-
-    void labelPod(Member member, String key, String value) {
-        ObjectNode patch = JsonNodeFactory.instance.objectNode();
-        patch.withObject("/metadata/labels").put(key, value);
-        patchPod(member, patch);
-    }
-
     void patchPod(Member member, ObjectNode patch) {
         // A uid cannot be changed, so this fails on any other pod of that name.
         patch.withObject("/metadata").put("uid", member.pod().orElseThrow().uid());
         merge(new Pod(), member.id().name(), patch);
     }
 
-    /** Sets an annotation or, with no value, removes it. */
-    void annotate(HasMetadata kind, String name, String key, @Nullable String value) {
-        merge(kind, name, annotation(key, value));
+    void annotate(Member member, Annotation.Change change) {
+        ObjectNode patch = patch(change);
+        // The stop script is shown the count in a form that it can read.
+        if (change.value().orElse(null) instanceof HandOverRecord record) {
+            Optional<String> count =
+                    record.redirects().map(it -> it.count() + " " + it.at().getEpochSecond());
+            patch = patch(change, new Annotation.Change(Annotation.QUIET_SINCE, count));
+        }
+        switch (change.annotation().on()) {
+            case POD -> patchPod(member, patch);
+            case SERVICE -> merge(new Service(), member.id().name(), patch);
+            case VOLUME -> merge(new PersistentVolumeClaim(), member.id().name(), patch);
+            case CONFIG_MAP -> throw new IllegalArgumentException("a member has no ConfigMap");
+        }
     }
 
-    static ObjectNode annotation(String key, @Nullable String value) {
+    void annotate(String configMap, Annotation.Change change) {
+        merge(new ConfigMap(), configMap, patch(change));
+    }
+
+    static ObjectNode patch(Annotation.Change... changes) {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
-        patch.withObject("/metadata/annotations").put(key, value);
+        for (Annotation.Change change : changes) {
+            patch.withObject("/metadata/annotations")
+                    .put(change.annotation().key(), change.text().orElse(null));
+        }
         return patch;
     }
 
@@ -217,7 +217,8 @@ record Api(KubernetesClient client, ClusterId cluster) {
 
     /** Fails if the resource has changed since it was read, as it has if someone just added a request. */
     void clearRequest(String annotation, Set<String> inUse, String resourceVersion) {
-        ObjectNode patch = annotation(annotation, inUse.isEmpty() ? null : Annotation.writeNames(inUse));
+        ObjectNode patch = patch();
+        patch.withObject("/metadata/annotations").put(annotation, inUse.isEmpty() ? null : Annotation.list(inUse));
         patch.withObject("/metadata").put("resourceVersion", resourceVersion);
         merge(new ValkeyCluster(), cluster.name(), patch);
     }

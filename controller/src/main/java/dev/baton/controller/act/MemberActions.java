@@ -1,20 +1,16 @@
 package dev.baton.controller.act;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberAddress;
 import dev.baton.controller.model.member.MemberPod;
-import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Action.AddMember;
-import dev.baton.controller.plan.action.Action.CreatePod;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.render.Services;
 import dev.baton.controller.render.Volumes;
@@ -34,12 +30,11 @@ import java.util.stream.Stream;
  * Adds, restarts and retires members. Where that takes two writes, the first leaves a state that a later pass finishes.
  */
 record MemberActions(Api api, Snapshot snapshot) {
-    void add(AddMember add) throws ActionException {
+    void add(Action.AddMember add) throws ActionException {
         Service service = Services.member(snapshot.cluster(), add.id());
-        Map<String, String> notes = service.getMetadata().getAnnotations();
-        notes.put(Annotation.PENDING_START.key(), Annotation.write(new PendingStart(add.revision(), Optional.empty())));
-        if (add.membership() == Membership.SURGE) {
-            notes.put(Annotation.TEMPORARY.key(), "yes");
+        Metadata.write(service, Annotation.PENDING_START.to(new PendingStart(add.revision(), Optional.empty())));
+        if (add.temporary()) {
+            Metadata.write(service, Annotation.TEMPORARY.to("yes"));
         }
         api.create(service);
     }
@@ -84,33 +79,31 @@ record MemberActions(Api api, Snapshot snapshot) {
 
     void relabel(Member member) {
         Map<String, String> wanted = snapshot.desired().podLabels();
-        ObjectNode patch = Api.annotation(Annotation.LABELS.key(), Annotation.writeNames(wanted.keySet()));
+        ObjectNode patch = Api.patch(Annotation.LABELS.to(Annotation.list(wanted.keySet())));
         ObjectNode labels = patch.withObject("/metadata/labels");
-        member.pod().orElseThrow().record().labels().keySet().forEach(labels::putNull);
+        member.pod().orElseThrow().labels().keySet().forEach(labels::putNull);
         wanted.forEach(labels::put);
         api.patchPod(member, patch);
     }
 
     void route(Member member) {
-        api.labelPod(member, Labels.ROUTED, "true");
+        ObjectNode patch = Api.patch();
+        patch.withObject("/metadata/labels").put(Labels.ROUTED, "true");
+        api.patchPod(member, patch);
     }
 
     void withdraw(Member member) {
-        ObjectNode patch = Api.annotation(Annotation.LISTED_AT.key(), null);
+        ObjectNode patch = Api.patch(Annotation.LISTED_AT.removed());
         patch.withObject("/metadata/labels").putNull(Labels.ROUTED);
         api.patchPod(member, patch);
     }
 
-    void createPod(CreatePod create) throws ActionException {
+    void createPod(Action.CreatePod create) throws ActionException {
         api.create(pod(create.member(), create.revision(), create.setAside()));
     }
 
     void setFilesAside(Member member) {
-        api.annotate(
-                new PersistentVolumeClaim(),
-                member.id().name(),
-                Annotation.SET_ASIDE.key(),
-                member.pod().orElseThrow().uid());
+        api.annotate(member, Annotation.SET_ASIDE.to(member.pod().orElseThrow().uid()));
         api.removePod(member);
     }
 
@@ -118,8 +111,7 @@ record MemberActions(Api api, Snapshot snapshot) {
         api.tryAdmission(pod(member, revision, Optional.empty()));
         PendingStart pendingStart = new PendingStart(revision, member.pod().map(MemberPod::uid));
         if (member.pendingStart().filter(pendingStart::equals).isEmpty()) {
-            api.annotate(
-                    new Service(), member.id().name(), Annotation.PENDING_START.key(), Annotation.write(pendingStart));
+            api.annotate(member, Annotation.PENDING_START.to(pendingStart));
         }
         api.removePod(member);
     }
@@ -127,17 +119,13 @@ record MemberActions(Api api, Snapshot snapshot) {
     // The volume first: it may outlive the Service, and must never be taken for a member's again.
     void retire(Member member) throws ActionException {
         if (member.volume().isPresent()) {
-            api.annotate(
-                    new PersistentVolumeClaim(),
-                    member.id().name(),
-                    Annotation.RETIRED.key(),
-                    snapshot.now().toString());
+            api.annotate(member, Annotation.VOLUME_RETIRED.to(snapshot.now()));
         }
         // Those who left earlier go first: once the shard's last member is retired, nothing comes back here.
         Shard shard = snapshot.shardOf(member);
         if (snapshot.isSpare(shard)) {
             for (Member other : shard.all()) {
-                Optional<Instant> retiredAt = other.address().flatMap(MemberAddress::retiredAt);
+                Optional<Instant> retiredAt = other.recorded(Annotation.RETIRED);
                 if (retiredAt.isPresent()) {
                     retireAddress(other, retiredAt.get());
                 }
@@ -150,22 +138,14 @@ record MemberActions(Api api, Snapshot snapshot) {
         Service service = snapshot.leavesALonePrimary(member)
                 ? Services.retiredToItsShard(snapshot.cluster(), member.id())
                 : Services.retired(snapshot.cluster(), member.id());
-        service.getMetadata().getAnnotations().put(Annotation.RETIRED.key(), at.toString());
-        put(member, service);
-    }
 
-    /**
-     * Creates a member's Service or, if there is one, gives it these notes and this selector, and keeps its address.
-     */
-    private void put(Member member, Service service) throws ActionException {
         if (member.address().isEmpty()) {
+            Metadata.write(service, Annotation.RETIRED.to(at));
             api.create(service);
             return;
         }
-        ObjectNode patch = JsonNodeFactory.instance.objectNode();
-        Stream.of(Annotation.PENDING_START, Annotation.TEMPORARY, Annotation.RETIRED)
-                .forEach(note -> patch.withObject("/metadata/annotations")
-                        .put(note.key(), note.on(service).orElse(null)));
+        ObjectNode patch = Api.patch(
+                Annotation.RETIRED.to(at), Annotation.PENDING_START.removed(), Annotation.TEMPORARY.removed());
         patch.withObject("/spec")
                 .put("publishNotReadyAddresses", service.getSpec().getPublishNotReadyAddresses());
         Stream.of(Labels.SHARD, Labels.INDEX, Labels.ROUTED)

@@ -3,14 +3,13 @@ package dev.baton.controller.act;
 import dev.baton.acl.Command;
 import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.observe.InfoReply;
 import dev.baton.controller.observe.Observation;
-import dev.baton.controller.plan.action.Action.AssignSlots;
-import dev.baton.controller.plan.action.Action.HandOver;
-import dev.baton.controller.plan.action.Action.Promote;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
@@ -42,9 +41,7 @@ record ServerActions(Api api, Observation.Seen seen) {
     }
 
     void replicate(Member member, Member primary) throws ValkeyException {
-        send(
-                member,
-                Request.of(Command.CLUSTER_REPLICATE, primary.up().orElseThrow().id()));
+        send(member, Request.of(Command.CLUSTER_REPLICATE, primary.answer().id()));
     }
 
     void forget(Member member, ClusterNode node) throws ValkeyException {
@@ -62,7 +59,7 @@ record ServerActions(Api api, Observation.Seen seen) {
         send(member, Request.of(Command.CLUSTER_BUMPEPOCH));
     }
 
-    void assignSlots(AssignSlots assign) throws ValkeyException {
+    void assignSlots(Action.AssignSlots assign) throws ValkeyException {
         if (!assign.lostOwners().isEmpty()) {
             raiseEpoch(assign.member());
         }
@@ -80,22 +77,22 @@ record ServerActions(Api api, Observation.Seen seen) {
 
     // They were lost with the shard's keys. The repair is done whether or not this works.
     private void restoreFunctions(Member heir) throws ValkeyException {
-        Optional<Member> other = seen.snapshot().shards().stream()
-                .flatMap(shard -> shard.primary().stream())
-                .findFirst();
+        Optional<Member> other = seen.snapshot().primaries().findFirst();
         if (other.isPresent()) {
             Functions.copy(seen.maintainer(other.get()), seen.maintainer(heir), Functions.Conflict.KEEP);
         }
     }
 
     // The record comes first, so that an operator which dies here does not pause the shard again at once.
-    void handOver(HandOver handOver) throws ValkeyException, ActionException {
-        api.noteOnPod(handOver.member(), handOver.attempt());
+    void handOver(Action.HandOver handOver) throws ValkeyException, ActionException {
+        api.annotate(handOver.member(), Annotation.HAND_OVER.to(handOver.attempt()));
         try {
             prepare(handOver.replica(), handOver.meanwhile());
             new ManualFailover(side(handOver.member()), side(handOver.replica())).start();
         } catch (ValkeyException e) {
-            api.noteOnPod(handOver.member(), handOver.attempt().withError(e.reply()));
+            api.annotate(
+                    handOver.member(),
+                    Annotation.HAND_OVER.to(handOver.attempt().withError(e.reply())));
             throw e;
         }
     }
@@ -114,15 +111,14 @@ record ServerActions(Api api, Observation.Seen seen) {
         }
     }
 
-    void promote(Promote promote) throws ValkeyException {
+    void promote(Action.Promote promote) throws ValkeyException {
         send(
                 promote.member(),
                 Request.of(Command.CLUSTER_FAILOVER, promote.mode().name()));
     }
 
     private ManualFailover.Side side(Member member) {
-        return new ManualFailover.Side(
-                seen.connection(member), member.up().orElseThrow().id());
+        return new ManualFailover.Side(seen.connection(member), member.answer().id());
     }
 
     private void send(Member member, Request request) throws ValkeyException {

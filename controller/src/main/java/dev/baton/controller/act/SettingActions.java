@@ -4,14 +4,13 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.acl.AclFile;
 import dev.baton.acl.Command;
 import dev.baton.acl.UserLine;
-import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.observe.Observation;
-import dev.baton.controller.plan.action.Action.StoreSettings;
-import dev.baton.controller.plan.action.Action.TrySettings;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.render.ConfigMaps;
 import dev.baton.controller.render.pod.ValkeyConf;
@@ -30,28 +29,25 @@ import java.util.stream.Stream;
 record SettingActions(Api api, Observation.Seen seen) {
 
     /** One {@code CONFIG SET} takes all or nothing, so a rejected value changes no server and reaches no file. */
-    void trySettings(TrySettings attempt) throws ValkeyException {
+    void trySettings(Action.TrySettings attempt) throws ValkeyException {
         String revision =
                 api.cluster().revisionConfigMap(revision(attempt.member()).id());
-        api.annotate(new ConfigMap(), revision, Annotation.TRIAL.key(), Annotation.write(attempt.trial()));
+        api.annotate(revision, Annotation.TRIAL.to(attempt.trial()));
         try {
             apply(attempt.member(), attempt.settings());
         } catch (ValkeyException e) {
             if (!e.reply().startsWith("ERR")) {
                 throw e;
             }
-            api.noteOnPod(attempt.member(), Annotation.SETTINGS, Annotation.write(applied(attempt.member())));
             api.annotate(
-                    new ConfigMap(),
-                    revision,
-                    Annotation.TRIAL.key(),
-                    Annotation.write(attempt.trial().rejectedWith(e.reply())));
+                    attempt.member(), Annotation.SETTINGS.to(attempt.member().settings()));
+            api.annotate(revision, Annotation.TRIAL.to(attempt.trial().rejectedWith(e.reply())));
         }
     }
 
-    void store(StoreSettings store) {
+    void store(Action.StoreSettings store) {
         Revision revision = seen.snapshot().revisions().find(store.revision()).orElseThrow();
-        ObjectNode patch = Api.annotation(Annotation.TRIAL.key(), null);
+        ObjectNode patch = Api.patch(Annotation.TRIAL.removed());
         ConfigMaps.settings(revision, store.settings()).forEach(patch.withObject("/data")::put);
         api.merge(new ConfigMap(), api.cluster().revisionConfigMap(store.revision()), patch);
     }
@@ -59,16 +55,15 @@ record SettingActions(Api api, Observation.Seen seen) {
     /** Gives a server settings that the next {@link #apply} takes back. */
     void override(Member member, Settings settings) throws ValkeyException {
         // Whatever the snapshot shows: this pass may have changed the note since.
-        api.noteOnPod(
-                member, Annotation.SETTINGS, Annotation.write(applied(member).aboutToTake(settings)));
+        api.annotate(member, Annotation.SETTINGS.to(member.settings().aboutToTake(settings)));
         set(member, settings.values());
     }
 
     // The names are noted first, so that they are put back even if the operator dies here and the spec is reverted.
     void apply(Member member, Settings settings) throws ValkeyException {
-        AppliedSettings pending = applied(member).aboutToTake(settings);
-        if (!pending.equals(applied(member))) {
-            api.noteOnPod(member, Annotation.SETTINGS, Annotation.write(pending));
+        AppliedSettings pending = member.settings().aboutToTake(settings);
+        if (!pending.equals(member.settings())) {
+            api.annotate(member, Annotation.SETTINGS.to(pending));
         }
         Map<String, String> values = ValkeyConf.toApply(revision(member), settings, pending.names());
         while (true) {
@@ -85,11 +80,8 @@ record SettingActions(Api api, Observation.Seen seen) {
                 }
             }
         }
-        api.noteOnPod(
-                member,
-                Annotation.SETTINGS,
-                Annotation.write(
-                        pending.taken(member.up().orElseThrow().vitals().runId(), settings)));
+        api.annotate(
+                member, Annotation.SETTINGS.to(pending.taken(member.answer().runId(), settings)));
     }
 
     private void set(Member member, Map<String, String> values) throws ValkeyException {
@@ -120,25 +112,14 @@ record SettingActions(Api api, Observation.Seen seen) {
         }
         // The next pass moves these into the ACL, which from then on vouches for them.
         if (!accepted.isEmpty()) {
-            api.annotate(
-                    new ConfigMap(),
-                    api.cluster().specConfigMap(),
-                    Annotation.TRIED_RULES.key(),
-                    Annotation.writeNames(accepted));
+            api.annotate(api.cluster().specConfigMap(), Annotation.TRIED_RULES.to(accepted));
         }
         if (!rejected.isEmpty()) {
             throw new ActionException(Reason.USER_REJECTED, String.join("; ", rejected) + ". Correct spec.users");
         }
     }
 
-    private static AppliedSettings applied(Member member) {
-        return member.pod().orElseThrow().record().settings();
-    }
-
     private Revision revision(Member member) {
-        return seen.snapshot()
-                .revisions()
-                .find(member.pod().orElseThrow().revision())
-                .orElseThrow();
+        return seen.snapshot().revisionOf(member).orElseThrow();
     }
 }

@@ -8,9 +8,7 @@ import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.controller.observe.Observation;
-import dev.baton.controller.plan.action.Action.FinishSlot;
-import dev.baton.controller.plan.action.Action.MeasureSlots;
-import dev.baton.controller.plan.action.Action.Migrate;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Reply;
@@ -27,7 +25,7 @@ record SlotActions(Observation.Seen seen) {
 
     private static final String TIMEOUT_MILLIS = "1000";
 
-    SlotSizes measure(MeasureSlots measure) throws ValkeyException {
+    SlotSizes measure(Action.MeasureSlots measure) throws ValkeyException {
         return new SlotMeter(seen.maintainer(measure.member()))
                 .measure(measure.slots(), measure.soFar(), seen.snapshot().now());
     }
@@ -50,7 +48,7 @@ record SlotActions(Observation.Seen seen) {
         }
     }
 
-    void migrate(Migrate migrate) throws ValkeyException, ActionException {
+    void migrate(Action.Migrate migrate) throws ValkeyException, ActionException {
         copyFunctions(migrate.member(), migrate.target());
         switch (migrate.method()) {
             case ATOMIC -> start(migrate);
@@ -59,16 +57,17 @@ record SlotActions(Observation.Seen seen) {
     }
 
     // A slot that is left half-migrated is finished by a later pass.
-    private void moveInTurn(Migrate migrate) throws ValkeyException {
+    private void moveInTurn(Action.Migrate migrate) throws ValkeyException {
         long end = System.nanoTime() + Timings.MOVING_PER_PASS.toNanos();
         for (int slot : migrate.slots().stream().toArray()) {
-            if (!finish(new FinishSlot(migrate.member(), migrate.target(), slot)) || System.nanoTime() - end > 0) {
+            if (!finish(new Action.FinishSlot(migrate.member(), migrate.target(), slot))
+                    || System.nanoTime() - end > 0) {
                 return;
             }
         }
     }
 
-    private void start(Migrate migrate) throws ValkeyException {
+    private void start(Action.Migrate migrate) throws ValkeyException {
         List<String> arguments = new ArrayList<>(List.of("SLOTSRANGE"));
         arguments.addAll(migrate.slots().bounds());
         arguments.addAll(List.of("NODE", id(migrate.target())));
@@ -79,7 +78,7 @@ record SlotActions(Observation.Seen seen) {
      * Returns whether the slot has changed hands. It does only
      * once the source has no key in it, or those would be deleted.
      */
-    boolean finish(FinishSlot finish) throws ValkeyException {
+    boolean finish(Action.FinishSlot finish) throws ValkeyException {
         Member source = finish.member();
         Member target = finish.target();
         setSlot(target, finish.slot(), "IMPORTING", id(source));
@@ -101,7 +100,7 @@ record SlotActions(Observation.Seen seen) {
     }
 
     /** Returns whether none is left. A migrating slot takes no new key, so one that is empty stays so. */
-    private boolean moveKeys(FinishSlot finish) throws ValkeyException {
+    private boolean moveKeys(Action.FinishSlot finish) throws ValkeyException {
         String ip = finish.target().pod().flatMap(MemberPod::ip).orElseThrow();
         Connection source = seen.maintainer(finish.member());
         int database = 0;
@@ -148,6 +147,6 @@ record SlotActions(Observation.Seen seen) {
     }
 
     private static String id(Member member) {
-        return member.up().orElseThrow().id();
+        return member.answer().id();
     }
 }

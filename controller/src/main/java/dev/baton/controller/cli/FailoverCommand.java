@@ -2,8 +2,8 @@ package dev.baton.controller.cli;
 
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.model.desired.Requests;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.plan.steps.roll.FailoverRequest;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.HashSet;
@@ -45,14 +45,12 @@ public final class FailoverCommand implements Runnable {
                 throw new UsageException("shard " + shard.index() + " has no synced replica to hand over to");
             }
             Set<String> requests = new HashSet<>(
-                    Annotation.readNames(cluster.getMetadata().getAnnotations().getOrDefault(Requests.FAILOVERS, "")));
+                    Annotation.names(cluster.getMetadata().getAnnotations().getOrDefault(Requests.FAILOVERS, "")));
             requests.add(FailoverRequest.token(pod, shard.runId()));
             Kubectl.patch(
                     client,
                     cluster,
-                    Map.of(
-                            "metadata",
-                            Map.of("annotations", Map.of(Requests.FAILOVERS, Annotation.writeNames(requests)))));
+                    Map.of("metadata", Map.of("annotations", Map.of(Requests.FAILOVERS, Annotation.list(requests)))));
             kubectl.print(
                     client,
                     Map.of("cluster", name.group(1), "shard", shard.index(), "pod", pod),

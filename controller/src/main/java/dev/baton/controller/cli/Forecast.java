@@ -16,6 +16,7 @@ import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.desired.Trial;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.Location;
 import dev.baton.controller.model.member.Member;
@@ -24,7 +25,6 @@ import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.MemberVolume;
-import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Replication;
@@ -35,19 +35,6 @@ import dev.baton.controller.model.topology.Ownership;
 import dev.baton.controller.plan.Plan;
 import dev.baton.controller.plan.Planner;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.AddMember;
-import dev.baton.controller.plan.action.Action.ApplySettings;
-import dev.baton.controller.plan.action.Action.AssignSlots;
-import dev.baton.controller.plan.action.Action.DeleteRevision;
-import dev.baton.controller.plan.action.Action.HandOver;
-import dev.baton.controller.plan.action.Action.MeasureSlots;
-import dev.baton.controller.plan.action.Action.Migrate;
-import dev.baton.controller.plan.action.Action.Prove;
-import dev.baton.controller.plan.action.Action.RecordSettings;
-import dev.baton.controller.plan.action.Action.Restart;
-import dev.baton.controller.plan.action.Action.Retire;
-import dev.baton.controller.plan.action.Action.StoreSettings;
-import dev.baton.controller.plan.action.Action.TrySettings;
 import dev.baton.controller.plan.action.Wait;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -67,6 +54,9 @@ import java.util.stream.Stream;
 final class Forecast {
     private static final int MOST_PASSES = 5000;
     private static final Server.Usage UNKNOWN_USAGE = new Server.Usage(9, 0, 0, 0, false, 0, 0, Server.Disk.FINE);
+
+    private static final MemberRecord SETTLED =
+            MemberRecord.EMPTY.with(Annotation.ACL_VERSION.to("")).with(Annotation.LISTED_AT.to(Instant.EPOCH));
 
     /** One thing that would happen. Steps with the same number can happen side by side. */
     record Step(int number, Kind kind, String description) {}
@@ -97,11 +87,10 @@ final class Forecast {
     private final Map<Integer, Server.Usage> usage;
     private final Map<String, Limits> limits;
     private final Map<String, Settings> settings;
-    private final Map<MemberId, AppliedSettings> applied = new HashMap<>();
-    private final Map<MemberId, SlotSizes> measured = new HashMap<>();
+    private final Map<MemberId, MemberRecord> records = new HashMap<>();
     private final Map<Integer, MemberId> leaders = new HashMap<>();
     private Optional<Trial> trial = Optional.empty();
-    private final Map<MemberId, Membership> memberships = new HashMap<>();
+
     private final Map<Integer, Slots> slots = new HashMap<>();
 
     /**
@@ -179,65 +168,63 @@ final class Forecast {
     private Optional<Kind> apply(Action action) {
         Kind kind = null;
         switch (action) {
-            case AddMember(MemberId id, String revision, Membership membership) -> {
-                pods.put(id, revision);
-                memberships.put(id, membership);
+            case Action.AddMember add -> {
+                pods.put(add.id(), add.revision());
+                record(add.id(), add.temporary() ? Annotation.TEMPORARY.to("yes") : Annotation.TEMPORARY.removed());
                 kind = Kind.ADD;
             }
-            case Restart restart -> {
+            case Action.Restart restart -> {
                 pods.put(restart.member().id(), restart.revision());
                 kind = Kind.RESTART;
             }
-            case Retire retire -> {
+            case Action.Retire retire -> {
                 pods.remove(retire.member().id());
                 removed.add(retire.member().id());
-                leaders.remove(retire.member().id().shard(), retire.member().id());
+                leaders.remove(retire.member().shard(), retire.member().id());
                 kind = Kind.REMOVE;
             }
-            case HandOver handOver -> {
-                leaders.put(handOver.member().id().shard(), handOver.replica().id());
+            case Action.HandOver handOver -> {
+                leaders.put(handOver.member().shard(), handOver.replica().id());
                 kind = Kind.HAND_OVER;
             }
-            case AssignSlots assign -> slots.merge(assign.member().id().shard(), assign.slots(), Slots::plus);
-            case Migrate(Member source, Member target, Slots moved, Migrate.Method method) -> {
-                slots.merge(source.id().shard(), moved, Slots::minus);
-                slots.merge(target.id().shard(), moved, Slots::plus);
+            case Action.AssignSlots assign -> slots.merge(assign.member().shard(), assign.slots(), Slots::plus);
+            case Action.Migrate(Member source, Member target, Slots moved, Action.Migrate.Method method) -> {
+                slots.merge(source.shard(), moved, Slots::minus);
+                slots.merge(target.shard(), moved, Slots::plus);
                 // Whether the data fits has been judged by now, and the sizes are no longer true.
                 usage.clear();
                 kind = Kind.MOVE_SLOTS;
             }
-            case Prove(String revision, long proof) -> proofs.put(revision, proof);
-            case Action.Keep(Member member) -> memberships.remove(member.id());
-            case DeleteRevision(String revision) -> stored.remove(revision);
-            case TrySettings(Member member, Trial begun, Settings given) -> {
+            case Action.Prove(String revision, long proof) -> proofs.put(revision, proof);
+            case Action.DeleteRevision(String revision) -> stored.remove(revision);
+            case Action.TrySettings(Member member, Trial begun, Settings given) -> {
                 trial = Optional.of(begun);
                 give(member, given);
             }
-            case ApplySettings(Member member, Settings given) -> give(member, given);
-            case RecordSettings(Member member, AppliedSettings note) -> applied.put(member.id(), note);
-            case StoreSettings(String revision, Settings accepted) -> settings.put(revision, accepted);
+            case Action.ApplySettings(Member member, Settings given) -> give(member, given);
+            case Action.Annotate it -> record(it.member().id(), it.change());
+            case Action.StoreSettings(String revision, Settings accepted) -> settings.put(revision, accepted);
             // Only the operator can measure slots, so they are taken to be of one size.
-            case MeasureSlots(Member source, Slots rest, SlotSizes soFar) ->
-                measured.put(
-                        source.id(),
-                        new SlotSizes(
-                                rest,
-                                soFar.serverBytes()
-                                        / source.up()
-                                                .orElseThrow()
-                                                .self()
-                                                .slots()
-                                                .size()
-                                        * rest.size(),
-                                soFar.serverBytes(),
-                                now));
+            case Action.MeasureSlots(Member source, Slots rest, SlotSizes soFar) -> {
+                long bytes =
+                        soFar.serverBytes() / source.answer().self().slots().size() * rest.size();
+                record(source.id(), Annotation.SLOT_SIZES.to(new SlotSizes(rest, bytes, soFar.serverBytes(), now)));
+            }
             default -> throw new IllegalStateException("a healthy cluster should not need this: " + action.describe());
         }
         return Optional.ofNullable(kind);
     }
 
     private void give(Member member, Settings given) {
-        applied.put(member.id(), member.pod().orElseThrow().record().settings().taken(member.toString(), given));
+        record(member.id(), Annotation.SETTINGS.to(member.settings().taken(member.toString(), given)));
+    }
+
+    private void record(MemberId id, Annotation.Change change) {
+        records.put(id, recordOf(id).with(change));
+    }
+
+    private MemberRecord recordOf(MemberId id) {
+        return records.getOrDefault(id, SETTLED);
     }
 
     private Snapshot snapshot(Desired desired) {
@@ -266,9 +253,9 @@ final class Forecast {
     }
 
     private Member remains(MemberId id) {
-        MemberAddress address =
-                new MemberAddress(id.name(), false, Membership.REGULAR, Optional.empty(), Optional.of(now));
-        return new Member(id, Optional.of(address), Optional.empty(), Optional.empty(), new Server.Down());
+        Optional<MemberAddress> address = Optional.of(new MemberAddress(id.name(), false));
+        MemberRecord retired = MemberRecord.EMPTY.with(Annotation.RETIRED.to(now));
+        return new Member(id, address, Optional.empty(), Optional.empty(), new Server.Down(), retired);
     }
 
     private ClusterNode node(MemberId id) {
@@ -319,25 +306,16 @@ final class Forecast {
                         known.dataBytes(),
                         maxBytes,
                         known.appendOnly()
-                                || applied.getOrDefault(id, AppliedSettings.NONE)
+                                || recordOf(id)
+                                        .get(Annotation.SETTINGS)
+                                        .orElse(AppliedSettings.NONE)
                                         .names()
                                         .contains("appendonly"),
                         0,
                         0,
                         Server.Disk.FINE),
                 Transfers.NONE);
-        MemberRecord notes = new MemberRecord(
-                "",
-                Optional.empty(),
-                Optional.empty(),
-                false,
-                true,
-                Optional.of(Instant.EPOCH),
-                desired.podLabels(),
-                applied.getOrDefault(id, AppliedSettings.NONE),
-                Optional.empty(),
-                Optional.ofNullable(measured.get(id)),
-                Optional.empty());
+
         MemberPod pod = new MemberPod(
                 name,
                 revision,
@@ -353,25 +331,12 @@ final class Forecast {
                 real,
                 Location.UNKNOWN,
                 Optional.of(now),
-                notes);
+                true,
+                desired.podLabels());
+        long bytes = desired.volumeBytes();
+        Optional<MemberVolume> volume =
+                desired.persistence().map(any -> new MemberVolume(true, desired.deletesVolumes(), false, bytes, bytes));
         return new Member(
-                id,
-                Optional.of(new MemberAddress(
-                        name,
-                        true,
-                        memberships.getOrDefault(id, Membership.REGULAR),
-                        Optional.empty(),
-                        Optional.empty())),
-                desired.persistence()
-                        .map(any -> new MemberVolume(
-                                true,
-                                Optional.empty(),
-                                desired.deletesVolumes(),
-                                false,
-                                desired.volumeBytes(),
-                                desired.volumeBytes(),
-                                Optional.empty())),
-                Optional.of(pod),
-                server);
+                id, Optional.of(new MemberAddress(name, true)), volume, Optional.of(pod), server, recordOf(id));
     }
 }

@@ -9,14 +9,15 @@ import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.act.ApiError;
-import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.kube.ConfigMapData;
 import dev.baton.controller.kube.Labels;
+import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Limits;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.observe.InfoReply;
@@ -220,7 +221,8 @@ public final class PlanCommand implements Callable<Integer> {
                         .list()
                         .getItems()
                         .stream())
-                .filter(object -> Annotation.RETIRED.on(object).isPresent())
+                .filter(object ->
+                        Metadata.read(Annotation.VOLUME_RETIRED, object).isPresent())
                 .flatMap(object -> Labels.member(cluster, object).stream())
                 .filter(not(withPods::contains))
                 .collect(toSet());

@@ -5,6 +5,7 @@ import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.desired.Trial;
+import dev.baton.controller.model.member.Annotation;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.HashMap;
@@ -30,13 +31,13 @@ public final class ConfigMapData {
                 String id = revision.id();
                 stored.put(id, revision);
                 settings.put(id, readSettings(map));
-                Annotation.PROOF.on(map, Long::parseLong).ifPresent(proof -> proofs.put(id, proof));
+                Metadata.read(Annotation.PROOF, map).ifPresent(proof -> proofs.put(id, proof));
             });
         }
         Optional<Trial> trial = maps.stream()
                 .filter(map -> target.id().equals(map.getMetadata().getLabels().get(Labels.REVISION)))
                 .findFirst()
-                .flatMap(map -> Annotation.TRIAL.on(map, Annotation::readTrial));
+                .flatMap(map -> Metadata.read(Annotation.TRIAL, map));
         return new Revisions(target.id(), stored, proofs, settings, trial);
     }
 

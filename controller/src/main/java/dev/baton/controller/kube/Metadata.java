@@ -2,6 +2,7 @@ package dev.baton.controller.kube;
 
 import dev.baton.api.ValkeyCluster;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.member.Annotation;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
@@ -9,6 +10,7 @@ import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.Optional;
 
 /** Names, labels and ownership, which all of a cluster's objects share. */
 public final class Metadata {
@@ -68,5 +70,17 @@ public final class Metadata {
         return object.getMetadata().getOwnerReferences().stream()
                 .anyMatch(owner -> owner.getKind().equals(HasMetadata.getKind(ValkeyCluster.class))
                         && owner.getName().equals(cluster.name()));
+    }
+
+    public static <T> Optional<T> read(Annotation<T> annotation, HasMetadata object) {
+        return annotation.in(object.getMetadata().getAnnotations());
+    }
+
+    /** Annotates an object that has yet to be created. */
+    public static void write(HasMetadata object, Annotation.Change change) {
+        change.text()
+                .ifPresent(text -> object.getMetadata()
+                        .getAnnotations()
+                        .put(change.annotation().key(), text));
     }
 }

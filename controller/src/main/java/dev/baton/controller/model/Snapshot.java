@@ -8,6 +8,7 @@ import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.desired.Limits;
 import dev.baton.controller.model.desired.Requests;
+import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.model.member.Member;
@@ -81,8 +82,22 @@ public record Snapshot(
         return everyMember().flatMap(member -> member.up().stream());
     }
 
+    /** The members that answer as the owners of their shards' slots. */
+    public Stream<Member> primaries() {
+        return shards.stream().flatMap(shard -> shard.primary().stream());
+    }
+
+    /** The id of the revision that the spec asks for. */
+    public String target() {
+        return revisions.target();
+    }
+
+    public Optional<Revision> revisionOf(Member member) {
+        return member.pod().flatMap(pod -> revisions.find(pod.revision()));
+    }
+
     public Shard shardOf(Member member) {
-        return shards.get(member.id().shard());
+        return shards.get(member.shard());
     }
 
     public boolean serves(Member member) {
@@ -139,7 +154,7 @@ public record Snapshot(
     /** Whether a member is a replica in a shard that is not its own. Promoting it would take that shard's slots. */
     public boolean followsAnotherShard(Member member) {
         return shards.stream()
-                .filter(shard -> shard.index() != member.id().shard())
+                .filter(shard -> shard.index() != member.shard())
                 .flatMap(shard -> shard.claims().stream())
                 .anyMatch(claim -> member.serverIs(up -> up.self().isReplicaOf(claim.id())));
     }
@@ -185,7 +200,7 @@ public record Snapshot(
 
     /** The servers that answer and have a vote. */
     public Stream<Server.Up> voters() {
-        return shards.stream().flatMap(shard -> shard.primary().flatMap(Member::up).stream());
+        return primaries().map(Member::answer);
     }
 
     /** Whether any server has heard nothing from this node for the whole node timeout. */

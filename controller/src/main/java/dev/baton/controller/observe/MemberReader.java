@@ -3,25 +3,26 @@ package dev.baton.controller.observe;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.acl.Credentials;
-import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.LiveObjects;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Location;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberAddress;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.MemberVolume;
-import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.spec.Certificate;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Endpoint;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
@@ -42,13 +43,15 @@ final class MemberReader {
     private final Map<MemberId, Service> services;
     private final Map<MemberId, PersistentVolumeClaim> volumes;
     private final Map<MemberId, MemberPod> pods = new HashMap<>();
+    private final Map<MemberId, Pod> podObjects;
     private final Set<String> listedPods = new HashSet<>();
 
     MemberReader(ClusterId cluster, LiveObjects live, Function<String, Location> locations, Instant now) {
         this.cluster = cluster;
         services = byMember(live.services());
         volumes = byMember(live.volumes());
-        byMember(live.pods()).forEach((id, pod) -> pods.put(id, new PodReader(pod, now).read(locations)));
+        podObjects = byMember(live.pods());
+        podObjects.forEach((id, pod) -> pods.put(id, new PodReader(pod, now).read(locations)));
         for (EndpointSlice slice : live.endpoints()) {
             String service = slice.getMetadata().getLabels().get("kubernetes.io/service-name");
             requireNonNullElse(slice.getEndpoints(), List.<io.fabric8.kubernetes.api.model.discovery.v1.Endpoint>of())
@@ -110,35 +113,30 @@ final class MemberReader {
         boolean runs = pod.filter(it -> it.stage() == MemberPod.Stage.RUNNING).isPresent()
                 || (servers.containsKey(id)
                         && !(answer instanceof Server.Silent silent && silent.kind() == Server.Silence.NOT_LISTENING));
+        boolean listed = pod.map(MemberPod::uid).filter(listedPods::contains).isPresent();
         return new Member(
                 id,
-                Optional.ofNullable(services.get(id)).map(service -> address(service, pod)),
+                Optional.ofNullable(services.get(id))
+                        .map(it -> new MemberAddress(it.getSpec().getClusterIP(), listed)),
                 Optional.ofNullable(volumes.get(id)).map(this::volume),
                 pod,
-                runs ? answer : new Server.Down());
+                runs ? answer : new Server.Down(),
+                MemberRecord.read(on -> annotations(on, id)));
     }
 
-    private MemberAddress address(Service service, Optional<MemberPod> pod) {
-        return new MemberAddress(
-                service.getSpec().getClusterIP(),
-                pod.map(MemberPod::uid).filter(listedPods::contains).isPresent(),
-                Annotation.TEMPORARY.on(service).isPresent() ? Membership.SURGE : Membership.REGULAR,
-                Annotation.PENDING_START.on(service, Annotation::readPendingStart),
-                Annotation.RETIRED.on(service, Instant::parse));
+    private Map<String, String> annotations(Annotation.On on, MemberId id) {
+        HasMetadata object =
+                (on == Annotation.On.POD ? podObjects : on == Annotation.On.SERVICE ? services : volumes).get(id);
+        return object == null ? Map.of() : object.getMetadata().getAnnotations();
     }
 
     private MemberVolume volume(PersistentVolumeClaim claim) {
         return new MemberVolume(
                 claim.getSpec().getVolumeName() != null,
-                Annotation.RETIRED
-                        .on(claim)
-                        .map(mark ->
-                                Annotation.RETIRED.on(claim, Instant::parse).orElse(Instant.EPOCH)),
                 Metadata.isOwned(cluster, claim),
                 claim.isMarkedForDeletion(),
                 bytes(claim.getSpec().getResources().getRequests()),
-                bytes(claim.getStatus().getCapacity()),
-                Annotation.SET_ASIDE.on(claim));
+                bytes(claim.getStatus().getCapacity()));
     }
 
     private static long bytes(Map<String, Quantity> resources) {

@@ -27,7 +27,7 @@ public sealed interface Observation {
         }
 
         public Connection maintainer(Member member) throws ValkeyException {
-            return connection(member).asMaintainer(member.up().orElseThrow().id());
+            return connection(member).asMaintainer(member.answer().id());
         }
     }
 }

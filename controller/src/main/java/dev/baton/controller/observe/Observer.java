@@ -9,10 +9,10 @@ import dev.baton.acl.Password;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.kube.ConfigMapData;
 import dev.baton.controller.kube.Inventory;
 import dev.baton.controller.kube.LiveObjects;
+import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.kube.Rendering;
 import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.model.ClusterId;
@@ -20,6 +20,7 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Location;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Ownership;
@@ -98,7 +99,7 @@ public final class Observer {
         Credentials credentials = SecretData.credentials(system, rotation);
         Password app = SecretData.appPassword(system, LiveObjects.named(live.secrets(), cluster.appSecret()));
         Set<String> tried = LiveObjects.named(live.configMaps(), cluster.specConfigMap())
-                .flatMap(map -> Annotation.TRIED_RULES.on(map, Annotation::readNames))
+                .flatMap(map -> Metadata.read(Annotation.TRIED_RULES, map))
                 .orElse(Set.of());
         SecurityReader.Result security = new SecurityReader(
                         cluster,
@@ -169,6 +170,6 @@ public final class Observer {
     }
 
     private static Set<String> tokens(ValkeyCluster resource, String annotation) {
-        return Annotation.readNames(resource.getMetadata().getAnnotations().getOrDefault(annotation, ""));
+        return Annotation.names(resource.getMetadata().getAnnotations().getOrDefault(annotation, ""));
     }
 }

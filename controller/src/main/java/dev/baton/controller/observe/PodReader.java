@@ -3,11 +3,12 @@ package dev.baton.controller.observe;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
 
-import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.kube.Labels;
+import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.Redaction;
 import dev.baton.controller.model.Timings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Location;
 import dev.baton.controller.model.member.MemberPod;
 import io.fabric8.kubernetes.api.model.ContainerState;
@@ -19,7 +20,9 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -38,7 +41,7 @@ record PodReader(Pod pod, Instant now) {
         return new MemberPod(
                 metadata.getUid(),
                 metadata.getLabels().getOrDefault(Labels.REVISION, ""),
-                Annotation.ADDRESS.on(pod).orElse(""),
+                Metadata.read(Annotation.ADDRESS, pod).orElse(""),
                 Optional.ofNullable(pod.getStatus().getPodIP()),
                 stage(),
                 since(),
@@ -54,7 +57,16 @@ record PodReader(Pod pod, Instant now) {
                 condition("Ready")
                         .filter(it -> it.getStatus().equals("True"))
                         .flatMap(it -> time(it.getLastTransitionTime())),
-                Annotation.readRecord(pod));
+                "true".equals(metadata.getLabels().get(Labels.ROUTED)),
+                labelsFromSpec());
+    }
+
+    private Map<String, String> labelsFromSpec() {
+        Map<String, String> labels = new HashMap<>(pod.getMetadata().getLabels());
+        labels.keySet()
+                .retainAll(
+                        Annotation.names(Metadata.read(Annotation.LABELS, pod).orElse("")));
+        return labels;
     }
 
     private MemberPod.Stage stage() {

@@ -9,6 +9,6 @@ public record Plan(List<Action> actions, List<Wait> waits) {
 
     /** Whether the cluster matches its spec and is healthy. Chores do not count against that. */
     public boolean isSettled() {
-        return waits.isEmpty() && actions.stream().allMatch(Action.Chore.class::isInstance);
+        return waits.isEmpty() && actions.stream().allMatch(Action::isChore);
     }
 }

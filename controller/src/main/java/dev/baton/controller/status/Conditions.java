@@ -10,10 +10,7 @@ import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.server.Slots;
-import dev.baton.controller.plan.action.Action.Chore;
-import dev.baton.controller.plan.action.Action.Forget;
-import dev.baton.controller.plan.action.Action.Meet;
-import dev.baton.controller.plan.action.Action.Migrate;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import java.util.List;
@@ -120,7 +117,7 @@ final class Conditions {
             return "Repairing";
         }
         if (waits(report, Reason.RESHARDING).findAny().isPresent()
-                || report.plan().actions().stream().anyMatch(Migrate.class::isInstance)) {
+                || report.plan().actions().stream().anyMatch(Action.Migrate.class::isInstance)) {
             return Reason.RESHARDING.text();
         }
         if (snapshot.everyMember().anyMatch(snapshot::isInRoll)) {
@@ -138,9 +135,9 @@ final class Conditions {
                         report.outcome().failures().stream(),
                         waits(report, Reason.PRIMARY_DEFERRED),
                         report.outcome().done().stream()
-                                .filter(action -> !(action instanceof Chore
-                                        || action instanceof Meet
-                                        || action instanceof Forget))
+                                .filter(action -> !(action.isChore()
+                                        || action instanceof Action.Meet
+                                        || action instanceof Action.Forget))
                                 .map(action -> new Wait(action.shard(), Reason.CONVERGING, action.describe())),
                         waits(report, Reason.RESHARDING),
                         waits(report, Reason.HELD_BY_RULE),

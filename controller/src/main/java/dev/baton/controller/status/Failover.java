@@ -41,7 +41,7 @@ record Failover(Member primary) {
     // An operator can confirm a hand-over, and die before it writes status.
     private static boolean isOfThatTerm(
             Shard shard, Member former, HandOverRecord record, ValkeyClusterStatus.Shard was) {
-        return former.serverIs(up -> up.vitals().runId().equals(was.runId()))
+        return former.serverIs(up -> up.runId().equals(was.runId()))
                 && shard.membersBeside(former).stream()
                         .flatMap(other -> other.handOver().stream())
                         .noneMatch(later -> later.at().isAfter(record.at()));

@@ -41,8 +41,7 @@ final class Interruptions {
         }
         Shard shard = snapshot.shards().get(was.index());
         return shard.all().stream()
-                        .noneMatch(member ->
-                                member.serverIs(up -> up.vitals().runId().equals(was.runId())))
+                        .noneMatch(member -> member.serverIs(up -> up.runId().equals(was.runId())))
                 && shard.primary()
                         // The same node in a new pod has been stopped in good order, and has saved.
                         .filter(primary -> primary.serverIs(up -> up.id().equals(was.nodeId()))

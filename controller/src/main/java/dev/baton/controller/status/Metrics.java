@@ -9,20 +9,10 @@ import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Drift;
-import dev.baton.controller.model.member.HandOverRecord;
-import dev.baton.controller.model.member.Member;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.Apply;
-import dev.baton.controller.plan.action.Action.AssignSlots;
-import dev.baton.controller.plan.action.Action.CreatePod;
-import dev.baton.controller.plan.action.Action.FinishSlot;
-import dev.baton.controller.plan.action.Action.HandOver;
-import dev.baton.controller.plan.action.Action.Promote;
-import dev.baton.controller.plan.action.Action.RecordRedirects;
-import dev.baton.controller.plan.action.Action.Replicate;
-import dev.baton.controller.plan.action.Action.RestoreService;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.query.Drain;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -83,17 +73,18 @@ public final class Metrics {
     private static Optional<String> repair(Action action, Snapshot snapshot) {
         return Optional.ofNullable(
                 switch (action) {
-                    case CreatePod create when create.member().pendingStart().isEmpty() -> "pod";
-                    case RestoreService restore -> "object";
-                    case Apply(Drift drift)
+                    case Action.CreatePod create
+                    when create.member().pendingStart().isEmpty() -> "pod";
+                    case Action.RestoreService restore -> "object";
+                    case Action.Apply(Drift drift)
                     when drift.missing()
                             && !drift.name().contains("-rev-")
                             && snapshot.revisions().lastProven().isPresent() -> "object";
-                    case Promote promote -> "promotion";
-                    case AssignSlots assign
+                    case Action.Promote promote -> "promotion";
+                    case Action.AssignSlots assign
                     when !snapshot.shardOf(assign.member()).lastSeen().slots().isEmpty() -> "slots";
-                    case FinishSlot finish -> "slots";
-                    case Replicate replicate
+                    case Action.FinishSlot finish -> "slots";
+                    case Action.Replicate replicate
                     when replicate.member().pendingStart().isEmpty() -> "replication";
                     default -> null;
                 });
@@ -207,7 +198,8 @@ public final class Metrics {
                     (double) now.stream().filter(not(refused::contains)).count());
             refused = now;
             for (Action action : report.plan().actions()) {
-                if (action instanceof HandOver handOver && handOver.attempt().attempts() > 1) {
+                if (action instanceof Action.HandOver handOver
+                        && handOver.attempt().attempts() > 1) {
                     failedHandOvers.increment();
                 }
             }
@@ -217,10 +209,10 @@ public final class Metrics {
                 if (action instanceof Action.RecordLoss) {
                     losses.increment();
                 }
-                if (action instanceof RecordRedirects(Member former, HandOverRecord record)
-                        && former.handOver().flatMap(HandOverRecord::redirects).isEmpty()) {
-                    handOvers.record(
-                            Duration.between(record.at(), report.snapshot().now()));
+                if (action instanceof Action.Annotate count && Drain.begins(count)) {
+                    handOvers.record(Duration.between(
+                            count.member().handOver().orElseThrow().at(),
+                            report.snapshot().now()));
                 }
             }
         }

@@ -4,22 +4,14 @@ import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
-import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.DeletePod;
-import dev.baton.controller.plan.action.Action.Migrate;
-import dev.baton.controller.plan.action.Action.Promote;
-import dev.baton.controller.plan.action.Action.RecordLoss;
-import dev.baton.controller.plan.action.Action.RecordRedirects;
-import dev.baton.controller.plan.action.Action.Restart;
-import dev.baton.controller.plan.action.Action.Retire;
-import dev.baton.controller.plan.action.Action.SetFilesAside;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.query.Drain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -50,10 +42,7 @@ record Notice(Type type, String reason, String subject, String message) {
                         .get(wait.shard().orElseThrow())
                         .primary()
                         .ifPresent(primary -> notices.add(new Notice(
-                                Type.NORMAL,
-                                wait.reason().text(),
-                                pod(primary) + snapshot.revisions().target(),
-                                wait.toString())));
+                                Type.NORMAL, wait.reason().text(), pod(primary) + snapshot.target(), wait.toString())));
             }
         }
         return notices;
@@ -64,23 +53,33 @@ record Notice(Type type, String reason, String subject, String message) {
         String message = shard + action.describe();
         return Optional.ofNullable(
                 switch (action) {
-                    case Restart restart -> new Notice(Type.NORMAL, "Restarting", pod(restart.member()), message);
-                    case Retire retire -> new Notice(Type.NORMAL, "Retiring", pod(retire.member()), message);
-                    case RecordRedirects(Member former, HandOverRecord record) ->
-                        handedOver(snapshot, former, pod(former) + record.epoch());
-                    case DeletePod delete
+                    case Action.Restart restart ->
+                        new Notice(Type.NORMAL, "Restarting", pod(restart.member()), message);
+                    case Action.Retire retire -> new Notice(Type.NORMAL, "Retiring", pod(retire.member()), message);
+                    case Action.Annotate count
+                    when Drain.begins(count) ->
+                        handedOver(
+                                snapshot,
+                                count.member(),
+                                pod(count.member())
+                                        + count.member()
+                                                .handOver()
+                                                .orElseThrow()
+                                                .epoch());
+                    case Action.DeletePod delete
                     when !delete.member().isRetired() ->
                         new Notice(Type.WARNING, "Replacing", pod(delete.member()), message);
-                    case SetFilesAside aside -> new Notice(Type.WARNING, "Replacing", pod(aside.member()), message);
-                    case Migrate migrate ->
+                    case Action.SetFilesAside aside ->
+                        new Notice(Type.WARNING, "Replacing", pod(aside.member()), message);
+                    case Action.Migrate migrate ->
                         new Notice(
                                 Type.NORMAL,
                                 "MovingSlots",
                                 term(migrate.target()) + term(migrate.member()) + migrate.slots(),
                                 message);
-                    case Promote promote ->
+                    case Action.Promote promote ->
                         new Notice(Type.WARNING, "Promoting", term(promote.member()) + promote.mode(), message);
-                    case RecordLoss loss -> new Notice(Type.WARNING, "DataLost", term(loss.member()), message);
+                    case Action.RecordLoss loss -> new Notice(Type.WARNING, "DataLost", term(loss.member()), message);
                     default -> null;
                 });
     }
@@ -95,14 +94,13 @@ record Notice(Type type, String reason, String subject, String message) {
                         Type.WARNING,
                         "ServerEnded",
                         pod(member) + exit.at(),
-                        "shard " + member.id().shard() + ": " + Interruptions.describe(member, exit)));
+                        "shard " + member.shard() + ": " + Interruptions.describe(member, exit)));
     }
 
     // A stop script leaves no record. Where an attempt of Baton's is open, the note of its redirects is the notice.
     private static boolean handedOverByItself(Shard shard, Member member) {
         return member.isStopping()
-                && member.serverIs(up ->
-                        shard.lastSeen().runId().equals(Optional.of(up.vitals().runId())))
+                && member.serverIs(up -> shard.lastSeen().runId().equals(Optional.of(up.runId())))
                 && shard.primary().filter(primary -> !primary.is(member)).isPresent()
                 && member.handOver()
                         .filter(record -> record.redirects().isEmpty())
@@ -116,7 +114,7 @@ record Notice(Type type, String reason, String subject, String message) {
                 Type.NORMAL,
                 "HandedOver",
                 subject,
-                "shard " + former.id().shard() + ": " + former + " handed over to " + successor);
+                "shard " + former.shard() + ": " + former + " handed over to " + successor);
     }
 
     static Notice of(Failover failover) {
@@ -125,7 +123,7 @@ record Notice(Type type, String reason, String subject, String message) {
                 Type.WARNING,
                 "FailedOver",
                 term(primary),
-                "shard " + primary.id().shard() + ": " + primary
+                "shard " + primary.shard() + ": " + primary
                         + " has become the primary without a hand-over from Baton. Writes that it had not received are lost");
     }
 
@@ -145,7 +143,7 @@ record Notice(Type type, String reason, String subject, String message) {
     }
 
     private static String term(Member member) {
-        Server.Up server = member.up().orElseThrow();
-        return server.vitals().runId() + server.self().epoch();
+        Server.Up server = member.answer();
+        return server.runId() + server.self().epoch();
     }
 }

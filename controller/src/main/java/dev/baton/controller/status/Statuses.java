@@ -31,7 +31,7 @@ public final class Statuses {
     public static ValkeyClusterStatus of(ValkeyCluster resource, Report pass) {
         Report report = standingRefusal(resource, pass).map(pass::with).orElse(pass);
         Snapshot snapshot = report.snapshot();
-        String target = snapshot.revisions().target();
+        String target = snapshot.target();
 
         Optional<ValkeyClusterStatus.Roll> roll = RollProgress.of(resource, report);
         OptionalLong volumeBytes = snapshot.members()
@@ -89,7 +89,7 @@ public final class Statuses {
                         && last.getReason().equals(Reason.ADMISSION_REFUSED.text())
                         && last.getObservedGeneration()
                                 .equals(resource.getMetadata().getGeneration()))
-                .map(last -> Wait.inCluster(Reason.ADMISSION_REFUSED, last.getMessage()));
+                .map(last -> Reason.ADMISSION_REFUSED.inCluster(last.getMessage()));
     }
 
     private static List<Condition> conditions(ValkeyCluster resource, List<Conditions.Verdict> verdicts, Instant now) {
@@ -125,7 +125,7 @@ public final class Statuses {
                         .toString(),
                 primary.map(Member::toString).orElse(null),
                 primary.flatMap(Member::up)
-                        .map(up -> up.vitals().runId())
+                        .map(up -> up.runId())
                         .or(() -> shard.lastSeen().runId().filter(id -> !shard.vacant()))
                         .orElse(null),
                 primary.flatMap(Member::up)
@@ -148,10 +148,10 @@ public final class Statuses {
             if (action instanceof RecordLoss(Member heir, Slots slots)) {
                 losses.add(new ValkeyClusterStatus.DataLoss(
                         seconds(report.snapshot().now()),
-                        heir.id().shard(),
+                        heir.shard(),
                         slots.toString(),
                         slots.size(),
-                        heir.up().orElseThrow().vitals().runId()));
+                        heir.answer().runId()));
             }
         }
         return losses.subList(Math.max(0, losses.size() - LOSSES_KEPT), losses.size());

@@ -3,7 +3,7 @@ package dev.baton.controller.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.model.desired.Requests;
-import dev.baton.controller.model.member.MemberRecord;
+import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
@@ -52,7 +52,8 @@ class ApprovalTest {
     void aServerThatShowedLifeIsNotGivenUpForOneMissedReply(boolean released) {
         Sketch sketch = approvedWhileItsPrimaryIsHeld();
 
-        sketch.member(0, 0).startSignal = Optional.of(released ? "token" : MemberRecord.REPORT);
+        sketch.member(0, 0).startSignal =
+                Optional.of(released ? new StartSignal("token", Optional.empty()) : StartSignal.REPORT);
         sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
 
         assertThat(actions(sketch)).isEmpty();
@@ -108,7 +109,7 @@ class ApprovalTest {
     @Test
     void aReleasedServerThatHangsIsGivenUpByASecondApproval() {
         Sketch sketch = approvedWhileItsPrimaryIsHeld();
-        sketch.member(0, 0).startSignal = Optional.of("token");
+        sketch.member(0, 0).startSignal = Optional.of(new StartSignal("token", Optional.empty()));
         sketch.member(0, 0).silent(Server.Silence.NO_ANSWER);
 
         sketch.approvals.addAll(List.of(offeredToken(sketch).split(",")));

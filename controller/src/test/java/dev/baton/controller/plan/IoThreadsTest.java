@@ -6,8 +6,7 @@ import dev.baton.api.Scheduling;
 import dev.baton.controller.model.desired.PodOptions;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.Settings;
-import dev.baton.controller.plan.action.Action.ApplySettings;
-import dev.baton.controller.plan.action.Action.Migrate;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.render.pod.ValkeyConf;
@@ -34,7 +33,7 @@ class IoThreadsTest {
         Plan plan = scaleIn(it -> {});
 
         assertThat(Sketch.actions(plan)).containsExactly("ApplySettings 0-0", "ApplySettings 1-0", "ApplySettings 2-0");
-        assertThat(((ApplySettings) plan.actions().getFirst()).settings().values())
+        assertThat(((Action.ApplySettings) plan.actions().getFirst()).settings().values())
                 .containsEntry("io-threads", "1");
         assertThat(ValkeyConf.toApply(THREADED, Settings.NONE, List.of("io-threads")))
                 .containsEntry("io-threads", "2");
@@ -47,7 +46,8 @@ class IoThreadsTest {
         assertThat(plan.actions())
                 .singleElement()
                 .isInstanceOfSatisfying(
-                        Migrate.class, migrate -> assertThat(migrate.method()).isEqualTo(Migrate.Method.KEY_BY_KEY));
+                        Action.Migrate.class,
+                        migrate -> assertThat(migrate.method()).isEqualTo(Action.Migrate.Method.KEY_BY_KEY));
     }
 
     @Test
@@ -64,7 +64,7 @@ class IoThreadsTest {
             });
         });
 
-        assertThat(plan.actions()).noneMatch(Migrate.class::isInstance);
+        assertThat(plan.actions()).noneMatch(Action.Migrate.class::isInstance);
         assertThat(plan.waits()).extracting(Wait::reason).contains(Reason.DISK_TOO_SMALL);
         assertThat(plan.waits()).anyMatch(wait -> wait.message().contains("has yet to get its settings"));
     }

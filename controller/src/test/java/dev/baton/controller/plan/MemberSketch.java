@@ -4,6 +4,7 @@ import dev.baton.controller.model.desired.Limits;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.ServerSettings;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Location;
@@ -13,9 +14,9 @@ import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.MemberVolume;
-import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.member.SlotSizes;
+import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.member.SyncBaseline;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.HeldServer;
@@ -30,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** One member of a {@link Sketch}. It starts out healthy, and each method changes one thing. */
 final class MemberSketch {
@@ -48,7 +50,7 @@ final class MemberSketch {
     Optional<PendingStart> pendingStart = Optional.empty();
     Optional<HandOverRecord> handOver = Optional.empty();
     Replication.Link link = Replication.Link.UP;
-    Membership membership = Membership.REGULAR;
+    boolean temporary;
     Duration unreadyFor = Duration.ofMinutes(1);
     Duration retiredFor = Duration.ofMinutes(1);
     String history = "history";
@@ -60,7 +62,7 @@ final class MemberSketch {
     boolean acceptsReplicas = true;
     boolean terminating;
     boolean dismissed;
-    Optional<String> startSignal = Optional.empty();
+    Optional<StartSignal> startSignal = Optional.empty();
     Optional<MemberPod.Exit> lastExit = Optional.empty();
     boolean nodeLeaving;
     boolean retired;
@@ -130,7 +132,7 @@ final class MemberSketch {
 
     /** Its start script has been asked for a report, and has given it. */
     void held(HeldServer.Extent extent, long offset) {
-        startSignal = Optional.of(MemberRecord.REPORT);
+        startSignal = Optional.of(StartSignal.REPORT);
         absence = Optional.of(new Server.Silent(new HeldServer("token", extent, offset, node())));
     }
 
@@ -233,35 +235,13 @@ final class MemberSketch {
                 limits != null ? limits : revision.serverLimits(),
                 new Location(node, zone, nodeLeaving),
                 ready ? Optional.of(longAgo) : Optional.empty(),
-                new MemberRecord(
-                        Sketch.ACL,
-                        handOver,
-                        startSignal,
-                        false,
-                        routed,
-                        listedAt,
-                        Map.of(),
-                        noted(),
-                        syncBaseline,
-                        slotSizes,
-                        podSetsAside));
+                routed,
+                Map.of());
         return new Member(
                 id,
-                Optional.of(new MemberAddress(
-                        address(),
-                        listed,
-                        membership,
-                        pendingStart,
-                        retired ? Optional.of(Sketch.NOW.minus(retiredFor)) : Optional.empty())),
+                Optional.of(new MemberAddress(address(), listed)),
                 persistent
-                        ? Optional.of(new MemberVolume(
-                                true,
-                                retired ? Optional.of(Sketch.NOW.minusSeconds(30)) : Optional.empty(),
-                                volumeOwned,
-                                false,
-                                requestedBytes,
-                                1 << 30,
-                                volumeSetAside))
+                        ? Optional.of(new MemberVolume(true, volumeOwned, false, requestedBytes, 1 << 30))
                         : Optional.empty(),
                 hasPod ? Optional.of(pod) : Optional.empty(),
                 absence.orElseGet(() -> new Server.Up(
@@ -276,7 +256,33 @@ final class MemberSketch {
                         new Server.Vitals("run-" + id, keys, 0, startedEmpty, takesRequests, false, dismissed),
                         new Server.Access(aclVersion, acceptsReplicas, canStopThreads, List.of()),
                         new Server.Usage(majorVersion, usedBytes, usedBytes, maxBytes, appendOnly, fullSyncs, 0, disk),
-                        transfers)));
+                        transfers)),
+                record(persistent));
+    }
+
+    private MemberRecord record(boolean persistent) {
+        Optional<Instant> now = Optional.of(Sketch.NOW).filter(any -> retired);
+        return Stream.of(
+                        Annotation.ACL_VERSION.to(Sketch.ACL),
+                        Annotation.SETTINGS.to(noted()),
+                        new Annotation.Change(Annotation.HAND_OVER, handOver),
+                        new Annotation.Change(Annotation.START_SIGNAL, startSignal),
+                        new Annotation.Change(Annotation.LISTED_AT, listedAt),
+                        new Annotation.Change(Annotation.SYNC_BASELINE, syncBaseline),
+                        new Annotation.Change(Annotation.SLOT_SIZES, slotSizes),
+                        new Annotation.Change(Annotation.SETS_ASIDE, podSetsAside),
+                        new Annotation.Change(Annotation.PENDING_START, pendingStart),
+                        new Annotation.Change(
+                                Annotation.TEMPORARY, Optional.of("yes").filter(any -> temporary)),
+                        new Annotation.Change(Annotation.RETIRED, now.map(it -> it.minus(retiredFor))),
+                        new Annotation.Change(Annotation.VOLUME_RETIRED, now.map(it -> it.minusSeconds(30))),
+                        new Annotation.Change(Annotation.SET_ASIDE, volumeSetAside))
+                .filter(change -> switch (change.annotation().on()) {
+                    case POD -> hasPod;
+                    case VOLUME -> persistent;
+                    default -> true;
+                })
+                .reduce(MemberRecord.EMPTY, MemberRecord::with, (one, other) -> other);
     }
 
     private String address() {

@@ -11,7 +11,6 @@ import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.HandOverRecord;
-import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Replication;
@@ -20,8 +19,6 @@ import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.server.Transfers;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.CreatePod;
-import dev.baton.controller.plan.action.Action.HandOver;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.steps.roll.FailoverRequest;
@@ -158,7 +155,7 @@ class PlannerTest {
                             it.member(0, 1).pendingStart =
                                     Optional.of(new PendingStart(Sketch.OLD.id(), Optional.empty()));
                         },
-                        "ClearPendingStart 0-1",
+                        "Clear arrival 0-1",
                         "Restart 0-1"));
     }
 
@@ -215,10 +212,7 @@ class PlannerTest {
                             it.member(0, 1).nodeLeaving = true;
                         },
                         "Retire 0-0"),
-                row(
-                        "and the temporary one then stays",
-                        it -> it.member(0, 1).membership = Membership.SURGE,
-                        "Keep 0-1"),
+                row("and the temporary one then stays", it -> it.member(0, 1).temporary = true, "Clear temporary 0-1"),
                 row(
                         "a member on a node that is being emptied goes at once",
                         it -> {
@@ -329,7 +323,7 @@ class PlannerTest {
                 row(
                         "a new pod's listing is noted",
                         it -> it.member(1, 1).listedAt = Optional.empty(),
-                        "RecordListed 1-1"),
+                        "Set listed-at 1-1"),
                 row("and it takes over no sooner than the nodes can route to it", it -> {
                     it.member(1, 0).terminating = true;
                     it.member(1, 1).listedAt = Optional.of(Sketch.NOW.minusSeconds(1));
@@ -451,7 +445,7 @@ class PlannerTest {
                             it.member(3, 1).blank();
                             it.member(3, 0).acceptsReplicas = false;
                         },
-                        "Lead 3-0"),
+                        "Set leads 3-0"),
                 row(
                         "then its replica",
                         it -> {
@@ -528,7 +522,7 @@ class PlannerTest {
                                             AppliedSettings.NONE.aboutToTake(Sketch.SETTINGS));
                             it.member(2, 1).starting();
                         },
-                        "RecordSettings 2-1"),
+                        "Set settings 2-1"),
                 row(
                         "one replica tries new users",
                         it -> it.security = new Security(
@@ -573,7 +567,7 @@ class PlannerTest {
         assertThat(plan(sketch.build()).actions())
                 .singleElement()
                 .isInstanceOfSatisfying(
-                        HandOver.class,
+                        Action.HandOver.class,
                         handOver -> assertThat(handOver.replica().id().index()).isEqualTo(successor));
     }
 
@@ -599,7 +593,8 @@ class PlannerTest {
         assertThat(plan.actions())
                 .singleElement()
                 .isInstanceOfSatisfying(
-                        CreatePod.class, create -> assertThat(create.revision()).isEqualTo(Sketch.OLD.id()));
+                        Action.CreatePod.class,
+                        create -> assertThat(create.revision()).isEqualTo(Sketch.OLD.id()));
     }
 
     @Test

@@ -11,6 +11,7 @@ import dev.baton.controller.model.desired.ServerSettings;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
@@ -47,14 +48,14 @@ class RestartedPrimaryTest {
                 acts(
                         "one that fell behind waits for a report",
                         behind(it -> it.member(0, 0).crashed()),
-                        "AskForReport 0-0"),
+                        "Set released-run 0-0"),
                 acts(
                         "so does any, if the primary was stopped and has saved",
                         lost(it -> {
                             it.member(0, 0).silent(Server.Silence.NOT_LISTENING);
                             it.member(0, 0).justStarted = true;
                         }),
-                        "AskForReport 0-0"));
+                        "Set released-run 0-0"));
     }
 
     static List<Outcomes> comparing() {
@@ -113,20 +114,24 @@ class RestartedPrimaryTest {
         return List.of(
                 acts("no replica is promoted while the primary starts", lost(it -> {
                     it.member(0, 0).crashed();
-                    it.member(0, 0).startSignal = Optional.of("token");
+                    it.member(0, 0).startSignal = Optional.of(new StartSignal("token", Optional.empty()));
                 })),
                 acts(
                         "it is put back into its Service",
-                        behind(held(COMPLETE, 101).andThen(it -> it.member(0, 0).startSignal = Optional.of("token"))),
+                        behind(held(COMPLETE, 101)
+                                .andThen(it -> it.member(0, 0).startSignal =
+                                        Optional.of(new StartSignal("token", Optional.empty())))),
                         "Route 0-0"),
                 acts(
                         "a later start is judged anew",
-                        behind(held(NONE, 0).andThen(it -> it.member(0, 0).startSignal = Optional.of("earlier"))),
+                        behind(held(NONE, 0)
+                                .andThen(it -> it.member(0, 0).startSignal =
+                                        Optional.of(new StartSignal("earlier", Optional.empty())))),
                         PROMOTE),
                 acts(
                         "the signal goes once the server answers",
-                        it -> it.member(0, 0).startSignal = Optional.of("token"),
-                        "ClearStartSignal 0-0"));
+                        it -> it.member(0, 0).startSignal = Optional.of(new StartSignal("token", Optional.empty())),
+                        "Clear released-run 0-0"));
     }
 
     private static Consumer<Sketch> held(HeldServer.Extent extent, long offset) {

@@ -5,9 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.Replicate;
-import dev.baton.controller.plan.action.Action.Route;
-import dev.baton.controller.plan.action.Action.Withdraw;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -27,7 +24,7 @@ class RoutesTest {
     @MethodSource
     void routes(Row row) {
         assertThat(plan(row.given()).stream()
-                        .filter(action -> action instanceof Route || action instanceof Withdraw)
+                        .filter(action -> action instanceof Action.Route || action instanceof Action.Withdraw)
                         .map(action -> action.getClass().getSimpleName() + " " + ((Action.OnMember) action).member()))
                 .containsExactlyElementsOf(row.changes().lines().toList());
     }
@@ -80,7 +77,7 @@ class RoutesTest {
     void aServerIsRoutedBeforeItBecomesAReplica() {
         assertThat(plan(RoutesTest::blank))
                 .<Class<?>>map(Object::getClass)
-                .containsSubsequence(Route.class, Replicate.class);
+                .containsSubsequence(Action.Route.class, Action.Replicate.class);
     }
 
     private static List<Action> plan(Consumer<Sketch> given) {

@@ -16,21 +16,16 @@ import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.desired.Trial;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
-import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Ownership;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.AddMember;
-import dev.baton.controller.plan.action.Action.Forget;
-import dev.baton.controller.plan.action.Action.OnMember;
-import dev.baton.controller.plan.action.Action.Promote;
-import dev.baton.controller.plan.action.Action.Release;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -191,7 +186,7 @@ final class Sketch {
         members.clear();
         target = NEW;
         proven = NEW;
-        member(0, 1).membership = Membership.SURGE;
+        member(0, 1).temporary = true;
         member(0, 1).revision = NEW;
         member(0, 1).slots = Slots.ALL;
         member(0, 0).follow(member(0, 1));
@@ -258,16 +253,21 @@ final class Sketch {
     }
 
     private static String inShort(Action action) {
+        if (action instanceof Action.Annotate(Member member, Annotation.Change change, String words)) {
+            return (change.value().isPresent() ? "Set " : "Clear ")
+                    + change.annotation().name()
+                    + place(member.id());
+        }
         String subject = switch (action) {
-            case Forget forget -> " " + forget.node().id();
+            case Action.Forget forget -> " " + forget.node().id();
             case Action.Migrate migrate
-            when migrate.member().podIs(pod -> pod.record().slotSizes().isPresent()) ->
+            when migrate.member().has(Annotation.SLOT_SIZES) ->
                 place(migrate.member().id()) + " to" + place(migrate.target().id());
-            case Release release ->
-                place(release.member().id()) + (release.successor().isPresent() ? " as a replica" : "");
-            case Promote promote -> place(promote.member().id()) + " " + promote.mode();
-            case OnMember onMember -> place(onMember.member().id());
-            case AddMember add -> place(add.id());
+            case Action.Release release ->
+                place(release.member().id()) + (release.signal().successor().isPresent() ? " as a replica" : "");
+            case Action.Promote promote -> place(promote.member().id()) + " " + promote.mode();
+            case Action.OnMember onMember -> place(onMember.member().id());
+            case Action.AddMember add -> place(add.id());
             default -> "";
         };
         return action.getClass().getSimpleName() + subject;

@@ -5,60 +5,14 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.ServerSettings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
-import dev.baton.controller.model.member.MemberRecord;
-import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.AddMember;
-import dev.baton.controller.plan.action.Action.Apply;
-import dev.baton.controller.plan.action.Action.ApplyReclaimPolicy;
-import dev.baton.controller.plan.action.Action.ApplySettings;
-import dev.baton.controller.plan.action.Action.AskForReport;
-import dev.baton.controller.plan.action.Action.AssignSlots;
-import dev.baton.controller.plan.action.Action.ClearPendingStart;
-import dev.baton.controller.plan.action.Action.ClearRequest;
-import dev.baton.controller.plan.action.Action.ClearSetAside;
-import dev.baton.controller.plan.action.Action.ClearStartSignal;
-import dev.baton.controller.plan.action.Action.CloseSlot;
-import dev.baton.controller.plan.action.Action.CreatePod;
-import dev.baton.controller.plan.action.Action.CreateVolume;
-import dev.baton.controller.plan.action.Action.DeletePod;
-import dev.baton.controller.plan.action.Action.DeleteRevision;
-import dev.baton.controller.plan.action.Action.DeleteService;
-import dev.baton.controller.plan.action.Action.DeleteVolume;
-import dev.baton.controller.plan.action.Action.DeliverAcl;
-import dev.baton.controller.plan.action.Action.FinishSlot;
-import dev.baton.controller.plan.action.Action.Forget;
-import dev.baton.controller.plan.action.Action.GrowVolume;
-import dev.baton.controller.plan.action.Action.HandOver;
-import dev.baton.controller.plan.action.Action.Lead;
-import dev.baton.controller.plan.action.Action.MeasureSlots;
-import dev.baton.controller.plan.action.Action.Meet;
-import dev.baton.controller.plan.action.Action.Migrate;
-import dev.baton.controller.plan.action.Action.Promote;
-import dev.baton.controller.plan.action.Action.Prove;
-import dev.baton.controller.plan.action.Action.RaiseEpoch;
-import dev.baton.controller.plan.action.Action.RecordListed;
-import dev.baton.controller.plan.action.Action.RecordLoss;
-import dev.baton.controller.plan.action.Action.RecordRedirects;
-import dev.baton.controller.plan.action.Action.RecordSettings;
-import dev.baton.controller.plan.action.Action.RecordSyncs;
-import dev.baton.controller.plan.action.Action.Relabel;
-import dev.baton.controller.plan.action.Action.Release;
-import dev.baton.controller.plan.action.Action.Replicate;
-import dev.baton.controller.plan.action.Action.Restart;
-import dev.baton.controller.plan.action.Action.RestoreService;
-import dev.baton.controller.plan.action.Action.Retire;
-import dev.baton.controller.plan.action.Action.RotatePasswords;
-import dev.baton.controller.plan.action.Action.SetFilesAside;
-import dev.baton.controller.plan.action.Action.StoreSettings;
-import dev.baton.controller.plan.action.Action.TrySettings;
-import dev.baton.controller.plan.action.Action.TryUsers;
 import dev.baton.controller.plan.action.Reason;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -101,89 +55,82 @@ final class Actor {
 
     void perform(Action action) {
         switch (action) {
-            case Apply apply -> apply(apply.object());
-            case AddMember add -> addMember(add);
-            case RestoreService restore -> restoreService(restore.member());
-            case CreateVolume create ->
+            case Action.Apply apply -> apply(apply.object());
+            case Action.AddMember add -> addMember(add);
+            case Action.RestoreService restore -> restoreService(restore.member());
+            case Action.CreateVolume create ->
                 kube.volumes.computeIfAbsent(create.member().id(), id -> newVolume());
-            case CreatePod create -> createPod(create.member(), create.revision());
-            case ApplyReclaimPolicy policy ->
+            case Action.CreatePod create -> createPod(create.member(), create.revision());
+            case Action.ApplyReclaimPolicy policy ->
                 volume(policy.member()).owned = snapshot.desired().deletesVolumes();
-            case DeliverAcl deliver -> pod(deliver.member()).aclNote = snapshot.aclVersion();
-            case Restart restart -> restart(restart);
-            case Retire retire -> retire(retire.member());
-            case DeletePod delete -> remove(pod(delete.member()), delete.member());
-            case Meet meet -> world.bus.meet(server(meet.member()), server(meet.other()));
-            case Replicate replicate -> replicate(server(replicate.member()), nodeId(replicate.primary()));
-            case Forget forget -> forget(server(forget.member()), forget.node().id());
-            case RaiseEpoch raise -> {
+            case Action.Restart restart -> restart(restart);
+            case Action.Retire retire -> retire(retire.member());
+            case Action.DeletePod delete -> remove(pod(delete.member()), delete.member());
+            case Action.Meet meet -> world.bus.meet(server(meet.member()), server(meet.other()));
+            case Action.Replicate replicate -> replicate(server(replicate.member()), nodeId(replicate.primary()));
+            case Action.Forget forget ->
+                forget(server(forget.member()), forget.node().id());
+            case Action.RaiseEpoch raise -> {
                 Valkey primary = server(raise.member());
                 referee.beforeRaisingEpoch(primary);
                 primary.conf.bumpEpoch();
             }
-            case AssignSlots assign -> assignSlots(server(assign.member()), assign);
-            case RecordLoss loss -> recordLoss(loss);
-            case HandOver handOver -> handOver(handOver);
-            case Promote promote -> promote(server(promote.member()), promote.mode());
-            case AskForReport ask ->
-                pod(ask.member()).signal = new Pod.StartSignal(MemberRecord.REPORT, Optional.empty());
-            case Release release -> release(release);
-            case ClearStartSignal clear -> pod(clear.member()).signal = Pod.StartSignal.NONE;
-            case RecordRedirects note -> pod(note.member()).handOver = Optional.of(note.updated());
-            case Prove prove -> {
+            case Action.AssignSlots assign -> assignSlots(server(assign.member()), assign);
+            case Action.RecordLoss loss -> recordLoss(loss);
+            case Action.HandOver handOver -> handOver(handOver);
+            case Action.Promote promote -> promote(server(promote.member()), promote.mode());
+            case Action.Annotate it -> annotate(it.member(), it.change());
+            case Action.Release release -> release(release);
+            case Action.Prove prove -> {
                 require(kube.revisions.containsKey(prove.revision()), "not found");
                 referee.beforeProving(prove.revision());
                 kube.proofs.put(prove.revision(), prove.proof());
             }
-            case ClearPendingStart clear -> service(clear.member()).pendingStart = Optional.empty();
-            case DeleteVolume delete -> {
+            case Action.DeleteVolume delete -> {
                 referee.beforeDeletingVolume(delete.member().id(), volume(delete.member()));
                 volume(delete.member()).terminating = true;
             }
-            case DeleteService delete -> kube.services.remove(delete.member().id());
-            case DeleteRevision delete -> {
+            case Action.DeleteService delete ->
+                kube.services.remove(delete.member().id());
+            case Action.DeleteRevision delete -> {
                 kube.revisions.remove(delete.revision());
                 kube.proofs.remove(delete.revision());
                 kube.settings.remove(delete.revision());
                 kube.trials.remove(delete.revision());
             }
-            case ClearRequest clear ->
+            case Action.ClearRequest clear ->
                 kube.approvals.removeIf(token -> snapshot.requests().takeovers().contains(token)
                         && !clear.inUse().contains(token));
             case Action.Route route -> pod(route.member()).routed = true;
             case Action.Withdraw withdraw -> {
                 pod(withdraw.member()).routed = false;
-                pod(withdraw.member()).listedAt = Optional.empty();
+                annotate(withdraw.member(), Annotation.LISTED_AT.removed());
             }
-            case RecordListed note -> pod(note.member()).listedAt = Optional.of(note.at());
-            case Action.Keep keep -> service(keep.member()).membership = Membership.REGULAR;
-            case Lead lead -> pod(lead.member()).leads = true;
-            case RecordSyncs note -> pod(note.member()).syncBaseline = Optional.of(note.baseline());
-            case Migrate migrate -> migrate(server(migrate.member()), server(migrate.target()), migrate.slots());
-            case FinishSlot finish -> finishSlot(server(finish.member()), server(finish.target()), finish.slot());
-            case CloseSlot close -> world.marks.close(server(close.member()).shard(), close.slot());
-            case TrySettings trial -> settings.trySettings(trial, server(trial.member()));
-            case StoreSettings store -> {
+            case Action.Migrate migrate -> migrate(server(migrate.member()), server(migrate.target()), migrate.slots());
+            case Action.FinishSlot finish ->
+                finishSlot(server(finish.member()), server(finish.target()), finish.slot());
+            case Action.CloseSlot close ->
+                world.marks.close(server(close.member()).shard(), close.slot());
+            case Action.TrySettings trial -> settings.trySettings(trial, server(trial.member()));
+            case Action.StoreSettings store -> {
                 kube.settings.replace(store.revision(), store.settings());
                 kube.trials.remove(store.revision());
             }
-            case MeasureSlots measure -> throw new IllegalStateException("the model has no memory use");
-            case SetFilesAside aside -> throw new IllegalStateException("the model has no damaged files");
-            case ClearSetAside clear -> throw new IllegalStateException("the model has no damaged files");
-            case ApplySettings apply ->
+            case Action.MeasureSlots measure -> throw new IllegalStateException("the model has no memory use");
+            case Action.SetFilesAside aside -> throw new IllegalStateException("the model has no damaged files");
+            case Action.ApplySettings apply ->
                 require(settings.apply(apply.member(), server(apply.member()), apply.settings()), "ERR");
-            case RecordSettings note -> pod(note.member()).applied = note.note();
-            case TryUsers trial -> {
+            case Action.TryUsers trial -> {
                 server(trial.member());
                 settings.tryUsers(trial.users());
             }
-            case RotatePasswords rotate -> {
+            case Action.RotatePasswords rotate -> {
                 kube.rotation = kube.passwordStep % 3 == 0 ? world.spec.rotation : kube.rotation;
                 kube.passwordStep++;
             }
-            case GrowVolume grow ->
+            case Action.GrowVolume grow ->
                 volume(grow.member()).requested = snapshot.desired().volumeBytes();
-            case Relabel relabel ->
+            case Action.Relabel relabel ->
                 pod(relabel.member()).labels = snapshot.desired().podLabels();
         }
     }
@@ -201,12 +148,14 @@ final class Actor {
         }
     }
 
-    private void addMember(AddMember add) {
+    private void addMember(Action.AddMember add) {
         require(!kube.services.containsKey(add.id()), "its Service exists");
         Service service = new Service(world.name("10.96.0."));
         kube.services.put(add.id(), service);
-        service.membership = add.membership();
-        service.pendingStart = Optional.of(new PendingStart(add.revision(), Optional.empty()));
+        if (add.temporary()) {
+            service.annotate(Annotation.TEMPORARY.to("yes"));
+        }
+        service.annotate(Annotation.PENDING_START.to(new PendingStart(add.revision(), Optional.empty())));
     }
 
     private void restoreService(Member member) {
@@ -232,8 +181,8 @@ final class Actor {
         Pod pod =
                 new Pod(member.id(), world.name("uid"), revision, address, directory, world.now, snapshot.aclVersion());
         pod.labels = snapshot.desired().podLabels();
-        pod.applied = AppliedSettings.inFile(
-                ServerSettings.of(revision, snapshot.revisions().settingsOf(revisionId)));
+        pod.annotate(Annotation.SETTINGS.to(AppliedSettings.inFile(
+                ServerSettings.of(revision, snapshot.revisions().settingsOf(revisionId)))));
         kube.pods.put(member.id(), pod);
     }
 
@@ -245,12 +194,14 @@ final class Actor {
         return revision;
     }
 
-    private void restart(Restart restart) {
+    private void restart(Action.Restart restart) {
         Member member = restart.member();
         admitted(restart.revision());
         referee.beforeRolling(pod(member));
-        service(member).pendingStart =
-                Optional.of(new PendingStart(restart.revision(), member.pod().map(MemberPod::uid)));
+        annotate(
+                member,
+                Annotation.PENDING_START.to(
+                        new PendingStart(restart.revision(), member.pod().map(MemberPod::uid))));
         betweenCalls.run();
         remove(pod(member), member);
     }
@@ -267,12 +218,12 @@ final class Actor {
     private void retire(Member member) {
         referee.beforeRetiring(member.id());
         if (member.volume().isPresent()) {
-            volume(member).retiredAt = Optional.of(snapshot.now());
+            annotate(member, Annotation.VOLUME_RETIRED.to(snapshot.now()));
             betweenCalls.run();
         }
-        service(member).retiredAt = Optional.of(snapshot.now());
-        service(member).pendingStart = Optional.empty();
-        service(member).membership = Membership.REGULAR;
+        annotate(member, Annotation.RETIRED.to(snapshot.now()));
+        annotate(member, Annotation.PENDING_START.removed());
+        annotate(member, Annotation.TEMPORARY.removed());
     }
 
     private void replicate(Valkey valkey, String primaryId) {
@@ -292,7 +243,7 @@ final class Actor {
         world.bus.forget(valkey, id);
     }
 
-    private void assignSlots(Valkey valkey, AssignSlots assign) {
+    private void assignSlots(Valkey valkey, Action.AssignSlots assign) {
         require(!valkey.self.replica, "ERR Please use ADDSLOTS only with masters");
         if (!assign.lostOwners().isEmpty()) {
             valkey.conf.bumpEpoch();
@@ -330,29 +281,29 @@ final class Actor {
         world.marks.close(source.shard(), slot);
     }
 
-    private void recordLoss(RecordLoss loss) {
+    private void recordLoss(Action.RecordLoss loss) {
         kube.losses.add(new ValkeyClusterStatus.DataLoss(
                 snapshot.now().toString(),
                 loss.member().id().shard(),
                 loss.slots().toString(),
                 loss.slots().size(),
-                loss.member().up().orElseThrow().vitals().runId()));
+                loss.member().answer().runId()));
     }
 
-    private void handOver(HandOver handOver) {
+    private void handOver(Action.HandOver handOver) {
         Pod primary = pod(handOver.member());
-        primary.handOver = Optional.of(handOver.attempt());
+        primary.annotate(Annotation.HAND_OVER.to(handOver.attempt()));
         betweenCalls.run();
         Valkey replica = server(handOver.replica());
         Optional<String> error = world.elections.handOver(replica, referee.beforeHandingOver(primary, replica));
         if (error.isPresent()) {
             betweenCalls.run();
-            primary.handOver = Optional.of(handOver.attempt().withError(error.get()));
+            primary.annotate(Annotation.HAND_OVER.to(handOver.attempt().withError(error.get())));
             throw new Failed(error.get());
         }
     }
 
-    private void promote(Valkey replica, Promote.Mode mode) {
+    private void promote(Valkey replica, Action.Promote.Mode mode) {
         require(replica.self.replica, "ERR You should send CLUSTER FAILOVER to a replica");
         require(replica.conf.primary() != null, "ERR I'm a replica but my master is unknown to me");
         referee.beforePromoting(replica);
@@ -362,12 +313,22 @@ final class Actor {
         }
     }
 
-    private void release(Release release) {
+    private void release(Action.Release release) {
         Pod pod = pod(release.member());
-        pod.signal = new Pod.StartSignal(release.token(), release.successor());
-        if (release.successor().isEmpty()) {
+        pod.annotate(Annotation.START_SIGNAL.to(release.signal()));
+        if (release.signal().successor().isEmpty()) {
             referee.afterReleasing(pod);
         }
+    }
+
+    private void annotate(Member member, Annotation.Change change) {
+        Annotated object = switch (change.annotation().on()) {
+            case POD -> pod(member);
+            case SERVICE -> service(member);
+            case VOLUME -> volume(member);
+            case CONFIG_MAP -> throw new IllegalArgumentException("a member has no ConfigMap");
+        };
+        object.annotate(change);
     }
 
     private Pod pod(Member member) {
@@ -387,12 +348,12 @@ final class Actor {
     // A pass keeps its connection to the process that it observed, so it never reaches a stranger at that IP.
     private Valkey server(Member member) {
         Valkey valkey = world.answeringAt(member.pod().flatMap(MemberPod::ip).orElseThrow());
-        require(valkey != null && member.serverIs(up -> up.vitals().runId().equals(valkey.runId)), "no answer");
+        require(valkey != null && member.serverIs(up -> up.runId().equals(valkey.runId)), "no answer");
         return valkey;
     }
 
     private static String nodeId(Member member) {
-        return member.up().orElseThrow().id();
+        return member.answer().id();
     }
 
     private static <T> T found(@Nullable T object) {

@@ -21,7 +21,7 @@ final class Copies {
                 .filter(pod -> !pod.isTerminating() && !pod.failed && !world.kube.isRetired(pod.id))
                 .map(pod -> pod.directory);
         Stream<Directory> ofVolumes = world.kube.volumes.values().stream()
-                .filter(volume -> volume.retiredAt.isEmpty() && !volume.terminating)
+                .filter(volume -> !volume.isRetired() && !volume.terminating)
                 .map(volume -> volume.directory);
         return Stream.concat(ofPods, ofVolumes).map(directory -> directory.conf).filter(Objects::nonNull);
     }
@@ -48,7 +48,7 @@ final class Copies {
                     && !entry.getKey().equals(member)
                     && !givenUp.contains(volume.directory)
                     && !volume.terminating
-                    && (volume.retiredAt.isEmpty() || world.clients.isOwner(member.shard(), volume.directory.conf))) {
+                    && (!volume.isRetired() || world.clients.isOwner(member.shard(), volume.directory.conf))) {
                 saved = saved.plus(volume.directory.saved());
             }
         }

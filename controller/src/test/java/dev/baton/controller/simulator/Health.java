@@ -1,6 +1,7 @@
 package dev.baton.controller.simulator;
 
 import dev.baton.controller.model.desired.ServerSettings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.server.Slots;
 import java.util.List;
 import java.util.Optional;
@@ -88,7 +89,9 @@ final class Health {
                         < world.spec.desired().volumeBytes()) {
             return Optional.of("the volume of " + pod + " has not grown");
         }
-        if (service == null || !service.ip.equals(pod.announces) || service.pendingStart.isPresent()) {
+        if (service == null
+                || !service.ip.equals(pod.announces)
+                || service.record.get(Annotation.PENDING_START).isPresent()) {
             return Optional.of(pod + " has no settled Service");
         }
         if (pod.valkey.conf.peers.size() != world.kube.pods.size() - 1) {

@@ -1,5 +1,6 @@
 package dev.baton.controller.simulator;
 
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.Replication;
 import java.time.Instant;
@@ -37,7 +38,8 @@ final class Kubelets {
                 if (!valkey.listening && startScript.letsStart(valkey)) {
                     listen(valkey);
                 }
-                valkey.acceptsReplicas |= valkey.listening && pod.leads;
+                valkey.acceptsReplicas |=
+                        valkey.listening && pod.record.get(Annotation.LEADS).isPresent();
                 if (valkey.listening && world.chance(0.6)) {
                     valkey.acl = pod.aclFile;
                 }
@@ -58,10 +60,11 @@ final class Kubelets {
     // Files arrive late, unless the pod is new or has been touched for its ACL.
     private void deliverFiles(Pod pod) {
         Kubernetes kube = world.kube;
-        if (!pod.isTerminating() && !pod.signalFile.equals(pod.signal) && world.chance(0.5)) {
-            pod.signalFile = pod.signal;
+        if (!pod.isTerminating() && !pod.signalFile.equals(pod.signal()) && world.chance(0.5)) {
+            pod.signalFile = pod.signal();
         }
-        boolean prompted = !pod.aclFile.equals(kube.acl) && pod.aclNote.equals(kube.acl.version());
+        boolean prompted = !pod.aclFile.equals(kube.acl)
+                && pod.record.get(Annotation.ACL_VERSION).orElseThrow().equals(kube.acl.version());
         if (pod.aclFile.equals(Acl.NONE) || world.chance(prompted ? 0.6 : 0.03)) {
             pod.aclFile = kube.acl;
             pod.settingsFile = kube.settings.getOrDefault(pod.revisionId, pod.settingsFile);
@@ -139,7 +142,7 @@ final class Kubelets {
             valkey.dismissed = true;
             Service service = world.kube.services.get(valkey.pod.id);
             return service == null
-                    || service.retiredAt.isPresent()
+                    || service.isRetired()
                     || service.endpoint != valkey.pod
                     || waited >= WAIT_FOR_WITHDRAWAL;
         }

@@ -51,8 +51,8 @@ final class Kubernetes {
     }
 
     boolean isRetired(MemberId id) {
-        return (services.containsKey(id) && services.get(id).retiredAt.isPresent())
-                || (volumes.containsKey(id) && volumes.get(id).retiredAt.isPresent());
+        return (services.containsKey(id) && services.get(id).isRetired())
+                || (volumes.containsKey(id) && volumes.get(id).isRetired());
     }
 
     void delete(Pod pod, long now) {

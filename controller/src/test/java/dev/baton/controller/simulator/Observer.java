@@ -1,7 +1,5 @@
 package dev.baton.controller.simulator;
 
-import static java.util.function.Predicate.not;
-
 import dev.baton.acl.UserLine;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
@@ -11,6 +9,7 @@ import dev.baton.controller.model.desired.Limits;
 import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.desired.Security;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Location;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberAddress;
@@ -119,7 +118,8 @@ final class Observer {
                         .orElseGet(Server.Down::new);
                 rolesHeld &=
                         !(server instanceof Server.Up up) || up.isReplica() != earlierOffsets.containsKey(pod.valkey);
-                members.add(new Member(member.id(), member.address(), member.volume(), member.pod(), server));
+                members.add(new Member(
+                        member.id(), member.address(), member.volume(), member.pod(), server, member.record()));
             }
             Slots owned = Slots.union(members.stream()
                     .flatMap(member -> member.up().stream())
@@ -157,25 +157,24 @@ final class Observer {
             members.add(new Member(
                     id,
                     Optional.ofNullable(kube.services.get(id))
-                            .map(it -> new MemberAddress(
-                                    it.ip,
-                                    pod != null && it.endpoint == pod,
-                                    it.membership,
-                                    it.pendingStart,
-                                    it.retiredAt)),
+                            .map(it -> new MemberAddress(it.ip, pod != null && it.endpoint == pod)),
                     Optional.ofNullable(kube.volumes.get(id))
-                            .map(it -> new MemberVolume(
-                                    it.bound,
-                                    it.retiredAt,
-                                    it.owned,
-                                    it.terminating,
-                                    it.requested,
-                                    it.capacity,
-                                    Optional.empty())),
+                            .map(it -> new MemberVolume(it.bound, it.owned, it.terminating, it.requested, it.capacity)),
                     Optional.ofNullable(pod).map(Observer::status),
-                    new Server.Down()));
+                    new Server.Down(),
+                    record(pod, kube.services.get(id), kube.volumes.get(id))));
         }
         return members;
+    }
+
+    private static MemberRecord record(Annotated... objects) {
+        Map<Annotation<?>, Object> values = new HashMap<>();
+        for (Annotated object : objects) {
+            if (object != null) {
+                values.putAll(object.record.values());
+            }
+        }
+        return new MemberRecord(values);
     }
 
     private static MemberPod status(Pod pod) {
@@ -194,18 +193,8 @@ final class Observer {
                 Limits.NONE,
                 pod.machine == null ? Location.UNKNOWN : new Location(pod.machine.name, "", pod.machine.cordoned),
                 pod.isReady() ? Optional.of(Instant.ofEpochMilli(pod.readySince)) : Optional.empty(),
-                new MemberRecord(
-                        pod.aclNote,
-                        pod.handOver,
-                        Optional.of(pod.signal.word()).filter(not(String::isEmpty)),
-                        pod.leads,
-                        pod.routed,
-                        pod.listedAt,
-                        pod.labels,
-                        pod.applied,
-                        pod.syncBaseline,
-                        Optional.empty(),
-                        Optional.empty()));
+                pod.routed,
+                pod.labels);
     }
 
     private static Optional<Instant> instant(OptionalLong millis) {

@@ -2,23 +2,18 @@ package dev.baton.controller.simulator;
 
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.Settings;
-import dev.baton.controller.model.member.AppliedSettings;
-import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
-import dev.baton.controller.model.member.SyncBaseline;
-import dev.baton.controller.model.server.ClusterNode;
-import java.time.Instant;
+import dev.baton.controller.model.member.StartSignal;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** A pod: what really runs, and its status, which the kubelet reports a little later. */
-final class Pod {
-    record StartSignal(String word, Optional<ClusterNode> successor) {
-        static final StartSignal NONE = new StartSignal("", Optional.empty());
-    }
+final class Pod extends Annotated {
+    static final StartSignal NO_SIGNAL = new StartSignal("", Optional.empty());
 
     final MemberId id;
     final String uid;
@@ -50,16 +45,11 @@ final class Pod {
     Settings settingsFile = Settings.NONE;
 
     Map<String, String> labels = Map.of();
-    AppliedSettings applied = AppliedSettings.NONE;
+
     long readySince;
-    boolean leads;
+
     boolean routed;
-    Optional<Instant> listedAt = Optional.empty();
-    Optional<SyncBaseline> syncBaseline = Optional.empty();
-    String aclNote;
-    Optional<HandOverRecord> handOver = Optional.empty();
-    StartSignal signal = StartSignal.NONE;
-    StartSignal signalFile = StartSignal.NONE;
+    StartSignal signalFile = NO_SIGNAL;
     Optional<MemberPod.Exit> lastExit = Optional.empty();
     /** Whether a server has ended in it, which its status shows later. */
     boolean crashed;
@@ -73,8 +63,12 @@ final class Pod {
         this.directory = directory;
         this.since = now;
         this.unreadySince = OptionalLong.of(now);
-        this.aclNote = acl;
+        annotate(Annotation.ACL_VERSION.to(acl));
         this.routed = revision.persistent();
+    }
+
+    StartSignal signal() {
+        return record.get(Annotation.START_SIGNAL).orElse(NO_SIGNAL);
     }
 
     boolean isReady() {

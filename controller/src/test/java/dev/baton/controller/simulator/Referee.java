@@ -3,6 +3,7 @@ package dev.baton.controller.simulator;
 import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.desired.Desired;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Slots;
@@ -262,7 +263,9 @@ final class Referee {
 
     /** Returns what to do if the attempt times out. */
     Runnable beforeHandingOver(Pod primary, Valkey replica) {
-        handOvers.put(primary, primary.handOver.orElseThrow().at().toEpochMilli());
+        handOvers.put(
+                primary,
+                primary.record.get(Annotation.HAND_OVER).orElseThrow().at().toEpochMilli());
         checkReachable(replica);
         if (!primary.isTerminating() && !primary.machine.cordoned && !world.kube.isRetired(primary.id)) {
             beforeRolling(primary);
@@ -387,7 +390,7 @@ final class Referee {
         int shard = pod.id.shard();
         if (held != null
                 && !held.listening
-                && pod.signal.word().equals(held.runId)
+                && pod.signal().word().equals(held.runId)
                 && world.clients.isOwner(shard, held.conf)) {
             Writes elsewhere = Copies.inMemory(world, shard, not(givenUp::contains))
                     .plus(approved.contains(shard) ? Writes.NONE : Copies.onVolumesBeside(world, pod.id, givenUpFiles));

@@ -3,6 +3,7 @@ package dev.baton.controller.simulator;
 import dev.baton.acl.UserLine;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.plan.action.Action.TrySettings;
@@ -15,7 +16,7 @@ record SettingActor(World world, Snapshot snapshot, Runnable betweenCalls) {
         world.kube.trials.put(valkey.pod.revisionId, trial.trial());
         betweenCalls.run();
         if (!apply(trial.member(), valkey, trial.settings())) {
-            valkey.pod.applied = noted(trial.member());
+            valkey.pod.annotate(Annotation.SETTINGS.to(trial.member().settings()));
             betweenCalls.run();
             world.kube.trials.put(valkey.pod.revisionId, trial.trial().rejectedWith("ERR"));
         }
@@ -23,8 +24,8 @@ record SettingActor(World world, Snapshot snapshot, Runnable betweenCalls) {
 
     /** One {@code CONFIG SET}, which takes all or nothing. A name that is not in it keeps its value. */
     boolean apply(Member member, Valkey valkey, Settings settings) {
-        AppliedSettings pending = noted(member).aboutToTake(settings);
-        valkey.pod.applied = pending;
+        AppliedSettings pending = member.settings().aboutToTake(settings);
+        valkey.pod.annotate(Annotation.SETTINGS.to(pending));
         betweenCalls.run();
         if (Spec.isRejected(settings)) {
             return false;
@@ -32,7 +33,7 @@ record SettingActor(World world, Snapshot snapshot, Runnable betweenCalls) {
         pending.names().forEach(valkey.settings::remove);
         valkey.settings.putAll(settings.values());
         betweenCalls.run();
-        valkey.pod.applied = pending.taken(valkey.runId, settings);
+        valkey.pod.annotate(Annotation.SETTINGS.to(pending.taken(valkey.runId, settings)));
         return true;
     }
 
@@ -43,9 +44,5 @@ record SettingActor(World world, Snapshot snapshot, Runnable betweenCalls) {
         }
         betweenCalls.run();
         world.kube.triedRules = rules;
-    }
-
-    private static AppliedSettings noted(Member member) {
-        return member.pod().orElseThrow().record().settings();
     }
 }

@@ -1,6 +1,6 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.member.MemberRecord;
+import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Slots;
 import java.util.List;
@@ -66,15 +66,13 @@ final class StartScript {
     }
 
     private static Signal signal(Valkey held) {
-        Pod.StartSignal told = held.pod.signalFile;
+        StartSignal told = held.pod.signalFile;
         if (told.word().equals(held.runId)) {
             return told.successor().isPresent() ? Signal.RELEASE_AS_REPLICA : Signal.RELEASE;
         }
-        return switch (told.word()) {
-            case "" -> Signal.NONE;
-            case MemberRecord.REPORT -> Signal.REPORT;
-            default -> Signal.RELEASE_OF_AN_EARLIER_RUN;
-        };
+        return told.word().isEmpty()
+                ? Signal.NONE
+                : told.equals(StartSignal.REPORT) ? Signal.REPORT : Signal.RELEASE_OF_AN_EARLIER_RUN;
     }
 
     private static void follow(Valkey held, ClusterNode successor) {
@@ -97,7 +95,7 @@ final class StartScript {
 
     private Optional<Valkey> behindService(String ip) {
         return world.kube.services.values().stream()
-                .filter(service -> service.ip.equals(ip) && service.retiredAt.isEmpty() && service.endpoint != null)
+                .filter(service -> service.ip.equals(ip) && !service.isRetired() && service.endpoint != null)
                 .findFirst()
                 .map(service -> world.answeringAt(service.endpoint.ip));
     }

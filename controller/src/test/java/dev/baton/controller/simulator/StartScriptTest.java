@@ -9,8 +9,7 @@ import dev.baton.controller.fixture.LocalCluster;
 import dev.baton.controller.fixture.LocalPod;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
-import dev.baton.controller.kube.Annotation;
-import dev.baton.controller.model.member.MemberRecord;
+import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.simulator.StartScript.Outcome;
@@ -66,20 +65,21 @@ class StartScriptTest {
                     "pod/released-run",
                     switch (signal) {
                         case NONE -> "";
-                        case REPORT -> MemberRecord.REPORT;
+                        case REPORT -> StartSignal.REPORT.word();
                         case RELEASE_OF_AN_EARLIER_RUN -> "0123456789abcdef";
                         case RELEASE -> pod.report().token();
                         case RELEASE_AS_REPLICA ->
-                            Annotation.writeRelease(
-                                    pod.report().token(),
-                                    Optional.of(new ClusterNode(
-                                            replicaId,
-                                            "",
-                                            ClusterNode.Role.PRIMARY,
-                                            Optional.empty(),
-                                            9,
-                                            Slots.ALL,
-                                            ClusterNode.Contact.DISCONNECTED)));
+                            new StartSignal(
+                                            pod.report().token(),
+                                            Optional.of(new ClusterNode(
+                                                    replicaId,
+                                                    "",
+                                                    ClusterNode.Role.PRIMARY,
+                                                    Optional.empty(),
+                                                    9,
+                                                    Slots.ALL,
+                                                    ClusterNode.Contact.DISCONNECTED)))
+                                    .toString();
                     });
 
             switch (outcome) {

@@ -33,7 +33,7 @@ class ConditionsTest {
 
     private static final Server SILENT = new Server.Silent(Server.Silence.NO_ANSWER, "its server does not answer");
 
-    private static final Wait WAITING = Wait.inShard(0, Reason.MEMBER_NOT_SERVING, "waiting");
+    private static final Wait WAITING = Reason.MEMBER_NOT_SERVING.inShard(0, "waiting");
 
     static Stream<Arguments> situations() {
         Member outdated = Snapshots.OUTDATED_PRIMARY;
@@ -63,7 +63,7 @@ class ConditionsTest {
                         "Rolling"),
                 arguments(
                         "the canary is stuck",
-                        report(outdated, restarted, Wait.inShard(0, Reason.POD_STUCK, "stuck")),
+                        report(outdated, restarted, Reason.POD_STUCK.inShard(0, "stuck")),
                         "Available Stalled",
                         "PodStuck"),
                 arguments(
@@ -96,8 +96,7 @@ class ConditionsTest {
     @ParameterizedTest
     @EnumSource
     void onlyAWaitThatNeedsAPersonStalls(Reason reason) {
-        List<Verdict> verdicts =
-                Conditions.of(report(PRIMARY, REPLICA, Wait.inShard(0, reason, "why")), Optional.empty());
+        List<Verdict> verdicts = Conditions.of(report(PRIMARY, REPLICA, reason.inShard(0, "why")), Optional.empty());
 
         assertThat(holding(verdicts)).isEqualTo(reason.needsPerson() ? "Available Stalled" : "Available Progressing");
         assertThat(verdicts.getFirst().message()).isEqualTo("shard 0: why");
@@ -105,7 +104,7 @@ class ConditionsTest {
 
     @Test
     void aDeferredPrimaryIsWhatItsShardReports() {
-        Report report = report(PRIMARY, REPLICA, WAITING, Wait.inShard(0, Reason.PRIMARY_DEFERRED, "primary waits"));
+        Report report = report(PRIMARY, REPLICA, WAITING, Reason.PRIMARY_DEFERRED.inShard(0, "primary waits"));
 
         assertThat(Conditions.of(report, Optional.empty()).getFirst().message()).isEqualTo("shard 0: primary waits");
     }
@@ -113,7 +112,7 @@ class ConditionsTest {
     @Test
     void aMessageStaysWithinWhatKubernetesAccepts() {
         Wait[] waits = IntStream.range(0, 100)
-                .mapToObj(shard -> Wait.inShard(shard, Reason.POD_STUCK, "x".repeat(40_000)))
+                .mapToObj(shard -> Reason.POD_STUCK.inShard(shard, "x".repeat(40_000)))
                 .toArray(Wait[]::new);
 
         assertThat(Conditions.of(report(PRIMARY, REPLICA, waits), Optional.empty())
@@ -129,9 +128,9 @@ class ConditionsTest {
         Report report = report(
                 PRIMARY,
                 REPLICA,
-                Wait.inShard(0, Reason.APPROVAL_NEEDED, command),
-                Wait.inShard(1, Reason.APPROVAL_NEEDED, command),
-                Wait.inShard(2, Reason.POD_STUCK, "stuck"));
+                Reason.APPROVAL_NEEDED.inShard(0, command),
+                Reason.APPROVAL_NEEDED.inShard(1, command),
+                Reason.POD_STUCK.inShard(2, "stuck"));
 
         assertThat(Conditions.of(report, Optional.empty()).getFirst().message())
                 .isEqualTo("shard 2: stuck; shard 0: " + command);

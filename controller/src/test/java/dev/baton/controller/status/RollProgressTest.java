@@ -19,8 +19,8 @@ import org.junit.jupiter.api.Test;
 class RollProgressTest {
     private static final String START = "1970-01-01T00:00:00Z";
     private static final String NOW = "1970-01-01T00:30:00Z";
-    private static final Wait WAITING = Wait.inShard(0, Reason.PRIMARY_DEFERRED, "waiting");
-    private static final Wait PAUSED = Wait.inCluster(Reason.PAUSED, "paused");
+    private static final Wait WAITING = Reason.PRIMARY_DEFERRED.inShard(0, "waiting");
+    private static final Wait PAUSED = Reason.PAUSED.inCluster("paused");
     private static final ValkeyClusterStatus.Roll ONE_LEFT = new ValkeyClusterStatus.Roll(START, START, 1);
     private static final ValkeyClusterStatus.Roll PROGRESSED = new ValkeyClusterStatus.Roll(START, NOW, 1);
 

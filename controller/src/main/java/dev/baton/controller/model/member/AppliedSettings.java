@@ -2,6 +2,7 @@ package dev.baton.controller.model.member;
 
 import dev.baton.controller.model.desired.Settings;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -33,5 +34,15 @@ public record AppliedSettings(String runId, String id, List<String> names) {
                         .distinct()
                         .sorted()
                         .toList());
+    }
+
+    static AppliedSettings parse(String text) {
+        String[] words = text.split(";", 4);
+        return new AppliedSettings(words[0], words[1], List.copyOf(new TreeSet<>(Annotation.names(words[2]))));
+    }
+
+    @Override
+    public String toString() {
+        return runId + ";" + id + ";" + Annotation.list(names);
     }
 }

@@ -2,6 +2,7 @@ package dev.baton.controller.model.member;
 
 import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Written on a primary's pod before each attempt to hand over, so that back-off and draining survive the operator.
@@ -22,5 +23,21 @@ public record HandOverRecord(
 
     public HandOverRecord withRedirects(long count, Instant now) {
         return new HandOverRecord(epoch, at, attempts, error, Optional.of(new Redirects(count, now)));
+    }
+
+    static HandOverRecord parse(String text) {
+        String[] words = text.split(" ", 5);
+        String[] count = words[3].split("@", 2);
+        Optional<String> error = Stream.of(words).skip(4).findFirst();
+        var record = new HandOverRecord(
+                Long.parseLong(words[0]), Instant.parse(words[1]), Integer.parseInt(words[2]), error, Optional.empty());
+        return count.length > 1 ? record.withRedirects(Long.parseLong(count[0]), Instant.parse(count[1])) : record;
+    }
+
+    @Override
+    public String toString() {
+        String counted = redirects.map(it -> it.count() + "@" + it.at()).orElse("-");
+        return epoch + " " + at + " " + attempts + " " + counted
+                + error.map(" "::concat).orElse("");
     }
 }

@@ -13,7 +13,37 @@ public record Member(
         Optional<MemberAddress> address,
         Optional<MemberVolume> volume,
         Optional<MemberPod> pod,
-        Server server) {
+        Server server,
+        MemberRecord record) {
+    public int shard() {
+        return id.shard();
+    }
+
+    public <T> Optional<T> recorded(Annotation<T> annotation) {
+        return record.get(annotation);
+    }
+
+    public boolean has(Annotation<?> annotation) {
+        return recorded(annotation).isPresent();
+    }
+
+    /** What its server said. Only for a member that {@link #isUp}. */
+    public Server.Up answer() {
+        return up().orElseThrow();
+    }
+
+    /** The revision that its pod runs. Only for a member that has one. */
+    public String revision() {
+        return pod.orElseThrow().revision();
+    }
+
+    public boolean volumeIs(Predicate<MemberVolume> test) {
+        return volume.isPresent() && test.test(volume.get());
+    }
+
+    public AppliedSettings settings() {
+        return recorded(Annotation.SETTINGS).orElse(AppliedSettings.NONE);
+    }
 
     public Optional<Server.Up> up() {
         return server instanceof Server.Up up ? Optional.of(up) : Optional.empty();
@@ -63,8 +93,7 @@ public record Member(
     }
 
     public boolean isRetired() {
-        return address.flatMap(MemberAddress::retiredAt).isPresent()
-                || volume.filter(MemberVolume::retired).isPresent();
+        return has(Annotation.RETIRED) || has(Annotation.VOLUME_RETIRED);
     }
 
     public boolean runs(String revision) {
@@ -73,7 +102,7 @@ public record Member(
 
     /** Whether it could hold data that Baton cannot see: in a silent process, or on a volume that none has opened. */
     public boolean mayHideData() {
-        return isSilent() || (isDown() && volume.filter(MemberVolume::bound).isPresent());
+        return isSilent() || (isDown() && volumeIs(MemberVolume::bound));
     }
 
     /** Whether other servers mean this member when they give that address. */
@@ -83,7 +112,7 @@ public record Member(
     }
 
     public Optional<PendingStart> pendingStart() {
-        return address.flatMap(MemberAddress::pendingStart);
+        return recorded(Annotation.PENDING_START);
     }
 
     /** Whether Baton has restarted it, and it does not serve again yet. */
@@ -93,7 +122,7 @@ public record Member(
 
     /** Whether a surge added it. */
     public boolean isTemporary() {
-        return address.filter(it -> it.membership() == Membership.SURGE).isPresent();
+        return has(Annotation.TEMPORARY);
     }
 
     /** Whether its Service leads to its pod. */
@@ -102,7 +131,7 @@ public record Member(
     }
 
     public Optional<HandOverRecord> handOver() {
-        return pod.flatMap(it -> it.record().handOver());
+        return recorded(Annotation.HAND_OVER);
     }
 
     public Optional<String> trouble() {

@@ -2,6 +2,7 @@ package dev.baton.controller.model.member;
 
 import dev.baton.controller.model.desired.Limits;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -16,6 +17,8 @@ import java.util.Optional;
  * @param lastExit how its server last ended, if it has in this pod
  * @param readySince absent while it is not ready
  * @param limits those that its server really has
+ * @param routed it has the label that its Service selects
+ * @param labels those that came from the spec
  */
 public record MemberPod(
         String uid,
@@ -32,7 +35,8 @@ public record MemberPod(
         Limits limits,
         Location location,
         Optional<Instant> readySince,
-        MemberRecord record) {
+        boolean routed,
+        Map<String, String> labels) {
 
     /** The end of a server that nobody had asked to stop. The cause follows "its server", as in "was killed". */
     public record Exit(Instant at, String cause) {}

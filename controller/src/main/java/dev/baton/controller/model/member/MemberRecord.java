@@ -1,31 +1,29 @@
 package dev.baton.controller.model.member;
 
-import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
-/**
- * What Baton remembers about a member for as long as its pod lives.
- *
- * @param aclVersion the last ACL that the kubelet was prompted to deliver
- * @param startSignal what its start script has been told: {@link #REPORT}, or the token of the start that may go on
- * @param leads its new shard is to form around it
- * @param routed it has the label that its Service selects
- * @param listedAt when its Service was first seen to list it
- * @param labels its labels that came from the spec
- * @param setsAside the request to set its volume's files aside that it was created with
- */
-public record MemberRecord(
-        String aclVersion,
-        Optional<HandOverRecord> handOver,
-        Optional<String> startSignal,
-        boolean leads,
-        boolean routed,
-        Optional<Instant> listedAt,
-        Map<String, String> labels,
-        AppliedSettings settings,
-        Optional<SyncBaseline> syncBaseline,
-        Optional<SlotSizes> slotSizes,
-        Optional<String> setsAside) {
-    public static final String REPORT = "report";
+/** All that Baton remembers about a member, in the annotations of its pod, Service and volume. */
+public record MemberRecord(Map<Annotation<?>, Object> values) {
+    public static final MemberRecord EMPTY = new MemberRecord(Map.of());
+
+    public static MemberRecord read(Function<Annotation.On, Map<String, String>> annotations) {
+        Map<Annotation<?>, Object> values = new HashMap<>();
+        Annotation.OF_A_MEMBER.forEach(
+                it -> it.in(annotations.apply(it.on())).ifPresent(value -> values.put(it, value)));
+        return new MemberRecord(values);
+    }
+
+    @SuppressWarnings("unchecked") // Each value was given or parsed by its own annotation.
+    public <T> Optional<T> get(Annotation<T> annotation) {
+        return Optional.ofNullable((T) values.get(annotation));
+    }
+
+    public MemberRecord with(Annotation.Change change) {
+        Map<Annotation<?>, Object> changed = new HashMap<>(values);
+        changed.compute(change.annotation(), (annotation, old) -> change.value().orElse(null));
+        return new MemberRecord(changed);
+    }
 }

@@ -6,4 +6,15 @@ package dev.baton.controller.model.member;
  *
  * @param episode names the primary's process and the replica's spell of being unready
  */
-public record SyncBaseline(String episode, long fullSyncs, long bufferOverruns) {}
+public record SyncBaseline(String episode, long fullSyncs, long bufferOverruns) {
+
+    static SyncBaseline parse(String text) {
+        String[] words = text.split(" ", 3);
+        return new SyncBaseline(words[0], Long.parseLong(words[1]), Long.parseLong(words[2]));
+    }
+
+    @Override
+    public String toString() {
+        return episode + " " + fullSyncs + " " + bufferOverruns;
+    }
+}

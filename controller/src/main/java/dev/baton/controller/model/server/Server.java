@@ -52,6 +52,18 @@ public sealed interface Server {
             return self.id();
         }
 
+        public String runId() {
+            return vitals.runId();
+        }
+
+        public boolean ownsSlots() {
+            return self.ownsSlots();
+        }
+
+        public boolean hasKeys() {
+            return vitals.keys() > 0;
+        }
+
         public boolean isReplica() {
             return self.role() == ClusterNode.Role.REPLICA;
         }

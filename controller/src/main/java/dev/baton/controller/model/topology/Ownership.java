@@ -32,9 +32,8 @@ public final class Ownership {
      * @param lastSeen by shard index
      */
     public static List<Shard> shards(int wanted, List<Member> members, Map<Integer, Shard.LastSeen> lastSeen) {
-        Map<Integer, List<Member>> byShard = members.stream()
-                .sorted(comparing(Member::id))
-                .collect(groupingBy(member -> member.id().shard()));
+        Map<Integer, List<Member>> byShard =
+                members.stream().sorted(comparing(Member::id)).collect(groupingBy(member -> member.shard()));
         // A shard that is to go is listed for as long as anything is left of it.
         int count = Stream.concat(
                         byShard.keySet().stream(),
@@ -44,8 +43,7 @@ public final class Ownership {
                 .mapToInt(index -> index + 1)
                 .reduce(wanted, Math::max);
         Map<String, Integer> answering = new HashMap<>();
-        members.forEach(member -> member.up()
-                .ifPresent(up -> answering.putIfAbsent(up.id(), member.id().shard())));
+        members.forEach(member -> member.up().ifPresent(up -> answering.putIfAbsent(up.id(), member.shard())));
         List<ClusterNode> all = claims(members);
         Map<Integer, List<ClusterNode>> claims = new HashMap<>();
         List<ClusterNode> homeless = new ArrayList<>();
@@ -61,7 +59,7 @@ public final class Ownership {
         // that nobody can place may be on any that is still closed.
         Set<Integer> hiding = members.stream()
                 .filter(member -> !homeless.isEmpty() && member.mayHideData() && !member.isRetired())
-                .map(member -> member.id().shard())
+                .map(member -> member.shard())
                 .filter(not(claims::containsKey))
                 .collect(toSet());
         for (ClusterNode claim : homeless) {
@@ -140,9 +138,6 @@ public final class Ownership {
     }
 
     private static Optional<Integer> shardWhere(List<Member> members, Predicate<Member> test) {
-        return members.stream()
-                .filter(test)
-                .findFirst()
-                .map(member -> member.id().shard());
+        return members.stream().filter(test).findFirst().map(member -> member.shard());
     }
 }

@@ -60,7 +60,7 @@ public sealed interface Phase {
             case Server.Up up ->
                 member.is(leader.get())
                         ? new Leading()
-                        : ofReplica(up, leader.get().up().orElseThrow());
+                        : ofReplica(up, leader.get().answer());
         };
     }
 

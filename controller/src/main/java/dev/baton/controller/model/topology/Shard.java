@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.server.ClusterNode;
@@ -103,12 +104,11 @@ public final class Shard {
         return members().stream()
                 .filter(member -> member.serverIs(not(Server.Up::isReplica)) && !member.isStopping())
                 .min(comparing((Member member) -> !isFollowed(member))
-                        .thenComparing(
-                                member -> !member.podIs(pod -> pod.record().leads())));
+                        .thenComparing(member -> !member.has(Annotation.LEADS)));
     }
 
     private boolean isFollowed(Member member) {
-        String id = member.up().orElseThrow().id();
+        String id = member.answer().id();
         return all.stream().anyMatch(other -> other.serverIs(up -> up.self().isReplicaOf(id)));
     }
 

@@ -4,16 +4,14 @@ import dev.baton.acl.UserLine;
 import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.desired.Trial;
-import dev.baton.controller.model.member.AppliedSettings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
-import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.member.SlotSizes;
-import dev.baton.controller.model.member.SyncBaseline;
+import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Slots;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -35,25 +33,32 @@ public sealed interface Action extends Proposal {
         return OptionalInt.empty();
     }
 
+    /** Whether it is bookkeeping that a healthy cluster may need, and that leaves it Ready. */
+    default boolean isChore() {
+        if (this instanceof Annotate(Member member, Annotation.Change change, String words)) {
+            return List.of(Annotation.HAND_OVER, Annotation.SYNC_BASELINE, Annotation.LISTED_AT)
+                            .contains(change.annotation())
+                    || change.equals(Annotation.START_SIGNAL.removed());
+        }
+        return this instanceof DeleteService || this instanceof DeleteRevision || this instanceof ClearRequest;
+    }
+
     /** An action on one member. */
     sealed interface OnMember extends Action {
         Member member();
 
         @Override
         default OptionalInt shard() {
-            return OptionalInt.of(member().id().shard());
+            return OptionalInt.of(member().shard());
         }
     }
-
-    /** Bookkeeping that a healthy cluster may need, and that leaves it Ready. */
-    sealed interface Chore extends Action {}
 
     // Kubernetes objects
 
     record Apply(Drift object) implements Action {}
 
     /** Gives a new member its Service. Its volume and pod follow from that. */
-    record AddMember(MemberId id, String revision, Membership membership) implements Action {
+    record AddMember(MemberId id, String revision, boolean temporary) implements Action {
 
         @Override
         public OptionalInt shard() {
@@ -70,9 +75,6 @@ public sealed interface Action extends Proposal {
     record CreatePod(Member member, String revision, Optional<String> setAside) implements OnMember {}
 
     record ApplyReclaimPolicy(Member member) implements OnMember {}
-
-    /** Touches a pod, which makes the kubelet deliver the new ACL now and not within a minute. */
-    record DeliverAcl(Member member) implements OnMember {}
 
     record GrowVolume(Member member) implements OnMember {}
 
@@ -93,9 +95,6 @@ public sealed interface Action extends Proposal {
     record StoreSettings(String revision, Settings settings) implements Action {}
 
     record ApplySettings(Member member, Settings settings) implements OnMember {}
-
-    /** Notes on a pod which settings its next process may start with, so that they can be put back later. */
-    record RecordSettings(Member member, AppliedSettings note) implements OnMember {}
 
     /** Has one server judge users' rules, and notes those that it takes. No user changes. */
     record TryUsers(Member member, List<UserLine> users) implements OnMember {}
@@ -130,9 +129,6 @@ public sealed interface Action extends Proposal {
 
     /** Makes status say that slots have lost their keys. It always comes a pass before Baton serves them again. */
     record RecordLoss(Member member, Slots slots) implements OnMember {}
-
-    /** Lets a blank server take replicas, so that a new shard has all its copies before it has any key. */
-    record Lead(Member member) implements OnMember {}
 
     /** Adds to what is known of some slots' size, as far as one pass allows. */
     record MeasureSlots(Member member, Slots slots, SlotSizes soFar) implements OnMember {}
@@ -171,37 +167,21 @@ public sealed interface Action extends Proposal {
         }
     }
 
-    /** Has a start script say what its files hold, if it holds its server back. */
-    record AskForReport(Member member) implements OnMember {}
-
     /** Lets a restarted primary start: as the replica of its successor if it has one, and else as the primary. */
-    record Release(Member member, String token, Optional<ClusterNode> successor) implements OnMember {}
-
-    record ClearStartSignal(Member member) implements OnMember, Chore {}
+    record Release(Member member, StartSignal signal) implements OnMember {}
 
     // Bookkeeping
 
-    /** Notes how many clients a former primary has redirected. The first note confirms the hand-over. */
-    record RecordRedirects(Member member, HandOverRecord updated) implements OnMember, Chore {}
-
-    record RecordSyncs(Member member, SyncBaseline baseline) implements OnMember, Chore {}
-
-    record RecordListed(Member member, Instant at) implements OnMember, Chore {}
+    /** Changes nothing but what Baton remembers about a member, which its pod's scripts may also be shown. */
+    record Annotate(Member member, Annotation.Change change, String words) implements OnMember {}
 
     record Prove(String revision, long proof) implements Action {}
 
-    record ClearPendingStart(Member member) implements OnMember {}
-
-    record ClearSetAside(Member member) implements OnMember {}
-
-    /** A member that a surge added has turned out to be needed. */
-    record Keep(Member member) implements OnMember {}
-
     record DeleteVolume(Member member) implements OnMember {}
 
-    record DeleteService(Member member) implements OnMember, Chore {}
+    record DeleteService(Member member) implements OnMember {}
 
-    record DeleteRevision(String revision) implements Chore {}
+    record DeleteRevision(String revision) implements Action {}
 
-    record ClearRequest(String annotation, Set<String> inUse) implements Chore {}
+    record ClearRequest(String annotation, Set<String> inUse) implements Action {}
 }

@@ -1,8 +1,10 @@
 package dev.baton.controller.plan.action;
 
+import dev.baton.controller.model.member.Member;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** Why Baton waits. Those that need a person are the reasons of the {@code Stalled} condition. */
 public enum Reason {
@@ -61,6 +63,18 @@ public enum Reason {
         return Arrays.stream(values())
                 .filter(it -> it.text.equals(condition.getReason()))
                 .findFirst();
+    }
+
+    public Wait at(Member member, String message) {
+        return inShard(member.shard(), message);
+    }
+
+    public Wait inShard(int shard, String message) {
+        return new Wait(OptionalInt.of(shard), this, message);
+    }
+
+    public Wait inCluster(String message) {
+        return new Wait(OptionalInt.empty(), this, message);
     }
 
     public String text() {

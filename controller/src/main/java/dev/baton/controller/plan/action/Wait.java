@@ -1,6 +1,6 @@
 package dev.baton.controller.plan.action;
 
-import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.Member;
 import java.util.Optional;
 import java.util.OptionalInt;
 
@@ -11,24 +11,15 @@ import java.util.OptionalInt;
  */
 public record Wait(OptionalInt shard, Reason reason, String message) implements Proposal {
 
-    public static Wait inShard(int shard, Reason reason, String message) {
-        return new Wait(OptionalInt.of(shard), reason, message);
-    }
-
-    public static Wait inCluster(Reason reason, String message) {
-        return new Wait(OptionalInt.empty(), reason, message);
-    }
-
     /** A safety rule holds back an action on this member. */
-    public static Optional<Wait> hold(MemberId member, String message) {
-        return Optional.of(inShard(member.shard(), Reason.HELD_BY_RULE, message));
+    public static Optional<Wait> hold(Member member, String message) {
+        return Optional.of(Reason.HELD_BY_RULE.at(member, message));
     }
 
     /** A server said NOPERM to one of Baton's users. */
-    public static Wait refused(MemberId member, String refusal) {
-        return inShard(
-                member.shard(),
-                Reason.COMMAND_REFUSED,
+    public static Wait refused(Member member, String refusal) {
+        return Reason.COMMAND_REFUSED.at(
+                member,
                 member + " refused a command (" + refusal + "). Its ACL was changed by hand: run ACL LOAD on it");
     }
 

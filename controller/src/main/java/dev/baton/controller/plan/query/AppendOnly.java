@@ -23,8 +23,7 @@ public final class AppendOnly {
         }
         Shard shard = snapshot.shardOf(member);
         List<Member> alike = shard.members().stream()
-                .filter(other ->
-                        other.isUp() && other.runs(member.pod().orElseThrow().revision()))
+                .filter(other -> other.isUp() && other.runs(member.revision()))
                 .sorted(comparing(shard::isPrimary))
                 .toList();
         Member next = alike.stream()
@@ -53,10 +52,7 @@ public final class AppendOnly {
                 .filter(usage -> usage.appendOnly()
                         && usage.disk() != Server.Disk.FINE
                         && usage.disk() != Server.Disk.SNAPSHOT_FAILED)
-                .map(usage -> Wait.inShard(
-                        member.id().shard(),
-                        Reason.CONVERGING,
-                        "waiting for " + member + " to write its append-only file"));
+                .map(usage -> Reason.CONVERGING.at(member, "waiting for " + member + " to write its append-only file"));
     }
 
     private static boolean begins(Member member, Settings settings) {
@@ -64,7 +60,6 @@ public final class AppendOnly {
     }
 
     private static Optional<Wait> after(Member member, Member first) {
-        return Optional.of(
-                Wait.inShard(member.id().shard(), Reason.CONVERGING, member + " turns appendonly on after " + first));
+        return Optional.of(Reason.CONVERGING.at(member, member + " turns appendonly on after " + first));
     }
 }

@@ -44,9 +44,8 @@ public final class Approval {
                 .flatMap(member -> token(snapshot, member).stream())
                 .collect(joining(","));
         ClusterId cluster = snapshot.cluster();
-        return Wait.inShard(
+        return Reason.APPROVAL_NEEDED.inShard(
                 shard.index(),
-                Reason.APPROVAL_NEEDED,
                 "%s. Bring it back or, if you know that these servers are gone (%s) and accept losing what only they hold, run: kubectl annotate -n %s valkeycluster %s --overwrite %s=%s"
                         .formatted(doubt, names, cluster.namespace(), cluster.name(), Requests.TAKEOVERS, tokens));
     }

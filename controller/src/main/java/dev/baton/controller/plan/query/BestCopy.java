@@ -23,10 +23,8 @@ public final class BestCopy {
     private static final Comparator<Server.Up> BY_COPY = comparing(Server.Up::hasLiveCopy)
             .thenComparing(up -> !up.hasDiverged())
             // It began with nothing and has taken writes. Keys on another member's disk are from before that.
-            .thenComparing(up -> up.self().ownsSlots()
-                    && up.vitals().startedEmpty()
-                    && up.vitals().keys() > 0)
-            .thenComparing(up -> up.vitals().keys() > 0)
+            .thenComparing(up -> up.ownsSlots() && up.vitals().startedEmpty() && up.hasKeys())
+            .thenComparing(up -> up.hasKeys())
             .thenComparingLong(up -> hasCopy(up) ? up.replication().offset() : 0L);
 
     private BestCopy() {}
@@ -39,7 +37,7 @@ public final class BestCopy {
                 .toList();
         return candidates.stream()
                 .max(comparing((Member member) -> hasServedSinceALoss(snapshot, member))
-                        .thenComparing(member -> member.up().orElseThrow(), BY_COPY)
+                        .thenComparing(member -> member.answer(), BY_COPY)
                         .thenComparing(member -> !member.isRetired() && !member.isStopping())
                         .thenComparing(member -> member.serverIs(not(Server.Up::isReplica)))
                         // Or a member that starts a moment later would have the same loss recorded again.
@@ -50,15 +48,14 @@ public final class BestCopy {
 
     // A replica that has started from its own disk can be ahead of one that lost its link earlier.
     private static Member furthestOfItsHistory(Member best, List<Member> candidates) {
-        Server.Up known = best.up().orElseThrow();
+        Server.Up known = best.answer();
         return candidates.stream()
                 .filter(member -> member.serverIs(up -> known.isReplica()
                         && up.isReplica()
                         && !up.hasDiverged()
                         && up.replication().history().equals(known.replication().history())
                         && up.replication().offset() > known.replication().offset()))
-                .max(comparingLong(
-                        member -> member.up().orElseThrow().replication().offset()))
+                .max(comparingLong(member -> member.answer().replication().offset()))
                 .orElse(best);
     }
 
@@ -97,7 +94,7 @@ public final class BestCopy {
      * Whether the files of a restarted primary hold more than a running member. In a tie, one that need not load wins.
      */
     public static boolean isInFiles(Snapshot snapshot, HeldServer files, Member rival) {
-        Server.Up running = rival.up().orElseThrow();
+        Server.Up running = rival.answer();
         if (!hasCopy(running)) {
             return true;
         }
@@ -119,7 +116,7 @@ public final class BestCopy {
     }
 
     public static boolean hasCopy(Server.Up server) {
-        return server.hasLiveCopy() || server.vitals().keys() > 0;
+        return server.hasLiveCopy() || server.hasKeys();
     }
 
     // A member that returns after its shard was given up tells of the lost owner, at an epoch that may be the higher.
@@ -128,27 +125,25 @@ public final class BestCopy {
         Shard shard = snapshot.shardOf(member);
         Optional<String> owner = shard.owner().map(ClusterNode::id);
         return isRecorded(snapshot, member)
-                && member.serverIs(up -> up.self().ownsSlots()
-                        && up.vitals().keys() > 0
+                && member.serverIs(up -> up.ownsSlots()
+                        && up.hasKeys()
                         // If another was seen as primary since, or the owner
                         // is its own replica, it has missed an election.
-                        && shard.lastSeen()
-                                .runId()
-                                .equals(Optional.of(up.vitals().runId()))
+                        && shard.lastSeen().runId().equals(Optional.of(up.runId()))
                         && owner.flatMap(up::peer)
                                 .filter(node -> node.isReplicaOf(up.id()))
                                 .isEmpty());
     }
 
     private static boolean isFedBy(Member replica, Member source) {
-        return source.serverIs(from -> from.self().ownsSlots()
+        return source.serverIs(from -> from.ownsSlots()
                 && replica.serverIs(up ->
                         up.self().isReplicaOf(from.id()) && up.replication().link() == Replication.Link.UP));
     }
 
     /** Whether a loss is on record for this run of a server. */
     public static boolean isRecorded(Snapshot snapshot, Member member) {
-        return member.serverIs(up -> snapshot.losses().stream()
-                .anyMatch(loss -> loss.runId().equals(up.vitals().runId())));
+        return member.serverIs(
+                up -> snapshot.losses().stream().anyMatch(loss -> loss.runId().equals(up.runId())));
     }
 }

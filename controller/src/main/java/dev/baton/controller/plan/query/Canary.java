@@ -16,7 +16,7 @@ public final class Canary {
 
     /** Whether the target is unproven while another revision still runs. If none does, there is nothing to protect. */
     public static boolean isNeeded(Snapshot snapshot) {
-        String target = snapshot.revisions().target();
+        String target = snapshot.target();
         return !snapshot.revisions().targetIsProven()
                 && snapshot.members()
                         .filter(member ->
@@ -54,12 +54,12 @@ public final class Canary {
 
     // Ready, too, because a sidecar can fail beside a server that works.
     private static boolean isHealthyOnTarget(Snapshot snapshot, Member member) {
-        return member.runs(snapshot.revisions().target()) && member.podIs(MemberPod::ready) && snapshot.serves(member);
+        return member.runs(snapshot.target()) && member.podIs(MemberPod::ready) && snapshot.serves(member);
     }
 
     /** Whether a member is on the target revision, or on its way there. */
     public static boolean isOnTarget(Snapshot snapshot, Member member) {
-        String target = snapshot.revisions().target();
+        String target = snapshot.target();
         return member.runs(target)
                 || member.pendingStart()
                         .filter(it -> it.revision().equals(target))
@@ -73,6 +73,6 @@ public final class Canary {
     }
 
     public static String revisionFor(Snapshot snapshot, Member member) {
-        return isOnTarget(snapshot, member) ? snapshot.revisions().target() : safeRevision(snapshot);
+        return isOnTarget(snapshot, member) ? snapshot.target() : safeRevision(snapshot);
     }
 }

@@ -27,8 +27,7 @@ public final class Capacity {
         Desired desired = snapshot.desired();
         return exceedsLimit(snapshot)
                 .or(() -> snapshot.members()
-                        .filter(member -> member.isUp()
-                                && member.runs(snapshot.revisions().target()))
+                        .filter(member -> member.isUp() && member.runs(snapshot.target()))
                         .flatMap(member -> ofSettings(snapshot, member, desired.settings()).stream())
                         .findFirst());
     }
@@ -64,8 +63,7 @@ public final class Capacity {
         Settings settings = snapshot.desired().settings();
         Limits limits = snapshot.targetLimits();
         return exceedsLimit(snapshot)
-                .or(() -> snapshot.shards().stream()
-                        .flatMap(shard -> shard.primary().stream())
+                .or(() -> snapshot.primaries()
                         .filter(snapshot::isOutdated)
                         .flatMap(primary -> ofChange(snapshot, primary, settings, limits).stream())
                         .findFirst());
@@ -75,21 +73,20 @@ public final class Capacity {
         Settings settings = snapshot.desired().settings();
         return settings.values().containsKey("maxmemory")
                 ? settings.whyMaxmemoryExceeds(snapshot.targetLimits())
-                        .map(why -> Wait.inCluster(Reason.MEMORY_TOO_SMALL, "spec.config.maxmemory " + why))
+                        .map(why -> Reason.MEMORY_TOO_SMALL.inCluster("spec.config.maxmemory " + why))
                 : Optional.empty();
     }
 
     private static Optional<Wait> memory(Snapshot snapshot, Member member, Settings settings, Limits limits) {
-        Server.Usage usage = member.up().orElseThrow().usage();
+        Server.Usage usage = member.answer().usage();
         long room = settings.maxmemory(limits);
         boolean lowered = usage.maxBytes() == 0 || room < usage.maxBytes();
         boolean overflows =
                 lowered ? usage.usedBytes() > room : settings.evicts() && usage.usedBytes() > room * HOVERING;
         return room == 0 || !overflows || snapshot.desired().skips(Rollout.Check.MEMORY)
                 ? Optional.empty()
-                : Optional.of(Wait.inShard(
-                        member.id().shard(),
-                        Reason.MEMORY_TOO_SMALL,
+                : Optional.of(Reason.MEMORY_TOO_SMALL.at(
+                        member,
                         "%s holds %d MiB, and its maxmemory would be %d MiB. Raise the memory limit or maxmemory or, to %s, add Memory to spec.rollout.skipChecks"
                                 .formatted(
                                         member,
@@ -104,16 +101,14 @@ public final class Capacity {
         boolean writes =
                 appendOnly || settings.takesSnapshots(snapshot.desired().revision());
         boolean volume = member.volume().isPresent();
-        long needed =
-                2 * member.up().orElseThrow().usage().dataBytes() + (appendOnly && !volume ? APPEND_ONLY_FILE : 0);
+        long needed = 2 * member.answer().usage().dataBytes() + (appendOnly && !volume ? APPEND_ONLY_FILE : 0);
         long room = member.volume()
                 .map(it -> Math.max(it.capacityBytes(), it.requestedBytes()))
                 .orElse(storage(limits));
         return !writes || needed <= room || snapshot.desired().skips(Rollout.Check.DISK)
                 ? Optional.empty()
-                : Optional.of(Wait.inShard(
-                        member.id().shard(),
-                        Reason.DISK_TOO_SMALL,
+                : Optional.of(Reason.DISK_TOO_SMALL.at(
+                        member,
                         "with %s, %s needs up to %d MiB of disk, and its %s is %d MiB. Raise that, revert the spec or, to try anyway, add Disk to spec.rollout.skipChecks"
                                 .formatted(
                                         appendOnly ? "appendonly" : "save",

@@ -33,9 +33,8 @@ public final class Disks {
         String disk = member.volume().isPresent()
                 ? "the volume " + member
                 : "node " + member.pod().orElseThrow().location().node();
-        return Optional.of(Wait.inShard(
-                member.id().shard(),
-                Reason.DISK_FAILING,
+        return Optional.of(Reason.DISK_FAILING.at(
+                member,
                 "%s cannot write its %s to the disk of %s. Its log says why: make room there, or mend the disk"
                         .formatted(member, file, disk)));
     }

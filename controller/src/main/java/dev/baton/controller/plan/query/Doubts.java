@@ -32,25 +32,21 @@ public final class Doubts {
         boolean loading = shard.all().stream().anyMatch(member -> member.isSilent(Server.Silence.LOADING));
         return lasting && !loading
                 ? Approval.request(snapshot, shard, doubt)
-                : Wait.inShard(shard.index(), Reason.HELD_BY_RULE, doubt);
+                : Reason.HELD_BY_RULE.inShard(shard.index(), doubt);
     }
 
     public static Wait awaitRescue(Member member, String why) {
-        return Wait.inShard(
-                member.id().shard(),
-                Reason.TOPOLOGY_UNCLEAR,
-                member + " " + why + ", so Baton leaves it as it is. Copy what you need from it" + GIVING_UP);
+        return Reason.TOPOLOGY_UNCLEAR.at(
+                member, member + " " + why + ", so Baton leaves it as it is. Copy what you need from it" + GIVING_UP);
     }
 
     public static Wait awaitVolume(int shard, Member member) {
         return member.trouble()
-                .map(trouble -> Wait.inShard(
+                .map(trouble -> Reason.VOLUME_MAY_HOLD_DATA.inShard(
                         shard,
-                        Reason.VOLUME_MAY_HOLD_DATA,
                         "the volume of " + member + " may hold the only copy, but its pod cannot start ("
                                 + trouble
                                 + "). Remove the cause or revert the spec" + GIVING_UP))
-                .orElseGet(() ->
-                        Wait.inShard(shard, Reason.HELD_BY_RULE, "waiting for " + member + ", which may hold data"));
+                .orElseGet(() -> Reason.HELD_BY_RULE.inShard(shard, "waiting for " + member + ", which may hold data"));
     }
 }

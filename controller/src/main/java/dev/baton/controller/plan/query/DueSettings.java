@@ -71,15 +71,15 @@ public final class DueSettings {
     private record Due(Settings stored, Settings settings, String id) {
         // Each new process gets stored settings again: the kubelet may have given it a file that was not up to date.
         boolean areOn(Member member) {
-            AppliedSettings noted = noted(member);
+            AppliedSettings noted = member.settings();
             return noted.id().equals(id)
                     && member.serverIs(up -> noted.runId().isEmpty()
                             ? stored.values().isEmpty() && !up.usage().appendOnly()
-                            : noted.runId().equals(up.vitals().runId()));
+                            : noted.runId().equals(up.runId()));
         }
 
         Settings withPresentMaxmemory(Member member) {
-            long present = member.up().orElseThrow().usage().maxBytes();
+            long present = member.answer().usage().maxBytes();
             return settings.with(new Settings(Map.of("maxmemory", String.valueOf(present))));
         }
     }
@@ -98,19 +98,14 @@ public final class DueSettings {
     }
 
     public static boolean has(Member member, Settings settings) {
-        AppliedSettings noted = noted(member);
-        return member.serverIs(up -> noted.runId().equals(up.vitals().runId()))
+        AppliedSettings noted = member.settings();
+        return member.serverIs(up -> noted.runId().equals(up.runId()))
                 && noted.id().equals(settings.id());
-    }
-
-    public static AppliedSettings noted(Member member) {
-        return member.pod().orElseThrow().record().settings();
     }
 
     private static List<Proposal> give(Snapshot snapshot, Member member, Due due) {
         if (Overrides.areInForceForHandOver(snapshot, member)) {
-            return List.of(Wait.inShard(
-                    member.id().shard(), Reason.CONVERGING, member + " gets its settings after the hand-over"));
+            return List.of(Reason.CONVERGING.at(member, member + " gets its settings after the hand-over"));
         }
         Optional<Wait> tooSmall = Capacity.ofSettings(snapshot, member, due.stored());
         if (tooSmall.isEmpty()) {

@@ -13,7 +13,7 @@ public final class HandOverAttempts {
 
     /** Whether this member is handing over right now, at Baton's request or its own stop script's. */
     public static boolean isUnderWay(Snapshot snapshot, Member member) {
-        return member.serverIs(up -> up.self().ownsSlots() && up.vitals().handingOver())
+        return member.serverIs(up -> up.ownsSlots() && up.vitals().handingOver())
                 || ofThisTerm(member)
                         .filter(attempt -> attempt.error().isEmpty()
                                 && !snapshot.hasPassed(Timings.HAND_OVER_ATTEMPT, attempt.at()))
@@ -23,6 +23,6 @@ public final class HandOverAttempts {
     public static Optional<HandOverRecord> ofThisTerm(Member member) {
         return member.handOver()
                 .filter(record ->
-                        member.serverIs(up -> up.self().ownsSlots() && up.self().epoch() == record.epoch()));
+                        member.serverIs(up -> up.ownsSlots() && up.self().epoch() == record.epoch()));
     }
 }

@@ -3,8 +3,9 @@ package dev.baton.controller.plan.query;
 import static java.util.Comparator.comparingLong;
 import static java.util.function.Predicate.not;
 
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberRecord;
+import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Server;
@@ -20,11 +21,10 @@ public final class HeldStarts {
 
     /** Whether a member has been let go, and has yet to answer. */
     public static boolean isReleased(Member member) {
-        return member.pod()
-                .flatMap(pod -> pod.record().startSignal())
-                .filter(not(MemberRecord.REPORT::equals))
-                .filter(token -> member.held()
-                        .map(report -> report.token().equals(token))
+        return member.recorded(Annotation.START_SIGNAL)
+                .filter(not(StartSignal.REPORT::equals))
+                .filter(signal -> member.held()
+                        .map(report -> report.token().equals(signal.word()))
                         .orElseGet(() -> member.isSilent(Server.Silence.NOT_LISTENING)
                                 || (member.isDown() && member.trouble().isEmpty())))
                 .isPresent();

@@ -61,7 +61,7 @@ public final class Overrides {
     /** Whether a member may have those of {@link #forHandOver}, and still needs them. */
     static boolean areInForceForHandOver(Snapshot snapshot, Member member) {
         Shard shard = snapshot.shardOf(member);
-        return DueSettings.noted(member).id().isEmpty()
+        return member.settings().id().isEmpty()
                 && shard.membersBeside(member).stream()
                         .anyMatch(former -> former.handOver()
                                 .filter(record -> record.error().isEmpty()

@@ -2,6 +2,7 @@ package dev.baton.controller.plan.query;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import java.util.Optional;
 
@@ -15,8 +16,7 @@ public final class Reachability {
         if (!member.isListed()) {
             return Optional.of("its Service does not list it yet");
         }
-        boolean routed = member.pod()
-                .flatMap(pod -> pod.record().listedAt())
+        boolean routed = member.recorded(Annotation.LISTED_AT)
                 .filter(since -> snapshot.hasPassed(Timings.PROXIES_CATCH_UP, since))
                 .isPresent();
         return routed ? Optional.empty() : Optional.of("the nodes may not route its address yet");

@@ -48,13 +48,12 @@ public final class Resharding {
 
     public static Optional<Wait> obstacle(Snapshot snapshot, Balance.Transfer transfer) {
         if (!snapshot.canMigrateSlots()) {
-            return Optional.of(Wait.inCluster(
-                    Reason.RESHARDING_UNSUPPORTED,
+            return Optional.of(Reason.RESHARDING_UNSUPPORTED.inCluster(
                     "slots must move to even out " + snapshot.desired().shards()
                             + " shards, and resharding needs Valkey 9. Upgrade the image, or revert shards"));
         }
         return snapshot.shards().get(transfer.to()).leader().isEmpty()
-                ? Optional.of(Wait.inShard(transfer.to(), Reason.RESHARDING, "waiting for a server to take slots"))
+                ? Optional.of(Reason.RESHARDING.inShard(transfer.to(), "waiting for a server to take slots"))
                 : SlotRoom.ofScaleIn(snapshot);
     }
 

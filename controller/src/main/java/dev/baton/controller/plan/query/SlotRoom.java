@@ -3,12 +3,12 @@ package dev.baton.controller.plan.query;
 import dev.baton.api.Rollout;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Action.MeasureSlots;
-import dev.baton.controller.plan.action.Action.Migrate;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
@@ -32,12 +32,11 @@ final class SlotRoom {
     static Proposal choose(Snapshot snapshot, List<Balance.Transfer> transfers) {
         Balance.Transfer first = transfers.getFirst();
         Member source = snapshot.shards().get(first.from()).primary().orElseThrow();
-        long all = source.up().orElseThrow().usage().dataBytes();
+        long all = source.answer().usage().dataBytes();
         if (all <= free(snapshot, first.to()) || snapshot.desired().skips(Rollout.Check.MEMORY)) {
             return migrate(snapshot, source, first);
         }
-        Optional<SlotSizes> noted = source.pod()
-                .flatMap(pod -> pod.record().slotSizes())
+        Optional<SlotSizes> noted = source.recorded(Annotation.SLOT_SIZES)
                 .filter(it -> it.slots().minus(first.slots()).isEmpty());
         Optional<Proposal> verdict = noted.filter(it -> it.slots().equals(first.slots()))
                 .map(it -> place(snapshot, source, transfers, it.bytes() + Math.max(0, all - it.serverBytes())));
@@ -51,7 +50,7 @@ final class SlotRoom {
             return verdict.get();
         }
         SlotSizes soFar = fresh.orElse(new SlotSizes(Slots.NONE, 0, all, snapshot.now()));
-        return new MeasureSlots(source, first.slots().minus(soFar.slots()), soFar);
+        return new Action.MeasureSlots(source, first.slots().minus(soFar.slots()), soFar);
     }
 
     private static Proposal place(Snapshot snapshot, Member source, List<Balance.Transfer> transfers, long bytes) {
@@ -62,9 +61,8 @@ final class SlotRoom {
                                 && bytes <= free(snapshot, transfer.to()))
                 .findFirst()
                 .<Proposal>map(transfer -> migrate(snapshot, source, transfer))
-                .orElseGet(() -> Wait.inShard(
+                .orElseGet(() -> Reason.DATA_DOES_NOT_FIT.inShard(
                         first.to(),
-                        Reason.DATA_DOES_NOT_FIT,
                         "slots %s hold %d MiB, and it has room for %d MiB. Raise maxmemory, revert shards or, to go on although keys may be evicted, add Memory to spec.rollout.skipChecks"
                                 .formatted(first.slots(), bytes >> 20, free(snapshot, first.to()) >> 20)));
     }
@@ -93,9 +91,8 @@ final class SlotRoom {
                             * Math.clamp(Slots.COUNT / wanted - shard.slots().size(), 0, slots)
                             / slots);
             if (needed > room) {
-                return Optional.of(Wait.inShard(
+                return Optional.of(Reason.DATA_DOES_NOT_FIT.inShard(
                         shard.index(),
-                        Reason.DATA_DOES_NOT_FIT,
                         "with %d shards it would hold about %d MiB, and its maxmemory is %d MiB. Raise maxmemory, or revert shards"
                                 .formatted(wanted, needed >> 20, room >> 20)));
             }
@@ -103,8 +100,8 @@ final class SlotRoom {
         return Optional.empty();
     }
 
-    private static Migrate migrate(Snapshot snapshot, Member source, Balance.Transfer transfer) {
-        return new Migrate(
+    private static Action.Migrate migrate(Snapshot snapshot, Member source, Balance.Transfer transfer) {
+        return new Action.Migrate(
                 source,
                 snapshot.shards().get(transfer.to()).leader().orElseThrow(),
                 transfer.slots(),
@@ -119,7 +116,7 @@ final class SlotRoom {
     // The same edit may lower it, by a roll that is still to come.
     private static long room(Snapshot snapshot, Member leader) {
         return LongStream.of(
-                        leader.up().orElseThrow().usage().maxBytes(),
+                        leader.answer().usage().maxBytes(),
                         leader.pod().orElseThrow().limits().mostData(),
                         snapshot.desired().settings().maxmemory(snapshot.targetLimits()))
                 .filter(max -> max > 0)
@@ -128,6 +125,6 @@ final class SlotRoom {
     }
 
     private static long used(Member leader) {
-        return leader.up().orElseThrow().usage().usedBytes();
+        return leader.answer().usage().usedBytes();
     }
 }

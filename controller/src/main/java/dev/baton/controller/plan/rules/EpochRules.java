@@ -3,9 +3,7 @@ package dev.baton.controller.plan.rules;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.ClusterNode;
-import dev.baton.controller.plan.action.Effect.MovesSlots;
-import dev.baton.controller.plan.action.Effect.PausesWrites;
-import dev.baton.controller.plan.action.Effect.RaisesEpoch;
+import dev.baton.controller.plan.action.Effect;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.HandOverAttempts;
 import java.util.Optional;
@@ -15,26 +13,26 @@ final class EpochRules {
 
     private EpochRules() {}
 
-    static Optional<Wait> risesOnlyAtRest(RaisesEpoch effect, Pass pass) {
+    static Optional<Wait> risesOnlyAtRest(Effect.RaisesEpoch effect, Pass pass) {
         return whyNotAtRest(pass.snapshot(), effect.primary())
                 .flatMap(why -> Wait.hold(
-                        effect.primary().id(),
+                        effect.primary(),
                         "a server takes a replica for a primary, which is mended once all is at rest (" + why + ")"));
     }
 
-    static Optional<Wait> beforeHandOver(PausesWrites effect, Pass pass) {
+    static Optional<Wait> beforeHandOver(Effect.PausesWrites effect, Pass pass) {
         return untilLearnt(effect.primary(), pass);
     }
 
-    static Optional<Wait> beforeMigration(MovesSlots effect, Pass pass) {
+    static Optional<Wait> beforeMigration(Effect.MovesSlots effect, Pass pass) {
         return untilLearnt(effect.source(), pass);
     }
 
     // This snapshot shows the old epoch, so it cannot say what is safe under the new one.
     private static Optional<Wait> untilLearnt(Member member, Pass pass) {
-        return pass.earlier(RaisesEpoch.class)
+        return pass.earlier(Effect.RaisesEpoch.class)
                 .findAny()
-                .flatMap(raise -> Wait.hold(member.id(), "waiting for every server to learn a new epoch"));
+                .flatMap(raise -> Wait.hold(member, "waiting for every server to learn a new epoch"));
     }
 
     private static Optional<String> whyNotAtRest(Snapshot snapshot, Member primary) {
@@ -50,7 +48,7 @@ final class EpochRules {
 
     // A server that has lost touch with the primary may be about to elect another.
     private static Optional<Member> whoDoesNotHear(Snapshot snapshot, Member primary) {
-        String id = primary.up().orElseThrow().id();
+        String id = primary.answer().id();
         return snapshot.everyMember()
                 .filter(member -> !member.is(primary))
                 .filter(member -> member.serverIs(up -> up.peer(id)

@@ -4,8 +4,7 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.Server;
-import dev.baton.controller.plan.action.Effect.ChoosesCopy;
-import dev.baton.controller.plan.action.Effect.PausesWrites;
+import dev.baton.controller.plan.action.Effect;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.Election;
@@ -19,20 +18,20 @@ final class HandOverRules {
     private HandOverRules() {}
 
     // An unsynced replica answers OK to CLUSTER FAILOVER, and its primary then pauses writes for nothing.
-    static Optional<Wait> successorIsSynced(PausesWrites pause, Pass pass) {
+    static Optional<Wait> successorIsSynced(Effect.PausesWrites pause, Pass pass) {
         return pass.snapshot()
                 .shardOf(pause.primary())
                 .whyNotSynced(pause.successor())
                 .map(why -> defer(pause, why));
     }
 
-    static Optional<Wait> successorIsKnown(PausesWrites pause, Pass pass) {
+    static Optional<Wait> successorIsKnown(Effect.PausesWrites pause, Pass pass) {
         return pause.successor().serverIs(up -> !Election.isWinnable(pass.snapshot(), up))
                 ? Optional.of(defer(pause, "most primaries do not list it as a replica yet"))
                 : Optional.empty();
     }
 
-    static Optional<Wait> successorIsReachable(PausesWrites pause, Pass pass) {
+    static Optional<Wait> successorIsReachable(Effect.PausesWrites pause, Pass pass) {
         Member replica = pause.successor();
         return Reachability.whyUnreachable(pass.snapshot(), replica)
                 .or(() -> replica.podIs(MemberPod::ready) ? Optional.empty() : Optional.of("its pod is not ready yet"))
@@ -42,21 +41,20 @@ final class HandOverRules {
                 .map(why -> defer(pause, why));
     }
 
-    static Optional<Wait> oneAtATime(PausesWrites pause, Pass pass) {
+    static Optional<Wait> oneAtATime(Effect.PausesWrites pause, Pass pass) {
         Snapshot snapshot = pass.snapshot();
-        boolean busy = pass.earlier(PausesWrites.class).findAny().isPresent()
-                || pass.earlier(ChoosesCopy.class)
+        boolean busy = pass.earlier(Effect.PausesWrites.class).findAny().isPresent()
+                || pass.earlier(Effect.ChoosesCopy.class)
                         .anyMatch(choice -> choice.heir().serverIs(Server.Up::isReplica))
                 || snapshot.everyMember().anyMatch(member -> HandOverAttempts.isUnderWay(snapshot, member));
         return busy
-                ? Wait.hold(pause.primary().id(), "primary " + pause.primary() + " waits for its turn to hand over")
+                ? Wait.hold(pause.primary(), "primary " + pause.primary() + " waits for its turn to hand over")
                 : Optional.empty();
     }
 
-    private static Wait defer(PausesWrites pause, String why) {
-        return Wait.inShard(
-                pause.primary().id().shard(),
-                Reason.PRIMARY_DEFERRED,
+    private static Wait defer(Effect.PausesWrites pause, String why) {
+        return Reason.PRIMARY_DEFERRED.at(
+                pause.primary(),
                 "primary " + pause.primary() + " waits for replica " + pause.successor() + " (" + why + ")");
     }
 }

@@ -4,10 +4,7 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Effect.EndsPod;
-import dev.baton.controller.plan.action.Effect.GivesUpFiles;
-import dev.baton.controller.plan.action.Effect.MovesSlots;
-import dev.baton.controller.plan.action.Effect.PausesWrites;
+import dev.baton.controller.plan.action.Effect;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.DueSettings;
@@ -20,7 +17,7 @@ import java.util.stream.Stream;
 final class MigrationRules {
     private MigrationRules() {}
 
-    static Optional<Wait> betweenWholeShards(MovesSlots effect, Pass pass) {
+    static Optional<Wait> betweenWholeShards(Effect.MovesSlots effect, Pass pass) {
         Snapshot snapshot = pass.snapshot();
         Member source = effect.source();
         Member target = effect.target();
@@ -35,23 +32,20 @@ final class MigrationRules {
                 .or(() -> knows(source, target) && knows(target, source)
                         ? Optional.empty()
                         : Optional.of("the two primaries have yet to hear from each other"))
-                .map(why -> Wait.inShard(
-                        source.id().shard(),
-                        Reason.RESHARDING,
-                        "slots " + effect.slots() + " wait to move (" + why + ")"));
+                .map(why -> Reason.RESHARDING.at(source, "slots " + effect.slots() + " wait to move (" + why + ")"));
     }
 
-    static Optional<Wait> podStays(EndsPod effect, Pass pass) {
+    static Optional<Wait> podStays(Effect.EndsPod effect, Pass pass) {
         Member member = effect.member();
         return member.isDown() ? Optional.empty() : untilSlotsHaveMoved(member, pass);
     }
 
-    static Optional<Wait> primaryStays(PausesWrites effect, Pass pass) {
+    static Optional<Wait> primaryStays(Effect.PausesWrites effect, Pass pass) {
         Member primary = effect.primary();
         return primary.isStopping() ? Optional.empty() : untilSlotsHaveMoved(primary, pass);
     }
 
-    static Optional<Wait> filesStay(GivesUpFiles effect, Pass pass) {
+    static Optional<Wait> filesStay(Effect.GivesUpFiles effect, Pass pass) {
         Member member = effect.member();
         return member.isRetired() ? Optional.empty() : untilSlotsHaveMoved(member, pass);
     }
@@ -59,10 +53,10 @@ final class MigrationRules {
     private static Optional<Wait> untilSlotsHaveMoved(Member member, Pass pass) {
         Shard shard = pass.snapshot().shardOf(member);
         boolean moving = isBusy(pass.snapshot(), shard)
-                || pass.earlier(MovesSlots.class)
+                || pass.earlier(Effect.MovesSlots.class)
                         .flatMap(move -> Stream.of(move.source(), move.target()))
-                        .anyMatch(end -> end.id().shard() == shard.index());
-        return moving ? Wait.hold(member.id(), "its pods wait until its slots have moved") : Optional.empty();
+                        .anyMatch(end -> end.shard() == shard.index());
+        return moving ? Wait.hold(member, "its pods wait until its slots have moved") : Optional.empty();
     }
 
     private static Optional<String> whyNotWhole(Pass pass, Shard shard) {
@@ -100,7 +94,7 @@ final class MigrationRules {
 
     // The target claims the slots with an epoch above all that it knows of, so it must know the source's.
     private static boolean knows(Member viewer, Member other) {
-        ClusterNode truth = other.up().orElseThrow().self();
+        ClusterNode truth = other.answer().self();
         return viewer.serverIs(up -> up.peer(truth.id()).filter(truth::equals).isPresent());
     }
 }

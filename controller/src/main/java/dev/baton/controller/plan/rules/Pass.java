@@ -4,8 +4,6 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Effect;
-import dev.baton.controller.plan.action.Effect.EndsPod;
-import dev.baton.controller.plan.action.Effect.PausesWrites;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -19,9 +17,9 @@ public record Pass(Snapshot snapshot, List<Effect> allowed) {
     /** A member of this shard that already goes, or hands over, in this pass. */
     Optional<Member> leaving(Shard shard) {
         return Stream.concat(
-                        earlier(EndsPod.class).map(EndsPod::member),
-                        earlier(PausesWrites.class).map(PausesWrites::primary))
-                .filter(member -> member.id().shard() == shard.index())
+                        earlier(Effect.EndsPod.class).map(Effect.EndsPod::member),
+                        earlier(Effect.PausesWrites.class).map(Effect.PausesWrites::primary))
+                .filter(member -> member.shard() == shard.index())
                 .findFirst();
     }
 }

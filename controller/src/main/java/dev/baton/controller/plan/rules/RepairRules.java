@@ -11,11 +11,7 @@ import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Effect.ChoosesCopy;
-import dev.baton.controller.plan.action.Effect.ClaimsSlots;
-import dev.baton.controller.plan.action.Effect.EmptiesServer;
-import dev.baton.controller.plan.action.Effect.ForgetsNode;
-import dev.baton.controller.plan.action.Effect.ResumesPrimary;
+import dev.baton.controller.plan.action.Effect;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.Approval;
@@ -32,7 +28,7 @@ final class RepairRules {
 
     private RepairRules() {}
 
-    static Optional<Wait> bestCopyInherits(ChoosesCopy effect, Pass pass) {
+    static Optional<Wait> bestCopyInherits(Effect.ChoosesCopy effect, Pass pass) {
         Snapshot snapshot = pass.snapshot();
         Member heir = effect.heir();
         Shard shard = snapshot.shardOf(heir);
@@ -46,7 +42,7 @@ final class RepairRules {
                     || other.held()
                             .filter(files -> startsFirst(snapshot, files, heir))
                             .isPresent()) {
-                return Wait.hold(heir.id(), "waiting for " + other + " to start from its files");
+                return Wait.hold(heir, "waiting for " + other + " to start from its files");
             }
             // A primary that has restarted does not listen again until it has a successor, or is released.
             boolean yields = other.held().isPresent() || (current && other.isSilent(Server.Silence.NOT_LISTENING));
@@ -55,7 +51,7 @@ final class RepairRules {
             }
             // A pod's status can lag behind a server that has started, and even taken over.
             if (other.isDown() && other.pod().isPresent() && snapshot.isHeard(other)) {
-                return Wait.hold(heir.id(), other + " seems gone, but other servers still hear from it");
+                return Wait.hold(heir, other + " seems gone, but other servers still hear from it");
             }
             // A replica that followed its primary to the end is newer than any disk.
             if (!current && other.mayHideData() && !other.isSilent() && !LostNodes.isSpent(shard, other)) {
@@ -66,7 +62,7 @@ final class RepairRules {
             }
         }
         if (wouldTakeSlotsBack(snapshot, heir)) {
-            return Wait.hold(heir.id(), heir + " has yet to hear that slots have left its shard");
+            return Wait.hold(heir, heir + " has yet to hear that slots have left its shard");
         }
         // Kubernetes can be wrong about a pod, as after a forced deletion. The servers must have lost the owner too.
         boolean linked = heir.serverIs(up -> up.replication().link() == Replication.Link.UP);
@@ -74,13 +70,12 @@ final class RepairRules {
                 .filter(owner -> snapshot.isHeard(owner.id()) || (linked && !snapshot.isFailing(owner.id())))
                 .isPresent();
         return ownerHeard
-                ? Wait.hold(heir.id(), "its primary seems gone, but other servers still hear from it")
+                ? Wait.hold(heir, "its primary seems gone, but other servers still hear from it")
                 : Optional.empty();
     }
 
     private static boolean isAstray(Snapshot snapshot, Member member) {
-        return snapshot.followsAnotherShard(member)
-                && member.serverIs(up -> up.vitals().keys() > 0);
+        return snapshot.followsAnotherShard(member) && member.serverIs(Server.Up::hasKeys);
     }
 
     // One that has a successor starts as a replica, and is then compared like any other.
@@ -95,7 +90,7 @@ final class RepairRules {
         return heir.up()
                 .flatMap(up -> up.self().follows().flatMap(up::peer))
                 .filter(believed -> snapshot.shards().stream()
-                        .filter(other -> other.index() != heir.id().shard())
+                        .filter(other -> other.index() != heir.shard())
                         .anyMatch(other -> !believed.slots()
                                 .within(other.slots().plus(heldSince(believed.epoch(), other)))
                                 .isEmpty()))
@@ -111,7 +106,7 @@ final class RepairRules {
                 .map(ClusterNode::slots));
     }
 
-    static Optional<Wait> noSecondBootstrap(ClaimsSlots effect, Pass pass) {
+    static Optional<Wait> noSecondBootstrap(Effect.ClaimsSlots effect, Pass pass) {
         Snapshot snapshot = pass.snapshot();
         Member heir = effect.heir();
 
@@ -119,7 +114,7 @@ final class RepairRules {
         // owner's may have moved to it just before. That owner's own shard is for bestCopyInherits to judge.
         return snapshot.shards().stream()
                 .filter(shard -> shard.primary().isEmpty()
-                        && !(shard.index() == heir.id().shard() && shard.owner().isPresent()))
+                        && !(shard.index() == heir.shard() && shard.owner().isPresent()))
                 .flatMap(shard -> shard.members().stream())
                 // A container that restarts finds its slots again, volume or not.
                 .filter(member -> member.mayHideData()
@@ -133,12 +128,12 @@ final class RepairRules {
                         ? Doubts.awaitSilent(
                                 snapshot,
                                 hidden,
-                                "the slots of shard " + heir.id().shard() + " are not served, and " + hidden
+                                "the slots of shard " + heir.shard() + " are not served, and " + hidden
                                         + " does not answer but may hold them")
-                        : Doubts.awaitVolume(heir.id().shard(), hidden));
+                        : Doubts.awaitVolume(heir.shard(), hidden));
     }
 
-    static Optional<Wait> replicasBeforeRestartedPrimary(ResumesPrimary effect, Pass pass) {
+    static Optional<Wait> replicasBeforeRestartedPrimary(Effect.ResumesPrimary effect, Pass pass) {
         Snapshot snapshot = pass.snapshot();
         Member held = effect.held();
         Shard shard = snapshot.shardOf(held);
@@ -149,7 +144,7 @@ final class RepairRules {
         Optional<Member> better = BestCopy.heir(snapshot, shard)
                 .filter(heir -> !shard.vacant() && !BestCopy.isInFiles(snapshot, files, heir));
         if (better.isPresent()) {
-            return Wait.hold(held.id(), held + " stays down until " + better.get() + " has taken over");
+            return Wait.hold(held, held + " stays down until " + better.get() + " has taken over");
         }
         // Only the other servers can say that no replica took over before it went down too.
         boolean hasAll = files.extent().compareTo(HeldServer.Extent.APPENDED) >= 0
@@ -178,26 +173,25 @@ final class RepairRules {
         return Optional.empty();
     }
 
-    static Optional<Wait> neverOverwriteTheBestCopy(EmptiesServer effect, Pass pass) {
+    static Optional<Wait> neverOverwriteTheBestCopy(Effect.EmptiesServer effect, Pass pass) {
         Snapshot snapshot = pass.snapshot();
         Member member = effect.member();
         Member primary = effect.source();
         if (member.serverIs(up -> up.vitals().keys() == 0)) {
             return Optional.empty();
         }
-        Server.Up server = member.up().orElseThrow();
+        Server.Up server = member.answer();
         Shard own = snapshot.shardOf(member);
         for (Shard shard : snapshot.shards()) {
             if (shard.primary().isEmpty()
                     && shard.claims().stream().anyMatch(claim -> server.self().isReplicaOf(claim.id()))) {
-                return Optional.of(Wait.inShard(
+                return Optional.of(Reason.TOPOLOGY_UNCLEAR.inShard(
                         own.index(),
-                        Reason.TOPOLOGY_UNCLEAR,
                         member + " follows the lost primary of shard " + shard.index()
                                 + " and may hold its best copy, so Baton leaves it"));
             }
         }
-        Server.Up source = primary.up().orElseThrow();
+        Server.Up source = primary.answer();
         boolean unrelated =
                 !server.replication().history().equals(source.replication().history());
         if (!server.isReplica() || (unrelated && source.vitals().startedEmpty())) {
@@ -206,14 +200,14 @@ final class RepairRules {
         return Optional.empty();
     }
 
-    static Optional<Wait> forgetOnlyTheDead(ForgetsNode effect, Pass pass) {
+    static Optional<Wait> forgetOnlyTheDead(Effect.ForgetsNode effect, Pass pass) {
         Snapshot snapshot = pass.snapshot();
         ClusterNode node = effect.node();
         // Every server is told in turn, and the verdict is the same for each.
         boolean judged = !pass.allowed().isEmpty() && pass.allowed().getLast().equals(effect);
         return judged || LostNodes.isDead(snapshot, node)
                 ? Optional.empty()
-                : Optional.of(Wait.inCluster(
-                        Reason.CONVERGING, "node " + node.id() + " is kept until it is known to be gone"));
+                : Optional.of(
+                        Reason.CONVERGING.inCluster("node " + node.id() + " is kept until it is known to be gone"));
     }
 }

@@ -6,7 +6,9 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.plan.action.Effect;
 import dev.baton.controller.plan.action.Effect.StartsRevision;
+import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.Canary;
 import java.util.List;
@@ -19,7 +21,7 @@ final class RevisionRules {
 
     static Optional<Wait> canaryFirst(StartsRevision start, Pass pass) {
         Snapshot snapshot = pass.snapshot();
-        String target = snapshot.revisions().target();
+        String target = snapshot.target();
         if (!start.revision().equals(target) || risksNothing(start, snapshot) || !Canary.isNeeded(snapshot)) {
             return Optional.empty();
         }
@@ -35,14 +37,14 @@ final class RevisionRules {
                                 .map(StartsRevision::id))
                 .findFirst();
         if (canary.isPresent()) {
-            return Wait.hold(start.id(), "waits for the canary " + canary.get());
+            return hold(start, "waits for the canary " + canary.get());
         }
         // The canary of an earlier edit may still be away. Choosing another would risk a second replica.
         boolean alreadyAway = start.replaced().flatMap(Member::pendingStart).isPresent();
         return others.stream()
                 .filter(member -> !alreadyAway && member.pendingStart().isPresent() && !snapshot.serves(member))
                 .findFirst()
-                .flatMap(away -> Wait.hold(start.id(), "waits for " + away + " before a canary is chosen"));
+                .flatMap(away -> hold(start, "waits for " + away + " before a canary is chosen"));
     }
 
     private static boolean risksNothing(StartsRevision start, Snapshot snapshot) {
@@ -75,7 +77,10 @@ final class RevisionRules {
                 .filter(other -> !fits);
         return Stream.concat(unplaced, leaving)
                 .findFirst()
-                .flatMap(other ->
-                        Wait.hold(start.id(), start.id() + " waits until the new pod of " + other + " has a place"));
+                .flatMap(other -> hold(start, start.id() + " waits until the new pod of " + other + " has a place"));
+    }
+
+    private static Optional<Wait> hold(Effect.StartsRevision start, String why) {
+        return Optional.of(Reason.HELD_BY_RULE.inShard(start.id().shard(), why));
     }
 }

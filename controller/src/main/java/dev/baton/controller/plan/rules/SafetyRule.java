@@ -1,17 +1,6 @@
 package dev.baton.controller.plan.rules;
 
 import dev.baton.controller.plan.action.Effect;
-import dev.baton.controller.plan.action.Effect.ChoosesCopy;
-import dev.baton.controller.plan.action.Effect.ClaimsSlots;
-import dev.baton.controller.plan.action.Effect.EmptiesServer;
-import dev.baton.controller.plan.action.Effect.EndsPod;
-import dev.baton.controller.plan.action.Effect.ForgetsNode;
-import dev.baton.controller.plan.action.Effect.GivesUpFiles;
-import dev.baton.controller.plan.action.Effect.MovesSlots;
-import dev.baton.controller.plan.action.Effect.PausesWrites;
-import dev.baton.controller.plan.action.Effect.RaisesEpoch;
-import dev.baton.controller.plan.action.Effect.ResumesPrimary;
-import dev.baton.controller.plan.action.Effect.StartsRevision;
 import dev.baton.controller.plan.action.Wait;
 import java.util.List;
 import java.util.Optional;
@@ -23,52 +12,52 @@ import java.util.function.BiFunction;
  */
 public enum SafetyRule {
     /** A pod that owns slots is never taken down. It hands over first. */
-    PRIMARY_HANDS_OVER_FIRST(on(EndsPod.class, TakeDownRules::primaryHandsOverFirst)),
+    PRIMARY_HANDS_OVER_FIRST(on(Effect.EndsPod.class, TakeDownRules::primaryHandsOverFirst)),
     /** While a shard has no steady primary, none of its copies is given up. */
     KEEP_THE_LAST_COPY(
-            on(EndsPod.class, TakeDownRules::keepTheLastProcess),
-            on(GivesUpFiles.class, TakeDownRules::keepTheLastFiles)),
+            on(Effect.EndsPod.class, TakeDownRules::keepTheLastProcess),
+            on(Effect.GivesUpFiles.class, TakeDownRules::keepTheLastFiles)),
     /** A shard gives up a member only while all its others are synced. */
-    ONE_MEMBER_AT_A_TIME(on(EndsPod.class, TakeDownRules::oneMemberAtATime)),
+    ONE_MEMBER_AT_A_TIME(on(Effect.EndsPod.class, TakeDownRules::oneMemberAtATime)),
     /** One member tries a new revision, and the rest wait until it has synced. */
-    CANARY_FIRST(on(StartsRevision.class, RevisionRules::canaryFirst)),
+    CANARY_FIRST(on(Effect.StartsRevision.class, RevisionRules::canaryFirst)),
     /** A pod that the canary cannot speak for, because of its size, must have a node before the next one goes. */
-    ONE_PLACEMENT_AT_A_TIME(on(StartsRevision.class, RevisionRules::onePlacementAtATime)),
+    ONE_PLACEMENT_AT_A_TIME(on(Effect.StartsRevision.class, RevisionRules::onePlacementAtATime)),
     /** A former primary keeps redirecting while clients still call it. */
-    CLIENTS_LEAVE_FIRST(on(EndsPod.class, TakeDownRules::clientsLeaveFirst)),
+    CLIENTS_LEAVE_FIRST(on(Effect.EndsPod.class, TakeDownRules::clientsLeaveFirst)),
 
     /** A primary waits until its successor is synced, however long that takes. */
-    SUCCESSOR_IS_SYNCED(on(PausesWrites.class, HandOverRules::successorIsSynced)),
+    SUCCESSOR_IS_SYNCED(on(Effect.PausesWrites.class, HandOverRules::successorIsSynced)),
     /** It also waits until a majority of primaries would vote for the successor. */
-    SUCCESSOR_IS_KNOWN(on(PausesWrites.class, HandOverRules::successorIsKnown)),
+    SUCCESSOR_IS_KNOWN(on(Effect.PausesWrites.class, HandOverRules::successorIsKnown)),
     /** And until clients can reach the successor. */
-    SUCCESSOR_IS_REACHABLE(on(PausesWrites.class, HandOverRules::successorIsReachable)),
+    SUCCESSOR_IS_REACHABLE(on(Effect.PausesWrites.class, HandOverRules::successorIsReachable)),
     /** Elections that run side by side collide, and each one keeps its shard's writes paused. */
-    ONE_HAND_OVER_AT_A_TIME(on(PausesWrites.class, HandOverRules::oneAtATime)),
+    ONE_HAND_OVER_AT_A_TIME(on(Effect.PausesWrites.class, HandOverRules::oneAtATime)),
 
     /** Slots move only between shards that have all their copies, and that clients can reach. */
-    SLOTS_MOVE_BETWEEN_WHOLE_SHARDS(on(MovesSlots.class, MigrationRules::betweenWholeShards)),
+    SLOTS_MOVE_BETWEEN_WHOLE_SHARDS(on(Effect.MovesSlots.class, MigrationRules::betweenWholeShards)),
     /** A shard never rolls and migrates at once. */
     NO_ROLL_WHILE_SLOTS_MOVE(
-            on(EndsPod.class, MigrationRules::podStays),
-            on(GivesUpFiles.class, MigrationRules::filesStay),
-            on(PausesWrites.class, MigrationRules::primaryStays)),
+            on(Effect.EndsPod.class, MigrationRules::podStays),
+            on(Effect.GivesUpFiles.class, MigrationRules::filesStay),
+            on(Effect.PausesWrites.class, MigrationRules::primaryStays)),
 
     /** A shard gets a new primary only when the old one is known to be gone, and no better copy may exist. */
-    BEST_COPY_INHERITS(on(ChoosesCopy.class, RepairRules::bestCopyInherits)),
+    BEST_COPY_INHERITS(on(Effect.ChoosesCopy.class, RepairRules::bestCopyInherits)),
     /** Slots that nobody claims are given out only when no silent member could own them. */
-    NO_SECOND_BOOTSTRAP(on(ClaimsSlots.class, RepairRules::noSecondBootstrap)),
+    NO_SECOND_BOOTSTRAP(on(Effect.ClaimsSlots.class, RepairRules::noSecondBootstrap)),
     /** A restarted primary is let go only when no other copy, running or on a volume, may hold more than its files. */
-    REPLICAS_BEFORE_RESTARTED_PRIMARY(on(ResumesPrimary.class, RepairRules::replicasBeforeRestartedPrimary)),
+    REPLICAS_BEFORE_RESTARTED_PRIMARY(on(Effect.ResumesPrimary.class, RepairRules::replicasBeforeRestartedPrimary)),
     /** A server is not made to sync, which empties it, while it may hold the best copy of anything. */
-    NEVER_OVERWRITE_THE_BEST_COPY(on(EmptiesServer.class, RepairRules::neverOverwriteTheBestCopy)),
+    NEVER_OVERWRITE_THE_BEST_COPY(on(Effect.EmptiesServer.class, RepairRules::neverOverwriteTheBestCopy)),
     /** A primary's epoch is raised only while every server answers and hears it, and no role or slot is moving. */
     EPOCH_RISES_ONLY_AT_REST(
-            on(RaisesEpoch.class, EpochRules::risesOnlyAtRest),
-            on(PausesWrites.class, EpochRules::beforeHandOver),
-            on(MovesSlots.class, EpochRules::beforeMigration)),
+            on(Effect.RaisesEpoch.class, EpochRules::risesOnlyAtRest),
+            on(Effect.PausesWrites.class, EpochRules::beforeHandOver),
+            on(Effect.MovesSlots.class, EpochRules::beforeMigration)),
     /** An id is forgotten only when it can never come back, and nothing depends on it. */
-    FORGET_ONLY_THE_DEAD(on(ForgetsNode.class, RepairRules::forgetOnlyTheDead));
+    FORGET_ONLY_THE_DEAD(on(Effect.ForgetsNode.class, RepairRules::forgetOnlyTheDead));
 
     @FunctionalInterface
     private interface Check {

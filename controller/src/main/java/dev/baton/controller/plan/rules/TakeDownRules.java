@@ -6,8 +6,7 @@ import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Effect.EndsPod;
-import dev.baton.controller.plan.action.Effect.GivesUpFiles;
+import dev.baton.controller.plan.action.Effect;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.Drain;
 import dev.baton.controller.plan.query.HandOverAttempts;
@@ -19,16 +18,16 @@ final class TakeDownRules {
 
     private TakeDownRules() {}
 
-    static Optional<Wait> primaryHandsOverFirst(EndsPod effect, Pass pass) {
+    static Optional<Wait> primaryHandsOverFirst(Effect.EndsPod effect, Pass pass) {
         Snapshot snapshot = pass.snapshot();
         Member member = effect.member();
-        if (member.serverIs(up -> up.self().ownsSlots())) {
-            return Wait.hold(member.id(), "primary " + member + " stays until it has handed over");
+        if (member.serverIs(Server.Up::ownsSlots)) {
+            return Wait.hold(member, "primary " + member + " stays until it has handed over");
         }
         if (member.isSilent(Server.Silence.NO_ANSWER)
                 && mayServe(snapshot, member)
                 && !isVouchedFor(snapshot, member)) {
-            return Wait.hold(member.id(), member + " has gone silent, and may have taken over just before");
+            return Wait.hold(member, member + " has gone silent, and may have taken over just before");
         }
         return Optional.empty();
     }
@@ -45,14 +44,14 @@ final class TakeDownRules {
     }
 
     // A pod with no process takes nothing with it.
-    static Optional<Wait> keepTheLastProcess(EndsPod effect, Pass pass) {
+    static Optional<Wait> keepTheLastProcess(Effect.EndsPod effect, Pass pass) {
         Member member = effect.member();
         return member.isDown() && !isAboutToAnswer(pass.snapshot(), member)
                 ? Optional.empty()
                 : keepTheLastCopy(pass.snapshot(), member);
     }
 
-    static Optional<Wait> keepTheLastFiles(GivesUpFiles effect, Pass pass) {
+    static Optional<Wait> keepTheLastFiles(Effect.GivesUpFiles effect, Pass pass) {
         return keepTheLastCopy(pass.snapshot(), effect.member());
     }
 
@@ -65,11 +64,11 @@ final class TakeDownRules {
         }
         // It may have taken over just before it went down, with nobody left to say so.
         if (isAboutToAnswer(snapshot, member)) {
-            return Wait.hold(member.id(), member + " stays until it has started");
+            return Wait.hold(member, member + " stays until it has started");
         }
         return snapshot.shardOf(member).hasSteadyPrimary()
                 ? Optional.empty()
-                : Wait.hold(member.id(), member + " stays while the shard has no steady primary");
+                : Wait.hold(member, member + " stays while the shard has no steady primary");
     }
 
     private static boolean isAboutToAnswer(Snapshot snapshot, Member member) {
@@ -83,7 +82,7 @@ final class TakeDownRules {
                 .orElseGet(member::mayHideData);
     }
 
-    static Optional<Wait> oneMemberAtATime(EndsPod effect, Pass pass) {
+    static Optional<Wait> oneMemberAtATime(Effect.EndsPod effect, Pass pass) {
         Snapshot snapshot = pass.snapshot();
         Member member = effect.member();
         Shard shard = snapshot.shardOf(member);
@@ -92,12 +91,12 @@ final class TakeDownRules {
         }
         Optional<Member> leaving = pass.leaving(shard);
         if (leaving.isPresent()) {
-            return Wait.hold(member.id(), member + " waits for " + leaving.get());
+            return Wait.hold(member, member + " waits for " + leaving.get());
         }
         if (shard.primary()
                 .filter(primary -> HandOverAttempts.isUnderWay(snapshot, primary))
                 .isPresent()) {
-            return Wait.hold(member.id(), member + " waits for the hand-over");
+            return Wait.hold(member, member + " waits for the hand-over");
         }
         boolean mayServe = mayServe(snapshot, member);
         if (!mayServe && !member.serverIs(Server.Up::hasLiveCopy)) {
@@ -105,7 +104,7 @@ final class TakeDownRules {
         }
         List<Member> others = shard.membersBeside(member);
         if (shard.serves(member) && others.size() < snapshot.desired().replicas()) {
-            return Wait.hold(member.id(), member + " waits until the shard has all its members");
+            return Wait.hold(member, member + " waits until the shard has all its members");
         }
         if (others.stream()
                         .filter(other -> whyNotCounted(shard, other).isEmpty())
@@ -122,7 +121,7 @@ final class TakeDownRules {
                                 .map(why -> member + " waits for " + other + " (" + why + ")")
                                 .stream())
                 .findFirst()
-                .flatMap(message -> Wait.hold(member.id(), message));
+                .flatMap(message -> Wait.hold(member, message));
     }
 
     // The disruption budget counts ready pods, so a member that is synced but not yet ready does not count either.
@@ -131,10 +130,10 @@ final class TakeDownRules {
                 .or(() -> member.podIs(MemberPod::ready) ? Optional.empty() : Optional.of("its pod is not ready yet"));
     }
 
-    static Optional<Wait> clientsLeaveFirst(EndsPod effect, Pass pass) {
+    static Optional<Wait> clientsLeaveFirst(Effect.EndsPod effect, Pass pass) {
         Member member = effect.member();
         return Drain.isUnderWay(pass.snapshot(), member)
-                ? Wait.hold(member.id(), "former primary " + member + " redirects the clients that still call it")
+                ? Wait.hold(member, "former primary " + member + " redirects the clients that still call it")
                 : Optional.empty();
     }
 }

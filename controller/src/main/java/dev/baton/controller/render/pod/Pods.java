@@ -1,6 +1,5 @@
 package dev.baton.controller.render.pod;
 
-import dev.baton.controller.kube.Annotation;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.kube.SecretData;
@@ -11,6 +10,7 @@ import dev.baton.controller.model.desired.PodOptions;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.ServerSettings;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.MemberId;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFile;
@@ -112,6 +112,7 @@ public final class Pods {
     }
 
     private static ObjectMeta metadata(ClusterId cluster, MemberId member, Revision revision, Start start) {
+        AppliedSettings settings = AppliedSettings.inFile(ServerSettings.of(revision, start.settings()));
         return Metadata.owned(cluster, member.name())
                 .addToLabels(start.labels())
                 .addToLabels(Labels.selecting(cluster, member))
@@ -125,13 +126,10 @@ public final class Pods {
                 .addToAnnotations(Annotation.ADDRESS.key(), start.address())
                 .addToAnnotations(Annotation.ACL_VERSION.key(), start.aclVersion())
                 .addToAnnotations(
-                        Annotation.LABELS.key(),
-                        Annotation.writeNames(start.labels().keySet()))
-                .addToAnnotations(
-                        Annotation.SETTINGS.key(),
-                        Annotation.write(AppliedSettings.inFile(ServerSettings.of(revision, start.settings()))))
+                        Annotation.LABELS.key(), Annotation.list(start.labels().keySet()))
+                .addToAnnotations(Annotation.SETTINGS.key(), settings.toString())
                 .addToAnnotations(start.setAside()
-                        .map(request -> Map.of(Annotation.SET_ASIDE.key(), request))
+                        .map(request -> Map.of(Annotation.SETS_ASIDE.key(), request))
                         .orElse(Map.of()))
                 .build();
     }
@@ -178,7 +176,7 @@ public final class Pods {
                                 file(Annotation.START_SIGNAL),
                                 file(Annotation.QUIET_SINCE),
                                 file(Annotation.LEADS),
-                                file(Annotation.SET_ASIDE))
+                                file(Annotation.SETS_ASIDE))
                         .endDownwardAPI()
                         .build(),
                 // The scripts' password and the ACL are in it. A pod's containers all share /dev/shm.
@@ -193,9 +191,9 @@ public final class Pods {
         return new VolumeBuilder().withName("baton-" + name);
     }
 
-    private static DownwardAPIVolumeFile file(Annotation note) {
+    private static DownwardAPIVolumeFile file(Annotation<?> note) {
         return new DownwardAPIVolumeFileBuilder()
-                .withPath(note.key().substring(note.key().indexOf('/') + 1))
+                .withPath(note.name())
                 .withNewFieldRef("v1", "metadata.annotations['" + note.key() + "']")
                 .build();
     }

@@ -10,7 +10,7 @@ import dev.baton.controller.fixture.LocalCluster;
 import dev.baton.controller.fixture.LocalPod;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
-import dev.baton.controller.model.member.MemberRecord;
+import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.render.PodSecret;
@@ -153,7 +153,7 @@ class StartFromDiskTest {
         LocalPod primary = cluster.primary(Specs.of(ON_VOLUMES), secret);
         primary.kill();
         primary.deliver("config/valkey.conf", "no-such-setting 1\n");
-        primary.deliver("pod/released-run", MemberRecord.REPORT);
+        primary.deliver("pod/released-run", StartSignal.REPORT.word());
 
         assertThat(primary.run("start.sh").output()).contains("no-such-setting", "no server starts with this config");
     }

@@ -6,12 +6,11 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.desired.Trial;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Action.RecordSettings;
-import dev.baton.controller.plan.action.Action.StoreSettings;
-import dev.baton.controller.plan.action.Action.TrySettings;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
@@ -34,12 +33,12 @@ final class SettingsTrial {
     private SettingsTrial() {}
 
     /** Going back to the stored settings closes their successors' trial, so that those can be tried afresh. */
-    static Optional<StoreSettings> closeIfReverted(Snapshot snapshot) {
+    static Optional<Action.StoreSettings> closeIfReverted(Snapshot snapshot) {
         return snapshot.revisions()
                 .trial()
                 .filter(trial -> snapshot.settingsAreAccepted()
                         && !trial.settings().equals(stored(snapshot).id()))
-                .map(trial -> new StoreSettings(snapshot.revisions().target(), stored(snapshot)));
+                .map(trial -> new Action.StoreSettings(snapshot.target(), stored(snapshot)));
     }
 
     /** Why the spec's settings are not tried now. */
@@ -67,36 +66,30 @@ final class SettingsTrial {
     static Optional<Member> server(Snapshot snapshot) {
         return snapshot.members()
                 .filter(member -> member.isUp() && !member.isStopping())
-                .max(comparing((Member member) ->
-                                member.runs(snapshot.revisions().target()))
+                .max(comparing((Member member) -> member.runs(snapshot.target()))
                         .thenComparing(member -> member.serverIs(Server.Up::isReplica)));
     }
 
     private static Proposal begin(Snapshot snapshot) {
         return server(snapshot)
-                .filter(member -> member.runs(snapshot.revisions().target()))
+                .filter(member -> member.runs(snapshot.target()))
                 .map(member -> tryOn(snapshot, member))
-                .orElseGet(() -> Wait.inCluster(Reason.CONVERGING, "spec.config waits for a server to try it on"));
+                .orElseGet(() -> Reason.CONVERGING.inCluster("spec.config waits for a server to try it on"));
     }
 
     private static Proposal tryOn(Snapshot snapshot, Member member) {
         if (trial(snapshot).filter(last -> hasEnded(snapshot, last)).isPresent() && !canBeSpared(snapshot, member)) {
-            return Wait.inCluster(Reason.CONVERGING, "spec.config waits for a replica to try it on");
+            return Reason.CONVERGING.inCluster("spec.config waits for a replica to try it on");
         }
         Settings wanted = snapshot.desired().settings();
         int attempt = trial(snapshot)
                 .map(last -> last.attempt() + (hasEnded(snapshot, last) ? 1 : 0))
                 .orElse(1);
         Trial trial = new Trial(
-                wanted.id(),
-                member.toString(),
-                member.up().orElseThrow().vitals().runId(),
-                snapshot.now(),
-                attempt,
-                Optional.empty());
+                wanted.id(), member.toString(), member.answer().runId(), snapshot.now(), attempt, Optional.empty());
         return AppendOnly.endangersLastCopy(snapshot, member, wanted)
                 .<Proposal>map(wait -> wait)
-                .orElseGet(() -> new TrySettings(member, trial, toTry(snapshot, member)));
+                .orElseGet(() -> new Action.TrySettings(member, trial, toTry(snapshot, member)));
     }
 
     private static boolean canBeSpared(Snapshot snapshot, Member member) {
@@ -106,7 +99,7 @@ final class SettingsTrial {
 
     private static Proposal verdict(Snapshot snapshot, Member trying) {
         if (!trying.isUp()) {
-            return Wait.inCluster(Reason.CONVERGING, "spec.config waits for " + trying + ", which is trying it");
+            return Reason.CONVERGING.inCluster("spec.config waits for " + trying + ", which is trying it");
         }
         if (!DueSettings.has(trying, toTry(snapshot, trying))) {
             return tryOn(snapshot, trying);
@@ -114,8 +107,8 @@ final class SettingsTrial {
         return AppendOnly.unwritten(trying)
                 .filter(wait -> !stored(snapshot).isOn("appendonly"))
                 .<Proposal>map(wait -> wait)
-                .orElseGet(() -> new StoreSettings(
-                        snapshot.revisions().target(), snapshot.desired().settings()));
+                .orElseGet(() -> new Action.StoreSettings(
+                        snapshot.target(), snapshot.desired().settings()));
     }
 
     private static Optional<Trial> trial(Snapshot snapshot) {
@@ -129,7 +122,7 @@ final class SettingsTrial {
     private static Optional<Member> trying(Snapshot snapshot, Trial trial) {
         return onTarget(snapshot)
                 .filter(member -> member.toString().equals(trial.member()))
-                .filter(member -> member.serverIs(up -> up.vitals().runId().equals(trial.runId()))
+                .filter(member -> member.serverIs(up -> up.runId().equals(trial.runId()))
                         || (member.isSilent() && !snapshot.hasPassed(Timings.SETTINGS_RETRY, trial.at())))
                 .findFirst();
     }
@@ -146,7 +139,7 @@ final class SettingsTrial {
                                 + " ended while it tried spec.config. See its log, and correct the settings."
                                 + " If they were not the cause, revert them and then apply them again")
                         : Optional.empty())
-                .map(message -> Wait.inCluster(Reason.CONFIG_REJECTED, message));
+                .map(message -> Reason.CONFIG_REJECTED.inCluster(message));
     }
 
     // Each attempt may cost a copy, so one that does is repeated less and less often.
@@ -157,14 +150,15 @@ final class SettingsTrial {
 
     // Before the stored settings change, every pod must know their names. One that was down while they held would
     // otherwise keep a removed setting that it starts with, from a stale file.
-    private static List<RecordSettings> missingNotes(Snapshot snapshot) {
+    private static List<Action.Annotate> missingNotes(Snapshot snapshot) {
         Settings stored = stored(snapshot);
         return onTarget(snapshot)
-                .filter(member -> !DueSettings.noted(member)
-                        .names()
-                        .containsAll(stored.values().keySet()))
-                .map(member ->
-                        new RecordSettings(member, DueSettings.noted(member).aboutToTake(stored)))
+                .filter(member ->
+                        !member.settings().names().containsAll(stored.values().keySet()))
+                .map(member -> new Action.Annotate(
+                        member,
+                        Annotation.SETTINGS.to(member.settings().aboutToTake(stored)),
+                        "noting the settings of " + member))
                 .toList();
     }
 
@@ -173,11 +167,10 @@ final class SettingsTrial {
     }
 
     private static Settings stored(Snapshot snapshot) {
-        return snapshot.revisions().settingsOf(snapshot.revisions().target());
+        return snapshot.revisions().settingsOf(snapshot.target());
     }
 
     private static Stream<Member> onTarget(Snapshot snapshot) {
-        return snapshot.members()
-                .filter(member -> member.runs(snapshot.revisions().target()));
+        return snapshot.members().filter(member -> member.runs(snapshot.target()));
     }
 }

@@ -4,12 +4,10 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
-import dev.baton.controller.plan.action.Action.RotatePasswords;
-import dev.baton.controller.plan.action.Action.TryUsers;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
-import dev.baton.controller.plan.action.Wait;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,16 +18,16 @@ public final class UsersAndPasswords implements Step {
         Security security = snapshot.security();
         List<Proposal> proposals = new ArrayList<>();
         security.certificateProblem()
-                .ifPresent(problem -> proposals.add(Wait.inCluster(Reason.CERTIFICATE_UNUSABLE, problem)));
-        security.userProblems().forEach(problem -> proposals.add(Wait.inCluster(Reason.SECRET_MISSING, problem)));
+                .ifPresent(problem -> proposals.add(Reason.CERTIFICATE_UNUSABLE.inCluster(problem)));
+        security.userProblems().forEach(problem -> proposals.add(Reason.SECRET_MISSING.inCluster(problem)));
         if (!security.untried().isEmpty()) {
             // Every revision loads the same ACL. The canary speaks for a new one, so an old one judges while it runs.
             proposals.add(snapshot.members()
                     .filter(member -> member.isUp() && snapshot.isOutdated(member))
                     .findFirst()
                     .or(() -> SettingsTrial.server(snapshot))
-                    .<Proposal>map(member -> new TryUsers(member, security.untried()))
-                    .orElseGet(() -> Wait.inCluster(Reason.CONVERGING, "spec.users waits for a server to try it on")));
+                    .<Proposal>map(member -> new Action.TryUsers(member, security.untried()))
+                    .orElseGet(() -> Reason.CONVERGING.inCluster("spec.users waits for a server to try it on")));
         }
         if (security.rotating()) {
             // A server that is two steps behind would share no password with the others.
@@ -38,9 +36,8 @@ public final class UsersAndPasswords implements Step {
                             .allMatch(member -> snapshot.hasAcl(member) || (member.isDown() && !isStarting(member)));
             proposals.add(
                     allInStep
-                            ? new RotatePasswords()
-                            : Wait.inCluster(
-                                    Reason.CONVERGING,
+                            ? new Action.RotatePasswords()
+                            : Reason.CONVERGING.inCluster(
                                     "rotating the system passwords, once every server has loaded the last step"));
         }
         return proposals;

@@ -31,7 +31,7 @@ public final class AwaitHealth implements Step {
     @Override
     public List<Proposal> propose(Snapshot snapshot) {
         List<Proposal> proposals = new ArrayList<>();
-        snapshot.specError().ifPresent(error -> proposals.add(Wait.inCluster(Reason.INVALID_SPEC, error)));
+        snapshot.specError().ifPresent(error -> proposals.add(Reason.INVALID_SPEC.inCluster(error)));
         for (Shard shard : snapshot.shards()) {
             ownership(shard).ifPresent(proposals::add);
             for (Member member : shard.all()) {
@@ -53,9 +53,8 @@ public final class AwaitHealth implements Step {
             String claims = shard.claims().stream()
                     .map(claim -> "node " + claim.id() + " owns " + claim.slots())
                     .collect(joining(", "));
-            return Optional.of(Wait.inShard(
+            return Optional.of(Reason.TOPOLOGY_UNCLEAR.inShard(
                     shard.index(),
-                    Reason.TOPOLOGY_UNCLEAR,
                     "it has several primaries (" + claims
                             + "), so Baton changes no role. Move the slots to one of them"));
         }
@@ -64,22 +63,21 @@ public final class AwaitHealth implements Step {
     }
 
     private static Optional<Wait> needsPerson(Snapshot snapshot, Member member) {
-        int shard = member.id().shard();
+        int shard = member.shard();
         if (member.server() instanceof Server.Silent silent && silent.kind() == Server.Silence.COMMAND_REFUSED) {
-            return Optional.of(Wait.refused(member.id(), silent.detail()));
+            return Optional.of(Wait.refused(member, silent.detail()));
         }
         Optional<String> refusal =
                 member.up().flatMap(up -> up.access().refusals().stream().findFirst());
         if (refusal.isPresent()) {
-            return Optional.of(Wait.refused(member.id(), refusal.get()));
+            return Optional.of(Wait.refused(member, refusal.get()));
         }
         if (member.pod()
                 .flatMap(MemberPod::deadline)
                 .filter(deadline -> snapshot.hasPassed(Timings.POD_OVERDUE, deadline))
                 .isPresent()) {
-            return Optional.of(Wait.inShard(
+            return Optional.of(Reason.POD_STUCK.inShard(
                     shard,
-                    Reason.POD_STUCK,
                     "pod " + member
                             + " is past its grace period, and Baton never force-deletes a pod. Bring its node back,"
                             + " or delete the Node once you know that it is off"));
@@ -96,9 +94,8 @@ public final class AwaitHealth implements Step {
                         && !snapshot.isOutdated(member)
                         && !member.isStopping()
                 ? Optional.of(
-                        Wait.inShard(
-                                member.id().shard(),
-                                Reason.REPLICA_DIVERGED,
+                        Reason.REPLICA_DIVERGED.at(
+                                member,
                                 "replica " + member
                                         + " has failed to apply writes from its primary (unexpected_error_replies), so it takes no hand-over. Its log names the command. If its image or modules lack that, revert the spec; otherwise change restartedAt, and it syncs anew"))
                 : Optional.empty();
@@ -114,9 +111,8 @@ public final class AwaitHealth implements Step {
             return Optional.empty();
         }
         if (member.isSilent(Server.Silence.NO_ANSWER) && member.isUnreadyFor(Timings.POD_OVERDUE, snapshot.now())) {
-            return Optional.of(Wait.inShard(
+            return Optional.of(Reason.POD_STUCK.inShard(
                     shard.index(),
-                    Reason.POD_STUCK,
                     "pod " + member + " does not answer, and may hold the only copy. Bring it back"
                             + Doubts.GIVING_UP));
         }
@@ -133,9 +129,8 @@ public final class AwaitHealth implements Step {
                 .filter(pod -> !pod.terminating() && !(pod.ready() && member.isUp()))
                 .flatMap(MemberPod::trouble)
                 .filter(trouble -> !snapshot.isOutdated(member) || Canary.isNeeded(snapshot))
-                .map(trouble -> Wait.inShard(
-                        member.id().shard(),
-                        Reason.POD_STUCK,
+                .map(trouble -> Reason.POD_STUCK.at(
+                        member,
                         "pod " + member + " cannot start (" + trouble + "). Remove the cause, or revert the spec"));
     }
 
@@ -148,8 +143,8 @@ public final class AwaitHealth implements Step {
                 .or(() -> unless(snapshot.hasAcl(member), "loading the ACL"))
                 .or(() -> unless(member.isRetired() || member.isListed(), "its Service does not list it yet"))
                 .or(() -> unless(!snapshot.isOutdated(member), "its turn in the roll is still to come"))
-                .map(why -> Wait.inShard(
-                        shard.index(), Reason.MEMBER_NOT_SERVING, "waiting for " + member + " (" + why + ")"));
+                .map(why ->
+                        Reason.MEMBER_NOT_SERVING.inShard(shard.index(), "waiting for " + member + " (" + why + ")"));
     }
 
     // cluster_state is no proof of health: servers that have lost each other report "ok" for seconds.
@@ -157,14 +152,14 @@ public final class AwaitHealth implements Step {
         List<Member> members = snapshot.members().filter(Member::isUp).toList();
         for (Gossip view : Gossip.among(members)) {
             for (Member other : members) {
-                ClusterNode truth = other.up().orElseThrow().self();
+                ClusterNode truth = other.answer().self();
                 boolean agrees = view.of(truth.id())
                         .filter(seen -> seen.follows().equals(truth.follows())
                                 && seen.slots().equals(truth.slots()))
                         .isPresent();
                 if (!agrees) {
                     return Optional.of(
-                            Wait.inCluster(Reason.CONVERGING, "waiting for every server to learn the others' roles"));
+                            Reason.CONVERGING.inCluster("waiting for every server to learn the others' roles"));
                 }
             }
         }

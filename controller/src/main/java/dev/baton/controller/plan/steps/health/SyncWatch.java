@@ -2,17 +2,17 @@ package dev.baton.controller.plan.steps.health;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.SyncBaseline;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Phase;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Action.RecordSyncs;
+import dev.baton.controller.plan.action.Action.Annotate;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
-import dev.baton.controller.plan.action.Wait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -43,15 +43,16 @@ public final class SyncWatch implements Step {
     }
 
     private static Optional<Proposal> watch(Member primary, Member replica, int sharing) {
-        Server.Up source = primary.up().orElseThrow();
+        Server.Up source = primary.answer();
         Server.Usage counts = source.usage();
         MemberPod pod = replica.pod().orElseThrow();
-        String episode = source.vitals().runId() + "@" + pod.unreadySince().orElseThrow();
-        Optional<SyncBaseline> baseline =
-                pod.record().syncBaseline().filter(it -> it.episode().equals(episode));
+        String episode = source.runId() + "@" + pod.unreadySince().orElseThrow();
+        Optional<SyncBaseline> baseline = replica.recorded(Annotation.SYNC_BASELINE)
+                .filter(it -> it.episode().equals(episode));
         if (baseline.isEmpty()) {
+            var now = new SyncBaseline(episode, counts.fullSyncs(), counts.bufferOverruns());
             return Optional.of(
-                    new RecordSyncs(replica, new SyncBaseline(episode, counts.fullSyncs(), counts.bufferOverruns())));
+                    new Annotate(replica, Annotation.SYNC_BASELINE.to(now), "counting the full syncs of " + replica));
         }
         if (counts.fullSyncs() - baseline.get().fullSyncs() < (long) RESTARTS * sharing) {
             return Optional.empty();
@@ -60,9 +61,7 @@ public final class SyncWatch implements Step {
                 ? "writes during the sync overrun its output buffer. Raise the replica class of config.client-output-buffer-limit, or the memory limit"
                 : "its link breaks or times out. See the log of " + primary
                         + ", and raise config.repl-timeout if it reports a timeout";
-        return Optional.of(Wait.inShard(
-                replica.id().shard(),
-                Reason.SYNC_FAILING,
-                "the full sync of " + replica + " keeps restarting: " + cause));
+        return Optional.of(
+                Reason.SYNC_FAILING.at(replica, "the full sync of " + replica + " keeps restarting: " + cause));
     }
 }

@@ -4,15 +4,11 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.ServerSettings;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
-import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.ClearSetAside;
-import dev.baton.controller.plan.action.Action.DeletePod;
-import dev.baton.controller.plan.action.Action.SetFilesAside;
-import dev.baton.controller.plan.action.Action.StoreSettings;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import java.util.ArrayList;
@@ -30,7 +26,7 @@ public final class FailedStarts implements Step {
                 .filter(member -> !member.isUp() && member.podIs(pod -> pod.exitsAtStart() && !pod.terminating()))
                 .toList();
         List<Proposal> proposals = new ArrayList<>();
-        Optional<StoreSettings> correction = correction(snapshot, crashing);
+        Optional<Action.StoreSettings> correction = correction(snapshot, crashing);
         correction.ifPresentOrElse(
                 proposals::add,
                 () -> crashing.forEach(member -> replace(snapshot, member).ifPresent(proposals::add)));
@@ -39,30 +35,34 @@ public final class FailedStarts implements Step {
                         member.serverIs(up -> up.hasGap(Replication.Gap.DIVERGED_EARLIER)) && !member.isStopping())
                 .forEach(member -> proposals.add(
                         member.volume().isPresent()
-                                ? new SetFilesAside(member, "they lack writes")
-                                : new DeletePod(member, "its files lack writes")));
+                                ? new Action.SetFilesAside(member, "they lack writes")
+                                : new Action.DeletePod(member, "its files lack writes")));
         snapshot.members()
-                .filter(member -> setAside(member).isPresent() && snapshot.serves(member))
-                .forEach(member -> proposals.add(new ClearSetAside(member)));
+                .filter(member -> member.has(Annotation.SET_ASIDE) && snapshot.serves(member))
+                .forEach(member -> proposals.add(
+                        new Action.Annotate(member, Annotation.SET_ASIDE.removed(), member + " has new files")));
         return proposals;
     }
 
     /** What a member's next pod is told. Files are set aside only while there is a primary to sync from. */
     static Optional<String> setAsideFor(Snapshot snapshot, Member member) {
-        return setAside(member).filter(request -> snapshot.shardOf(member).hasSteadyPrimary());
+        return member.recorded(Annotation.SET_ASIDE)
+                .filter(request -> snapshot.shardOf(member).hasSteadyPrimary());
     }
 
     // A revision inherits its first settings. If they keep all
     // its servers from starting, none can try the corrected ones.
-    private static Optional<StoreSettings> correction(Snapshot snapshot, List<Member> crashing) {
-        String target = snapshot.revisions().target();
+    private static Optional<Action.StoreSettings> correction(Snapshot snapshot, List<Member> crashing) {
+        String target = snapshot.target();
         Settings stored = snapshot.revisions().settingsOf(target);
         // Every version takes a maxmemory, and without it a server could start with less, and evict.
         Settings kept = stored.only((name, value) -> name.equals("maxmemory")
                 || value.equals(snapshot.desired().settings().values().get(name)));
         boolean noneStarts = crashing.stream().anyMatch(member -> member.runs(target))
                 && snapshot.members().noneMatch(member -> member.runs(target) && member.isUp());
-        return noneStarts && !kept.equals(stored) ? Optional.of(new StoreSettings(target, kept)) : Optional.empty();
+        return noneStarts && !kept.equals(stored)
+                ? Optional.of(new Action.StoreSettings(target, kept))
+                : Optional.empty();
     }
 
     private static Optional<Action> replace(Snapshot snapshot, Member member) {
@@ -74,8 +74,8 @@ public final class FailedStarts implements Step {
         }
         // The kubelet would wait up to five minutes before it tried them.
         Settings now = ServerSettings.of(revision.get(), snapshot.revisions().settingsOf(pod.revision()));
-        if (!pod.record().settings().id().equals(now.id())) {
-            return Optional.of(new DeletePod(member, "its server cannot start, and may with a new pod"));
+        if (!member.settings().id().equals(now.id())) {
+            return Optional.of(new Action.DeletePod(member, "its server cannot start, and may with a new pod"));
         }
         // On a revision that has yet to prove itself, the files are not the likely cause.
         if (!anotherCopy || !snapshot.revisions().proofs().containsKey(pod.revision())) {
@@ -83,14 +83,13 @@ public final class FailedStarts implements Step {
         }
         // Each is tried once. If the next pod fails too, a person must look.
         if (member.volume().isEmpty()) {
-            return pod.record().listedAt().map(once -> new DeletePod(member, "its server no longer starts"));
+            return member.recorded(Annotation.LISTED_AT)
+                    .map(once -> new Action.DeletePod(member, "its server no longer starts"));
         }
-        boolean tried = setAside(member).isPresent()
-                && setAside(member).equals(pod.record().setsAside());
-        return tried ? Optional.empty() : Optional.of(new SetFilesAside(member, "its server cannot start with them"));
-    }
-
-    private static Optional<String> setAside(Member member) {
-        return member.volume().flatMap(MemberVolume::setAside);
+        boolean tried = member.has(Annotation.SET_ASIDE)
+                && member.recorded(Annotation.SET_ASIDE).equals(member.recorded(Annotation.SETS_ASIDE));
+        return tried
+                ? Optional.empty()
+                : Optional.of(new Action.SetFilesAside(member, "its server cannot start with them"));
     }
 }

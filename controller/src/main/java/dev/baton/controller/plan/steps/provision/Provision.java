@@ -5,21 +5,14 @@ import static java.util.function.Predicate.not;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Drift;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Action.Apply;
-import dev.baton.controller.plan.action.Action.ApplyReclaimPolicy;
-import dev.baton.controller.plan.action.Action.CreatePod;
-import dev.baton.controller.plan.action.Action.CreateVolume;
-import dev.baton.controller.plan.action.Action.DeletePod;
-import dev.baton.controller.plan.action.Action.DeliverAcl;
-import dev.baton.controller.plan.action.Action.GrowVolume;
-import dev.baton.controller.plan.action.Action.Relabel;
-import dev.baton.controller.plan.action.Action.RestoreService;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
@@ -35,7 +28,7 @@ public final class Provision implements Step {
     @Override
     public List<Proposal> propose(Snapshot snapshot) {
         List<Proposal> proposals = new ArrayList<>();
-        snapshot.drift().forEach(object -> proposals.add(new Apply(object)));
+        snapshot.drift().forEach(object -> proposals.add(new Action.Apply(object)));
         // A name that is taken by someone else's Secret or ConfigMap must not be mounted as if it were Baton's.
         boolean mountsExist = snapshot.drift().stream().noneMatch(Drift::missing)
                 && snapshot.security().hasCertificate();
@@ -48,7 +41,7 @@ public final class Provision implements Step {
                     create(snapshot, member, mountsExist && overlooked.isEmpty(), proposals);
                 }
                 maintain(snapshot, shard, member, proposals);
-                grow(member, volumeBytes).ifPresent(proposals::add);
+                grow(member, volumeBytes, proposals);
             }
         }
         return proposals;
@@ -62,8 +55,7 @@ public final class Provision implements Step {
                 .filter(member -> isNewWithoutVolumes && member.pod().isEmpty() && member.mayHideData())
                 .findFirst()
                 .map(
-                        member -> Wait.inCluster(
-                                Reason.VOLUME_MAY_HOLD_DATA,
+                        member -> Reason.VOLUME_MAY_HOLD_DATA.inCluster(
                                 "the volume " + member
                                         + " is left from an earlier cluster of this name, and this one has no persistence. Create it again with persistence, or under another name"));
     }
@@ -76,57 +68,58 @@ public final class Provision implements Step {
 
     private static void create(Snapshot snapshot, Member member, boolean mountsExist, List<Proposal> proposals) {
         if (member.address().isEmpty()) {
-            proposals.add(new RestoreService(member));
+            proposals.add(new Action.RestoreService(member));
         }
         boolean needsVolume = snapshot.desired().persistence().isPresent();
         if (needsVolume && member.volume().isEmpty()) {
-            proposals.add(new CreateVolume(member));
+            proposals.add(new Action.CreateVolume(member));
         }
-        boolean volumeExists = !needsVolume
-                || member.volume().filter(not(MemberVolume::terminating)).isPresent();
+        boolean volumeExists = !needsVolume || member.volumeIs(not(MemberVolume::terminating));
         if (member.pod().isEmpty() && member.address().isPresent() && volumeExists && mountsExist) {
-            proposals.add(new CreatePod(
+            proposals.add(new Action.CreatePod(
                     member, Canary.revisionFor(snapshot, member), FailedStarts.setAsideFor(snapshot, member)));
         }
     }
 
     private static void maintain(Snapshot snapshot, Shard shard, Member member, List<Proposal> proposals) {
-        if (member.volume()
-                .filter(volume -> !volume.retired() && !volume.terminating())
-                .filter(volume -> volume.owned() != snapshot.desired().deletesVolumes())
-                .isPresent()) {
-            proposals.add(new ApplyReclaimPolicy(member));
+        if (keepsVolume(member)
+                && member.volumeIs(
+                        volume -> volume.owned() != snapshot.desired().deletesVolumes())) {
+            proposals.add(new Action.ApplyReclaimPolicy(member));
         }
         if (member.pod().isEmpty() || member.isStopping()) {
             return;
         }
         MemberPod pod = member.pod().get();
-        if (!pod.record().labels().equals(snapshot.desired().podLabels())) {
-            proposals.add(new Relabel(member));
+        String acl = snapshot.aclVersion();
+        if (!pod.labels().equals(snapshot.desired().podLabels())) {
+            proposals.add(new Action.Relabel(member));
         }
         if (pod.stage() == MemberPod.Stage.FINISHED) {
-            proposals.add(new DeletePod(member, "it has failed"));
+            proposals.add(new Action.DeletePod(member, "it has failed"));
         } else if (hangs(snapshot, shard, member)) {
-            proposals.add(new DeletePod(member, "its server hangs"));
-        } else if (snapshot.drift().isEmpty() && !pod.record().aclVersion().equals(snapshot.aclVersion())) {
-            proposals.add(new DeliverAcl(member));
+            proposals.add(new Action.DeletePod(member, "its server hangs"));
+        } else if (snapshot.drift().isEmpty()
+                && !member.recorded(Annotation.ACL_VERSION).equals(Optional.of(acl))) {
+            // Touching a pod makes the kubelet deliver its files now, and not within a minute.
+            proposals.add(
+                    new Action.Annotate(member, Annotation.ACL_VERSION.to(acl), "delivering the ACL to " + member));
         }
     }
 
-    private static Optional<Proposal> grow(Member member, long bytes) {
-        return member.volume()
-                .filter(volume -> volume.bound() && !volume.retired() && !volume.terminating())
-                .flatMap(volume -> {
-                    if (volume.requestedBytes() < bytes) {
-                        return Optional.of(new GrowVolume(member));
-                    }
-                    return volume.capacityBytes() < bytes
-                            ? Optional.of(Wait.inShard(
-                                    member.id().shard(),
-                                    Reason.CONVERGING,
-                                    "waiting for the volume of " + member + " to reach its size"))
-                            : Optional.empty();
-                });
+    private static void grow(Member member, long bytes, List<Proposal> proposals) {
+        if (!keepsVolume(member) || !member.volumeIs(MemberVolume::bound)) {
+            return;
+        }
+        if (member.volumeIs(volume -> volume.requestedBytes() < bytes)) {
+            proposals.add(new Action.GrowVolume(member));
+        } else if (member.volumeIs(volume -> volume.capacityBytes() < bytes)) {
+            proposals.add(Reason.CONVERGING.at(member, "waiting for the volume of " + member + " to reach its size"));
+        }
+    }
+
+    private static boolean keepsVolume(Member member) {
+        return member.volumeIs(not(MemberVolume::terminating)) && !member.has(Annotation.VOLUME_RETIRED);
     }
 
     // Pods have no liveness probe, because the kubelet cannot know that a frozen server holds the last copy.

@@ -1,15 +1,13 @@
 package dev.baton.controller.plan.steps.provision;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.RecordListed;
-import dev.baton.controller.plan.action.Action.Route;
-import dev.baton.controller.plan.action.Action.Withdraw;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.HeldStarts;
@@ -38,33 +36,33 @@ public final class Routes implements Step {
     }
 
     private static Optional<Action> routeOrWithdraw(Snapshot snapshot, Member member) {
-        boolean routed = member.podIs(pod -> pod.record().routed());
+        boolean routed = member.podIs(MemberPod::routed);
         // It is put back as it is released, in case the operator is gone when it starts.
         if (HeldStarts.isReleased(member)) {
-            return routed ? Optional.empty() : Optional.of(new Route(member));
+            return routed ? Optional.empty() : Optional.of(new Action.Route(member));
         }
         if (!member.isUp()) {
-            return routed && member.held().isPresent() ? Optional.of(new Withdraw(member)) : Optional.empty();
+            return routed && member.held().isPresent() ? Optional.of(new Action.Withdraw(member)) : Optional.empty();
         }
-        if (member.isStopping() && !isStillNeeded(member.up().orElseThrow())) {
-            return routed ? Optional.of(new Withdraw(member)) : Optional.empty();
+        if (member.isStopping() && !isStillNeeded(member.answer())) {
+            return routed ? Optional.of(new Action.Withdraw(member)) : Optional.empty();
         }
-        return routed || wouldRefuseItsShardsKeys(snapshot, member) ? Optional.empty() : Optional.of(new Route(member));
+        return routed || wouldRefuseItsShardsKeys(snapshot, member)
+                ? Optional.empty()
+                : Optional.of(new Action.Route(member));
     }
 
     // A restarted primary's start script looks for its successor at its replicas' Services.
     private static boolean isStillNeeded(Server.Up server) {
         boolean lostItsPrimary = server.hasLiveCopy() && server.replication().link() != Replication.Link.UP;
-        return server.isReplica()
-                ? !server.vitals().dismissed() || lostItsPrimary
-                : server.self().ownsSlots();
+        return server.isReplica() ? !server.vitals().dismissed() || lostItsPrimary : server.ownsSlots();
     }
 
     // With no primary there is nothing to learn.
     private static boolean wouldRefuseItsShardsKeys(Snapshot snapshot, Member member) {
-        Server.Up server = member.up().orElseThrow();
+        Server.Up server = member.answer();
         return !server.isReplica()
-                && !server.self().ownsSlots()
+                && !server.ownsSlots()
                 && snapshot.shardOf(member)
                         .primary()
                         .flatMap(Member::up)
@@ -78,9 +76,11 @@ public final class Routes implements Step {
     // lose a new container's first probe to a race of its own, and would then wait a whole period.
     private static Optional<Action> noteListing(Snapshot snapshot, Member member) {
         boolean due = member.isListed()
-                && member.podIs(pod -> pod.stage() == MemberPod.Stage.RUNNING
-                        && pod.record().routed()
-                        && pod.record().listedAt().isEmpty());
-        return due ? Optional.of(new RecordListed(member, snapshot.now())) : Optional.empty();
+                && member.podIs(pod -> pod.stage() == MemberPod.Stage.RUNNING && pod.routed())
+                && !member.has(Annotation.LISTED_AT);
+        Annotation.Change listed = Annotation.LISTED_AT.to(snapshot.now());
+        return due
+                ? Optional.of(new Action.Annotate(member, listed, "noting that its Service lists " + member))
+                : Optional.empty();
     }
 }

@@ -6,18 +6,12 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberAddress;
 import dev.baton.controller.model.member.MemberPod;
-import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.ClearPendingStart;
-import dev.baton.controller.plan.action.Action.ClearRequest;
-import dev.baton.controller.plan.action.Action.DeleteRevision;
-import dev.baton.controller.plan.action.Action.DeleteService;
-import dev.baton.controller.plan.action.Action.DeleteVolume;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Approval;
@@ -38,14 +32,16 @@ public final class CleanUp implements Step {
         List<Proposal> proposals = new ArrayList<>();
         snapshot.members()
                 .filter(member -> hasStarted(snapshot, member))
-                .forEach(member -> proposals.add(new ClearPendingStart(member)));
+                .forEach(it ->
+                        proposals.add(new Action.Annotate(it, Annotation.PENDING_START.removed(), it + " serves")));
         snapshot.everyMember()
                 .filter(member -> member.isRetired() && member.pod().isEmpty())
                 .forEach(member -> removeRemains(snapshot, member, proposals));
 
         snapshot.members()
                 .filter(member -> member.isTemporary() && !snapshot.hasMemberToSpare(snapshot.shardOf(member)))
-                .forEach(member -> proposals.add(new Action.Keep(member)));
+                .forEach(it -> proposals.add(
+                        new Action.Annotate(it, Annotation.TEMPORARY.removed(), "keeping " + it + " for good")));
 
         Revisions revisions = snapshot.revisions();
         Set<String> inUse = new HashSet<>(Set.of(revisions.target()));
@@ -54,14 +50,14 @@ public final class CleanUp implements Step {
         revisions.stored().keySet().stream()
                 .filter(not(inUse::contains))
                 .sorted()
-                .forEach(id -> proposals.add(new DeleteRevision(id)));
+                .forEach(id -> proposals.add(new Action.DeleteRevision(id)));
 
         Set<String> approvals = Approval.inUse(snapshot);
         if (!approvals.equals(snapshot.requests().takeovers())) {
-            proposals.add(new ClearRequest(Requests.TAKEOVERS, approvals));
+            proposals.add(new Action.ClearRequest(Requests.TAKEOVERS, approvals));
         }
         if (FailoverRequest.isSpent(snapshot)) {
-            proposals.add(new ClearRequest(Requests.FAILOVERS, Set.of()));
+            proposals.add(new Action.ClearRequest(Requests.FAILOVERS, Set.of()));
         }
         return proposals;
     }
@@ -79,9 +75,9 @@ public final class CleanUp implements Step {
 
     // A member can take over just after it is retired, and die before any server hears of it. So unless the primary has
     // served ever since, the volume may have the newer copy, and a person gets time to look for it.
-    private static boolean isSuperseded(Snapshot snapshot, Member member, MemberVolume volume) {
+    private static boolean isSuperseded(Snapshot snapshot, Member member) {
         Shard shard = snapshot.shardOf(member);
-        return volume.retiredAt()
+        return member.recorded(Annotation.VOLUME_RETIRED)
                 .filter(retired -> shard.vacant()
                         || snapshot.hasPassed(Timings.RETIRED_LIFE, retired)
                         || shard.primary()
@@ -97,24 +93,21 @@ public final class CleanUp implements Step {
 
     private static void removeRemains(Snapshot snapshot, Member member, List<Proposal> proposals) {
         if (snapshot.desired().deletesVolumes()
-                && member.volume()
-                        .filter(volume ->
-                                volume.owned() && !volume.terminating() && isSuperseded(snapshot, member, volume))
-                        .isPresent()) {
-            proposals.add(new DeleteVolume(member));
+                && member.volumeIs(volume -> volume.owned() && !volume.terminating())
+                && isSuperseded(snapshot, member)) {
+            proposals.add(new Action.DeleteVolume(member));
         }
-        if (member.address()
-                .flatMap(MemberAddress::retiredAt)
+        if (member.recorded(Annotation.RETIRED)
                 .filter(since -> snapshot.hasPassed(Timings.RETIRED_LIFE, since)
                         || retiredAfter(since, snapshot.shardOf(member)) >= RETIRED_ADDRESSES_PER_SHARD)
                 .isPresent()) {
-            proposals.add(new DeleteService(member));
+            proposals.add(new Action.DeleteService(member));
         }
     }
 
     private static long retiredAfter(Instant time, Shard shard) {
         return shard.all().stream()
-                .flatMap(member -> member.address().flatMap(MemberAddress::retiredAt).stream())
+                .flatMap(member -> member.recorded(Annotation.RETIRED).stream())
                 .filter(time::isBefore)
                 .count();
     }

@@ -25,7 +25,7 @@ final class Downgrades {
     /** Once a server runs the image, and can be asked. */
     static Optional<Wait> byCanary(Snapshot snapshot) {
         return snapshot.members()
-                .filter(member -> member.runs(snapshot.revisions().target()))
+                .filter(member -> member.runs(snapshot.target()))
                 .flatMap(member -> member.up().stream())
                 .findFirst()
                 .flatMap(canary -> to(snapshot, canary.usage().majorVersion()));
@@ -43,8 +43,7 @@ final class Downgrades {
                 .map(up -> up.usage().majorVersion())
                 .filter(running -> running > major)
                 .findFirst()
-                .map(running -> Wait.inCluster(
-                        Reason.DOWNGRADE_HELD,
+                .map(running -> Reason.DOWNGRADE_HELD.inCluster(
                         "Valkey %d cannot load the data of Valkey %d. Revert the image or, to try anyway, add Downgrade to spec.rollout.skipChecks"
                                 .formatted(major, running)));
     }

@@ -46,8 +46,7 @@ public final class FailoverRequest {
         return shard.primary()
                 .flatMap(Member::up)
                 .flatMap(primary -> shard.members().stream()
-                        .filter(member -> requests.contains(
-                                token(member.toString(), primary.vitals().runId())))
+                        .filter(member -> requests.contains(token(member.toString(), primary.runId())))
                         .findFirst());
     }
 }

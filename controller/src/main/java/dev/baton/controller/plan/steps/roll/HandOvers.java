@@ -42,12 +42,10 @@ public final class HandOvers implements Step {
         List<Shard> inTurn = Roll.shardsInTurn(snapshot);
         List<Shard> rolling = inTurn.isEmpty() || RollGate.hold(snapshot).isPresent() ? List.of() : inTurn;
         Optional<Member> lessCrowded = PrimarySpread.next(snapshot);
-        snapshot.shards().stream()
-                .flatMap(shard -> shard.primary().stream())
+        snapshot.primaries()
                 .sorted(comparing(primary -> !primary.isStopping()))
                 .forEach(primary -> successor(snapshot, primary, rolling)
-                        .or(() -> lessCrowded.filter(
-                                replica -> replica.id().shard() == primary.id().shard()))
+                        .or(() -> lessCrowded.filter(replica -> replica.shard() == primary.shard()))
                         .ifPresent(replica -> Capacity.ofHandOver(snapshot, primary, replica)
                                 .ifPresentOrElse(
                                         proposals::add, () -> attempt(snapshot, primary, replica, proposals))));
@@ -117,7 +115,7 @@ public final class HandOvers implements Step {
     private static long otherPrimariesIn(Snapshot snapshot, Member replica, Function<Location, String> place) {
         Optional<String> own = replica.pod().map(MemberPod::location).map(place);
         return snapshot.shards().stream()
-                .filter(shard -> shard.index() != replica.id().shard())
+                .filter(shard -> shard.index() != replica.shard())
                 .flatMap(shard -> shard.primary().flatMap(Member::pod).stream())
                 .filter(pod -> own.equals(Optional.of(place.apply(pod.location()))))
                 .count();
@@ -125,28 +123,26 @@ public final class HandOvers implements Step {
 
     // Each attempt pauses the shard's writes, so a failing one is repeated less and less often.
     private static void attempt(Snapshot snapshot, Member primary, Member replica, List<Proposal> proposals) {
-        int shard = primary.id().shard();
+        int shard = primary.shard();
         Optional<HandOverRecord> last = HandOverAttempts.ofThisTerm(primary);
         int attempts = last.map(HandOverRecord::attempts).orElse(0);
         Optional<String> error = last.flatMap(HandOverRecord::error);
         if (error.filter(reply -> reply.startsWith("NOPERM")).isPresent()) {
-            proposals.add(Wait.refused(replica.id(), error.get()));
+            proposals.add(Wait.refused(replica, error.get()));
         } else if (attempts > ATTEMPTS_BEFORE_STALLED) {
-            proposals.add(Wait.inShard(
+            proposals.add(Reason.HAND_OVER_FAILING.inShard(
                     shard,
-                    Reason.HAND_OVER_FAILING,
                     "primary %s stays, because handing over to %s keeps failing (%s). See the log of %s"
                             .formatted(primary, replica, error.orElse("it was not elected in time"), replica)));
         }
         if (last.isPresent()
                 && !snapshot.hasPassed(backOff(last.get()), last.get().at())) {
-            proposals.add(Wait.inShard(
+            proposals.add(Reason.CONVERGING.inShard(
                     shard,
-                    Reason.CONVERGING,
                     "primary " + primary + " hands over to " + replica
                             + error.map(reply -> " (last reply: " + reply + ")").orElse("")));
         } else {
-            long epoch = primary.up().orElseThrow().self().epoch();
+            long epoch = primary.answer().self().epoch();
             proposals.add(new HandOver(
                     primary,
                     replica,

@@ -35,9 +35,7 @@ final class PrimarySpread {
 
     private PrimarySpread(Snapshot snapshot) {
         this.snapshot = snapshot;
-        primaries = snapshot.shards().stream()
-                .flatMap(shard -> shard.primary().stream())
-                .toList();
+        primaries = snapshot.primaries().toList();
     }
 
     /** The replica that should take over next; empty if none should, or if the cluster is not at rest. */

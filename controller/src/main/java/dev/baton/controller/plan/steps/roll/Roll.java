@@ -5,12 +5,8 @@ import static java.util.Comparator.comparing;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.AddMember;
-import dev.baton.controller.plan.action.Action.Prove;
-import dev.baton.controller.plan.action.Action.Restart;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Canary;
@@ -46,7 +42,7 @@ public final class Roll implements Step {
             return proposals;
         }
         if (Canary.hasProvenTarget(snapshot) && Downgrades.byCanary(snapshot).isEmpty()) {
-            proposals.add(new Prove(revisions.target(), revisions.nextProof()));
+            proposals.add(new Action.Prove(revisions.target(), revisions.nextProof()));
         }
         if (snapshot.members().anyMatch(snapshot::awaitsRoll)) {
             RollGate.hold(snapshot).ifPresent(proposals::add);
@@ -57,8 +53,8 @@ public final class Roll implements Step {
 
     static boolean restartsNext(Snapshot snapshot, Member member) {
         return due(snapshot).stream()
-                .anyMatch(action ->
-                        action instanceof Restart restart && restart.member().is(member));
+                .anyMatch(action -> action instanceof Action.Restart restart
+                        && restart.member().is(member));
     }
 
     // Replacing a pod that cannot start is a repair, so it goes on while the roll is held.
@@ -70,7 +66,7 @@ public final class Roll implements Step {
         return shardsInTurn(snapshot).stream()
                 .flatMap(shard -> next(snapshot, shard).stream())
                 .filter(action -> !held
-                        || (action instanceof Restart restart
+                        || (action instanceof Action.Restart restart
                                 && restart.member()
                                         .podIs(pod ->
                                                 !pod.ready() && pod.trouble().isPresent())))
@@ -78,7 +74,7 @@ public final class Roll implements Step {
     }
 
     private static Optional<Action> next(Snapshot snapshot, Shard shard) {
-        String target = snapshot.revisions().target();
+        String target = snapshot.target();
         // A spare member is retired instead, but that takes a primary, which may be waiting for this member's volume.
         Optional<Member> spare = shard.primary().flatMap(primary -> ScaleReplicas.spare(snapshot, shard));
         Optional<Member> next = shard.members().stream()
@@ -93,8 +89,9 @@ public final class Roll implements Step {
             boolean surgeFirst =
                     snapshot.desired().surges() && shard.serves(member) && !snapshot.hasMemberToSpare(shard);
             return surgeFirst
-                    ? new AddMember(MemberIndexes.free(snapshot, shard, 1).getFirst(), target, Membership.SURGE)
-                    : new Restart(member, target, whyOutdated(snapshot, member));
+                    ? new Action.AddMember(
+                            MemberIndexes.free(snapshot, shard, 1).getFirst(), target, true)
+                    : new Action.Restart(member, target, whyOutdated(snapshot, member));
         });
     }
 
@@ -117,8 +114,7 @@ public final class Roll implements Step {
     }
 
     private static String whyOutdated(Snapshot snapshot, Member member) {
-        List<String> changes = snapshot.revisions()
-                .find(member.pod().orElseThrow().revision())
+        List<String> changes = snapshot.revisionOf(member)
                 .map(snapshot.desired().revision()::changesFrom)
                 .orElse(List.of("the spec"));
         return (changes.isEmpty() ? "its Service's address" : String.join(", ", changes)) + " changed";

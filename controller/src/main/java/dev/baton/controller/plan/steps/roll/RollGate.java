@@ -20,8 +20,8 @@ public final class RollGate {
                 .or(() -> byCanary(snapshot))
                 .or(() -> snapshot.turn() == Snapshot.Turn.GRANTED
                         ? Optional.empty()
-                        : Optional.of(Wait.inCluster(
-                                Reason.WAITING_FOR_TURN, "the roll waits for other clusters' rolls to end")));
+                        : Optional.of(
+                                Reason.WAITING_FOR_TURN.inCluster("the roll waits for other clusters' rolls to end")));
     }
 
     /** Whether there are pods to roll, and nothing but other clusters could be in the way. */
@@ -34,17 +34,17 @@ public final class RollGate {
     private static Optional<Wait> byCanary(Snapshot snapshot) {
         return Canary.watchedUntil(snapshot)
                 .filter(end -> snapshot.now().isBefore(end) && Canary.isNeeded(snapshot))
-                .map(end -> Wait.inCluster(Reason.WATCHING_CANARY, "the canary must stay ready until " + end));
+                .map(end -> Reason.WATCHING_CANARY.inCluster("the canary must stay ready until " + end));
     }
 
     static Optional<Wait> byOwner(Snapshot snapshot) {
         Rollout rollout = snapshot.desired().rollout();
         if (rollout.paused()) {
-            return Optional.of(Wait.inCluster(Reason.PAUSED, "the roll is paused by spec.rollout.paused"));
+            return Optional.of(Reason.PAUSED.inCluster("the roll is paused by spec.rollout.paused"));
         }
         return Windows.nextOpening(rollout.windows(), snapshot.now())
-                .map(opening -> Wait.inCluster(
-                        Reason.OUTSIDE_WINDOW, "the roll waits for its next window, which opens at " + opening));
+                .map(opening -> Reason.OUTSIDE_WINDOW.inCluster(
+                        "the roll waits for its next window, which opens at " + opening));
     }
 
     /** Why the target revision should not be tried at all. Once a pod has proven it, it is too late to ask. */

@@ -5,14 +5,11 @@ import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
-import dev.baton.controller.model.member.Membership;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.AddMember;
-import dev.baton.controller.plan.action.Action.DeletePod;
-import dev.baton.controller.plan.action.Action.Retire;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Canary;
@@ -28,17 +25,17 @@ public final class ScaleReplicas implements Step {
         List<Proposal> proposals = new ArrayList<>();
         for (Shard shard : snapshot.shards()) {
             if (snapshot.isSpare(shard)) {
-                shard.members().forEach(member -> proposals.add(new Retire(member, "its shard is removed")));
+                shard.members().forEach(member -> proposals.add(new Action.Retire(member, "its shard is removed")));
             } else {
                 int lacking = lacking(snapshot, shard);
                 if (lacking > 0) {
                     String revision = Canary.safeRevision(snapshot);
                     MemberIndexes.free(snapshot, shard, lacking)
-                            .forEach(id -> proposals.add(new AddMember(id, revision, Membership.REGULAR)));
+                            .forEach(id -> proposals.add(new Action.AddMember(id, revision, false)));
                 }
                 spare(snapshot, shard)
                         .filter(not(shard::isPrimary))
-                        .ifPresent(member -> proposals.add(new Retire(member, whySpare(member))));
+                        .ifPresent(member -> proposals.add(new Action.Retire(member, whySpare(member))));
             }
             for (Member member : shard.all()) {
                 if (member.isRetired()) {
@@ -116,15 +113,15 @@ public final class ScaleReplicas implements Step {
     }
 
     private static Optional<Action> finishRetiring(Snapshot snapshot, Member member) {
-        if (member.address().filter(address -> address.retiredAt().isEmpty()).isPresent()) {
-            return Optional.of(new Retire(member, "its volume is retired"));
+        if (member.address().isPresent() && !member.has(Annotation.RETIRED)) {
+            return Optional.of(new Action.Retire(member, "its volume is retired"));
         }
         // A failover can land on a member just after it is retired. Its pod must then get to start, and hand over.
         boolean needed =
                 snapshot.shardOf(member).ownersMember().filter(member::is).isPresent()
                         && !Roll.isStuck(snapshot, member);
         return member.podIs(not(MemberPod::terminating)) && !needed
-                ? Optional.of(new DeletePod(member, "it is retired"))
+                ? Optional.of(new Action.DeletePod(member, "it is retired"))
                 : Optional.empty();
     }
 }

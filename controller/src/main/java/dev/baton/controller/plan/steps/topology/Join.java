@@ -4,16 +4,14 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Gossip;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Action.Forget;
-import dev.baton.controller.plan.action.Action.Lead;
-import dev.baton.controller.plan.action.Action.Meet;
-import dev.baton.controller.plan.action.Action.Replicate;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.action.Wait;
@@ -43,7 +41,7 @@ public final class Join implements Step {
             }
         }
         Set<String> alive =
-                answering.stream().map(member -> member.up().orElseThrow().id()).collect(toSet());
+                answering.stream().map(member -> member.answer().id()).collect(toSet());
         views.forEach(view -> forget(snapshot, view, alive, proposals));
         return proposals;
     }
@@ -51,7 +49,7 @@ public final class Join implements Step {
     // Everyone meets everyone. Gossip would take seconds, and never heals a cluster whose addresses all changed.
     private static void meet(Gossip view, List<Member> staying, Set<MemberId> held, List<Proposal> proposals) {
         for (Member other : staying) {
-            Optional<ClusterNode> known = view.of(other.up().orElseThrow().id());
+            Optional<ClusterNode> known = view.of(other.answer().id());
             if (known.filter(Join::isConnected).isEmpty() && !held.contains(other.id())) {
                 view.holders().stream()
                         .filter(member -> !held.contains(member.id()))
@@ -65,33 +63,32 @@ public final class Join implements Step {
     // it must call that replica itself, or stop with the only copy.
     private static void callSuccessors(
             Shard shard, Member primary, List<Member> staying, List<Gossip> views, List<Proposal> proposals) {
-        String id = primary.up().orElseThrow().id();
+        String id = primary.answer().id();
         if (primary.isStopping() && views.stream().allMatch(view -> view.of(id).isEmpty())) {
             shard.membersBeside(primary).stream()
                     .filter(member -> staying.stream().anyMatch(member::is))
-                    .forEach(member -> proposals.add(new Meet(primary, member)));
+                    .forEach(member -> proposals.add(new Action.Meet(primary, member)));
         }
     }
 
     // A MEET makes its receiver list the sender by pod IP until the next ping, which spoils a newcomer's map for
     // clients. So a server with slots does not call a stranger that has none: it is called.
-    private static Optional<Meet> introduce(Member member, Member other) {
-        Server.Up caller = member.up().orElseThrow();
-        Server.Up called = other.up().orElseThrow();
-        if (!caller.self().ownsSlots()
-                || called.self().ownsSlots()
+    private static Optional<Action.Meet> introduce(Member member, Member other) {
+        Server.Up caller = member.answer();
+        Server.Up called = other.answer();
+        if (!caller.ownsSlots()
+                || called.ownsSlots()
                 || caller.peer(called.id()).isPresent()) {
-            return Optional.of(new Meet(member, other));
+            return Optional.of(new Action.Meet(member, other));
         }
         boolean callsAnyway = called.peer(caller.id()).isEmpty();
-        return callsAnyway ? Optional.empty() : Optional.of(new Meet(other, member));
+        return callsAnyway ? Optional.empty() : Optional.of(new Action.Meet(other, member));
     }
 
     // A MEET from a known node makes a server drop its own link to it, so two that met each other would never stop. A
     // link in one direction is enough to mend the other.
     private static boolean mustReconnect(Member member, Member other) {
-        Optional<ClusterNode> reverse =
-                other.up().orElseThrow().peer(member.up().orElseThrow().id());
+        Optional<ClusterNode> reverse = other.answer().peer(member.answer().id());
         return reverse.filter(not(Join::isConnected)).isPresent() && member.id().compareTo(other.id()) < 0;
     }
 
@@ -100,21 +97,22 @@ public final class Join implements Step {
     }
 
     private static void replicate(Shard shard, Member leader, List<Proposal> proposals) {
-        Server.Up source = leader.up().orElseThrow();
+        Server.Up source = leader.answer();
         if (!source.access().acceptsReplicas()) {
-            if (shard.vacant() && !leader.podIs(pod -> pod.record().leads())) {
-                proposals.add(new Lead(leader));
+            if (shard.vacant() && !leader.has(Annotation.LEADS)) {
+                proposals.add(
+                        new Action.Annotate(leader, Annotation.LEADS.to("yes"), "forming the shard around " + leader));
             }
             return;
         }
         for (Member member : shard.membersBeside(leader)) {
             // A server that still claims slots steps down by itself when it hears of the higher epoch.
             if (member.serverIs(up -> !up.self().isReplicaOf(source.id())
-                    && !up.self().ownsSlots()
+                    && !up.ownsSlots()
                     && up.peer(source.id())
                             .filter(peer -> shard.vacant() ? peer.role() == ClusterNode.Role.PRIMARY : peer.ownsSlots())
                             .isPresent())) {
-                proposals.add(new Replicate(member, leader));
+                proposals.add(new Action.Replicate(member, leader));
             }
         }
     }
@@ -125,7 +123,7 @@ public final class Join implements Step {
                 // One proposal is enough to be told why not.
                 view.holders().stream()
                         .limit(LostNodes.isDead(snapshot, node) ? Long.MAX_VALUE : 1)
-                        .forEach(member -> proposals.add(new Forget(member, node)));
+                        .forEach(member -> proposals.add(new Action.Forget(member, node)));
             }
         }
     }

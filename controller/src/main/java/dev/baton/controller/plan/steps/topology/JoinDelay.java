@@ -34,13 +34,13 @@ final class JoinDelay {
         Map<MemberId, Wait> held = new LinkedHashMap<>();
         for (Member newcomer : newcomers) {
             String why = newcomer + " joins once the former server of " + away.get() + " is forgotten or back";
-            held.put(newcomer.id(), Wait.inShard(newcomer.id().shard(), Reason.CONVERGING, why));
+            held.put(newcomer.id(), Reason.CONVERGING.at(newcomer, why));
         }
         return held;
     }
 
     private static boolean mayWait(Snapshot snapshot, Member member) {
-        return member.serverIs(up -> up.peers().size() == 1 && !up.self().ownsSlots())
+        return member.serverIs(up -> up.peers().size() == 1 && !up.ownsSlots())
                 && member.podIs(pod -> !snapshot.hasPassed(
                         pod.stage() == MemberPod.Stage.RUNNING ? Timings.JOIN_DELAY : Timings.JOIN_DELAY_FROM_CREATION,
                         pod.since()))

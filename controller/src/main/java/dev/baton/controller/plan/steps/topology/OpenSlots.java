@@ -3,12 +3,10 @@ package dev.baton.controller.plan.steps.topology;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.Transfers;
-import dev.baton.controller.plan.action.Action.CloseSlot;
-import dev.baton.controller.plan.action.Action.FinishSlot;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
-import dev.baton.controller.plan.action.Wait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,7 +23,7 @@ public final class OpenSlots implements Step {
                 .flatMap(shard -> shard.leader().stream())
                 .toList();
         for (Member member : leaders) {
-            Transfers marks = member.up().orElseThrow().transfers();
+            Transfers marks = member.answer().transfers();
             Stream.concat(marks.exporting().keySet().stream(), marks.importing().stream())
                     .forEach(slot -> proposals.add(repair(leaders, member, slot)));
         }
@@ -37,11 +35,10 @@ public final class OpenSlots implements Step {
                 .filter(member -> member.serverIs(up -> up.self().slots().contains(slot)))
                 .toList();
         if (owners.size() != 1) {
-            return Wait.inShard(
-                    marked.id().shard(), Reason.CONVERGING, "half-migrated slot " + slot + " waits for one owner");
+            return Reason.CONVERGING.at(marked, "half-migrated slot " + slot + " waits for one owner");
         }
         Member owner = owners.getFirst();
-        String goesTo = owner.up().orElseThrow().transfers().exporting().get(slot);
+        String goesTo = owner.answer().transfers().exporting().get(slot);
         List<Member> takers = leaders.stream()
                 .filter(member -> !member.is(owner)
                         && member.serverIs(up -> up.transfers().importing().contains(slot)
@@ -49,15 +46,14 @@ public final class OpenSlots implements Step {
                 .toList();
         if (takers.isEmpty() && goesTo == null) {
             // The slot has changed hands, and this mark is all that is left of it.
-            return new CloseSlot(marked, slot);
+            return new Action.CloseSlot(marked, slot);
         }
         if (takers.size() == 1
                 && (goesTo == null || takers.getFirst().serverIs(up -> up.id().equals(goesTo)))) {
-            return new FinishSlot(owner, takers.getFirst(), slot);
+            return new Action.FinishSlot(owner, takers.getFirst(), slot);
         }
-        return Wait.inShard(
-                owner.id().shard(),
-                Reason.TOPOLOGY_UNCLEAR,
+        return Reason.TOPOLOGY_UNCLEAR.at(
+                owner,
                 "slot " + slot
                         + " is half-migrated, but not to exactly one primary that answers. Bring that one back, or settle the slot with CLUSTER SETSLOT");
     }

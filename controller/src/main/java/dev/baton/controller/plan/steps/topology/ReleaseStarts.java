@@ -4,14 +4,13 @@ import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
-import dev.baton.controller.plan.action.Action.AskForReport;
-import dev.baton.controller.plan.action.Action.ClearStartSignal;
-import dev.baton.controller.plan.action.Action.Release;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.BestCopy;
@@ -39,16 +38,19 @@ public final class ReleaseStarts implements Step {
     }
 
     private static Optional<Action> next(Snapshot snapshot, Member member) {
-        if (member.podIs(pod -> pod.record().startSignal().isEmpty())) {
-            return mayBeHeld(snapshot, member) ? Optional.of(new AskForReport(member)) : Optional.empty();
+        if (!member.has(Annotation.START_SIGNAL)) {
+            Annotation.Change ask = Annotation.START_SIGNAL.to(StartSignal.REPORT);
+            return mayBeHeld(snapshot, member)
+                    ? Optional.of(new Action.Annotate(member, ask, "asking what the files of " + member + " hold"))
+                    : Optional.empty();
         }
         if (member.isUp()) {
-            return Optional.of(new ClearStartSignal(member));
+            return Optional.of(new Action.Annotate(member, Annotation.START_SIGNAL.removed(), member + " has started"));
         }
         return member.held()
                 .filter(report -> !HeldStarts.isReleased(member))
-                .map(report ->
-                        new Release(member, report.token(), HeldStarts.successor(snapshot.shardOf(member), report)));
+                .map(report -> new StartSignal(report.token(), HeldStarts.successor(snapshot.shardOf(member), report)))
+                .map(signal -> new Action.Release(member, signal));
     }
 
     private static boolean mayBeHeld(Snapshot snapshot, Member member) {

@@ -8,7 +8,6 @@ import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
-import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.Balance;
 import dev.baton.controller.plan.query.Resharding;
 import dev.baton.controller.plan.steps.roll.ScaleReplicas;
@@ -35,10 +34,8 @@ public final class Reshard implements Step {
                     .filter(job -> job.state() == Transfers.State.RUNNING)
                     .findFirst();
             if (running.isPresent()) {
-                return List.of(Wait.inShard(
-                        shard.index(),
-                        Reason.RESHARDING,
-                        "slots " + running.get().slots() + " are moving"));
+                return List.of(Reason.RESHARDING.inShard(
+                        shard.index(), "slots " + running.get().slots() + " are moving"));
             }
         }
         // Repair comes first, and says for itself what it waits for.
@@ -56,7 +53,7 @@ public final class Reshard implements Step {
     private static List<Proposal> attempt(Snapshot snapshot, Balance.Transfer transfer) {
         Member source = snapshot.shards().get(transfer.from()).primary().orElseThrow();
         Member target = snapshot.shards().get(transfer.to()).leader().orElseThrow();
-        List<Transfers.Job> failures = source.up().orElseThrow().transfers().jobs().stream()
+        List<Transfers.Job> failures = source.answer().transfers().jobs().stream()
                 .filter(Transfers.Job::outgoing)
                 .takeWhile(job -> job.state() == Transfers.State.FAILED)
                 .toList();
@@ -66,11 +63,10 @@ public final class Reshard implements Step {
                     + failures.getFirst().message() + ")";
             proposals.add(
                     failures.size() >= FAILURES_BEFORE_STALLED
-                            ? Wait.inShard(
+                            ? Reason.MIGRATION_FAILING.inShard(
                                     transfer.from(),
-                                    Reason.MIGRATION_FAILING,
                                     failure + ". The slots stay where they are. See the logs of both pods")
-                            : Wait.inShard(transfer.from(), Reason.RESHARDING, failure + ", and will be tried again"));
+                            : Reason.RESHARDING.inShard(transfer.from(), failure + ", and will be tried again"));
         }
         if (failures.isEmpty()
                 || snapshot.hasPassed(

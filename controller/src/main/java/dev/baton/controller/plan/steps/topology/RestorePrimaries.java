@@ -8,9 +8,7 @@ import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.plan.action.Action.AssignSlots;
-import dev.baton.controller.plan.action.Action.Promote;
-import dev.baton.controller.plan.action.Action.RecordLoss;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.BestCopy;
@@ -56,17 +54,17 @@ public final class RestorePrimaries implements Step {
 
     private static void lookAfter(Snapshot snapshot, Shard shard, Member primary, Slots due, List<Proposal> proposals) {
         if (!due.isEmpty()) {
-            proposals.add(new AssignSlots(primary, due, List.of()));
+            proposals.add(new Action.AssignSlots(primary, due, List.of()));
         }
         // With no volume and no replica left, a primary whose process restarts keeps its slots and loses their keys.
         boolean emptied = primary.volume().isEmpty()
                 && primary.serverIs(up -> up.vitals().startedEmpty()
                         && shard.lastSeen()
                                 .runId()
-                                .filter(not(up.vitals().runId()::equals))
+                                .filter(not(up.runId()::equals))
                                 .isPresent());
         if (emptied && !BestCopy.isRecorded(snapshot, primary)) {
-            proposals.add(new RecordLoss(primary, shard.slots()));
+            proposals.add(new Action.RecordLoss(primary, shard.slots()));
         }
     }
 
@@ -79,11 +77,11 @@ public final class RestorePrimaries implements Step {
         if (heir.isEmpty() || slots.isEmpty()) {
             return;
         }
-        Server.Up server = heir.get().up().orElseThrow();
+        Server.Up server = heir.get().answer();
         boolean hadData = shard.owner().isPresent() || !shard.lastSeen().slots().isEmpty();
         boolean hasCopy = BestCopy.hasCopy(server);
         if (hadData && !hasCopy && !BestCopy.isRecorded(snapshot, heir.get())) {
-            proposals.add(new RecordLoss(heir.get(), slots));
+            proposals.add(new Action.RecordLoss(heir.get(), slots));
         } else if (server.isReplica()) {
             boolean canBeElected = shard.owner()
                             .filter(owner -> server.self().isReplicaOf(owner.id()))
@@ -92,9 +90,10 @@ public final class RestorePrimaries implements Step {
                             .filter(ClusterNode::ownsSlots)
                             .isPresent()
                     && Election.isWinnable(snapshot, server);
-            proposals.add(new Promote(heir.get(), canBeElected ? Promote.Mode.FORCE : Promote.Mode.TAKEOVER));
+            proposals.add(new Action.Promote(
+                    heir.get(), canBeElected ? Action.Promote.Mode.FORCE : Action.Promote.Mode.TAKEOVER));
         } else if (knowsEveryPrimary(snapshot, server)) {
-            proposals.add(new AssignSlots(heir.get(), slots, lostOwners(snapshot, shard, server)));
+            proposals.add(new Action.AssignSlots(heir.get(), slots, lostOwners(snapshot, shard, server)));
         }
     }
 
@@ -123,7 +122,8 @@ public final class RestorePrimaries implements Step {
                     .findFirst()
                     .map(member -> Doubts.awaitRescue(member, "follows another shard's primary and cannot take slots"));
         }
-        return heir.filter(not(Member::isRetired)).map(member -> new Promote(member, Promote.Mode.TAKEOVER));
+        return heir.filter(not(Member::isRetired))
+                .map(member -> new Action.Promote(member, Action.Promote.Mode.TAKEOVER));
     }
 
     // Otherwise the epoch that it picks could be lower than the lost owner's.

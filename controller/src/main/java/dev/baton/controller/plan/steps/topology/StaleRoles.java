@@ -23,8 +23,7 @@ public final class StaleRoles implements Step {
     @Override
     public List<Proposal> propose(Snapshot snapshot) {
         List<Gossip> views = Gossip.among(snapshot.members().toList());
-        return snapshot.shards().stream()
-                .flatMap(shard -> shard.primary().stream())
+        return snapshot.primaries()
                 .filter(primary -> snapshot.shardOf(primary).membersBeside(primary).stream()
                         .filter(Member::isUp)
                         .anyMatch(replica -> isMistaken(snapshot, views, replica, primary)))
@@ -34,8 +33,8 @@ public final class StaleRoles implements Step {
     }
 
     private static boolean isMistaken(Snapshot snapshot, List<Gossip> views, Member replica, Member primary) {
-        ClusterNode owner = primary.up().orElseThrow().self();
-        Server.Up server = replica.up().orElseThrow();
+        ClusterNode owner = primary.answer().self();
+        Server.Up server = replica.answer();
         return server.self().isReplicaOf(owner.id())
                 && replica.pod()
                         .flatMap(MemberPod::readySince)

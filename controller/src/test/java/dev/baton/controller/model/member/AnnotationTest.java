@@ -1,16 +1,10 @@
-package dev.baton.controller.kube;
+package dev.baton.controller.model.member;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.fixture.Texts;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.desired.Trial;
-import dev.baton.controller.model.member.AppliedSettings;
-import dev.baton.controller.model.member.HandOverRecord;
-import dev.baton.controller.model.member.PendingStart;
-import dev.baton.controller.model.member.SyncBaseline;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodBuilder;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -28,15 +22,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AnnotationTest {
     @Property(seed = "1")
     void aHandOverIsReadAsItWasWritten(@ForAll("handOvers") HandOverRecord record) {
-        assertThat(read(Annotation.write(record))).contains(record);
+        assertThat(read(record.toString())).contains(record);
     }
 
     @Test
     void anArrivalIsReadAsItWasWritten() {
         for (PendingStart pendingStart :
                 List.of(new PendingStart("0a1b", Optional.empty()), new PendingStart("0a1b", Optional.of("uid")))) {
-            assertThat(Annotation.readPendingStart(Annotation.write(pendingStart)))
-                    .isEqualTo(pendingStart);
+            assertThat(PendingStart.parse(pendingStart.toString())).isEqualTo(pendingStart);
         }
     }
 
@@ -48,9 +41,9 @@ class AnnotationTest {
                 AppliedSettings.NONE,
                 AppliedSettings.NONE.aboutToTake(settings),
                 AppliedSettings.NONE.taken("run", settings))) {
-            assertThat(Annotation.readSettings(Annotation.write(applied))).isEqualTo(applied);
+            assertThat(AppliedSettings.parse(applied.toString())).isEqualTo(applied);
             // A running pod's note may go on with a rejection.
-            assertThat(Annotation.readSettings(Annotation.write(applied) + ";0a1b;" + error))
+            assertThat(AppliedSettings.parse(applied.toString() + ";0a1b;" + error))
                     .isEqualTo(applied);
         }
     }
@@ -60,7 +53,7 @@ class AnnotationTest {
         Trial begun = new Trial("0a1b", "c-valkey-0-1", "run", Instant.EPOCH, 2, Optional.empty());
 
         for (Trial trial : List.of(begun, begun.rejectedWith(error))) {
-            assertThat(Annotation.readTrial(Annotation.write(trial))).isEqualTo(trial);
+            assertThat(Trial.parse(trial.toString())).isEqualTo(trial);
         }
     }
 
@@ -68,10 +61,10 @@ class AnnotationTest {
     void aSyncBaselineAndNamesAreReadAsTheyWereWritten() {
         SyncBaseline baseline = new SyncBaseline("run@0", 3, 1L << 40);
 
-        assertThat(Annotation.readSyncBaseline(Annotation.write(baseline))).isEqualTo(baseline);
-        assertThat(Annotation.readNames(Annotation.writeNames(List.of("b", "example.com/a"))))
+        assertThat(SyncBaseline.parse(baseline.toString())).isEqualTo(baseline);
+        assertThat(Annotation.names(Annotation.list(List.of("b", "example.com/a"))))
                 .containsOnly("b", "example.com/a");
-        assertThat(Annotation.readNames(Annotation.writeNames(List.of()))).isEmpty();
+        assertThat(Annotation.names(Annotation.list(List.of()))).isEmpty();
     }
 
     @Provide
@@ -109,11 +102,6 @@ class AnnotationTest {
     }
 
     private static Optional<HandOverRecord> read(String text) {
-        Pod pod = new PodBuilder()
-                .withNewMetadata()
-                .addToAnnotations(Annotation.HAND_OVER.key(), text)
-                .endMetadata()
-                .build();
-        return Annotation.HAND_OVER.on(pod, Annotation::readHandOver);
+        return Annotation.HAND_OVER.in(Map.of(Annotation.HAND_OVER.key(), text));
     }
 }

@@ -1,0 +1,153 @@
+package dev.baton.controller.model.member;
+
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.baton.controller.model.desired.Trial;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * One thing that Baton remembers in an annotation, so that any later operator can carry on. A value is stored as its
+ * {@code toString()}, and these formats outlive a release.
+ */
+public final class Annotation<T> {
+    /** The address that the pod's server gives to clients. */
+    public static final Annotation<String> ADDRESS = text(On.POD, "address");
+    /** The last ACL that the kubelet was prompted to deliver. */
+    public static final Annotation<String> ACL_VERSION = text(On.POD, "acl-version");
+    /** For the stop script: the last count of redirects, and since when it has held, in seconds since 1970. */
+    public static final Annotation<String> QUIET_SINCE = text(On.POD, "quiet-since");
+    /** The pod's server, though blank, is to take replicas, since its new shard forms around it. */
+    public static final Annotation<String> LEADS = text(On.POD, "leads");
+    /** Which of the pod's labels came from the spec. */
+    public static final Annotation<String> LABELS = text(On.POD, "labels");
+    /** The request to {@link #SET_ASIDE} that the pod was created with. */
+    public static final Annotation<String> SETS_ASIDE = text(On.POD, "set-aside");
+    /** When its Service was first seen to list the pod. */
+    public static final Annotation<Instant> LISTED_AT = of(On.POD, "listed-at", Instant::parse);
+
+    public static final Annotation<HandOverRecord> HAND_OVER = of(On.POD, "hand-over", HandOverRecord::parse);
+    public static final Annotation<StartSignal> START_SIGNAL = of(On.POD, "released-run", StartSignal::parse);
+    public static final Annotation<AppliedSettings> SETTINGS = of(On.POD, "settings", AppliedSettings::parse);
+    public static final Annotation<SyncBaseline> SYNC_BASELINE = of(On.POD, "sync-baseline", SyncBaseline::parse);
+    public static final Annotation<SlotSizes> SLOT_SIZES = of(On.POD, "slot-sizes", SlotSizes::parse);
+    public static final Annotation<PendingStart> PENDING_START = of(On.SERVICE, "arrival", PendingStart::parse);
+    /** A surge added the member, so it is the first to go when its shard has one to spare. */
+    public static final Annotation<String> TEMPORARY = text(On.SERVICE, "temporary");
+    /** When the member was removed. From then on its address leads to the rest of the shard. */
+    public static final Annotation<Instant> RETIRED = of(On.SERVICE, "retired", Instant::parse);
+    /** The same on the volume, which is never used again, even if someone garbles the time. */
+    public static final Annotation<Instant> VOLUME_RETIRED =
+            of(On.VOLUME, "retired", time -> RETIRED.parse(time).orElse(Instant.EPOCH));
+    /** From when the volume's files are found damaged until its member serves: the pod that failed on them. */
+    public static final Annotation<String> SET_ASIDE = text(On.VOLUME, "set-aside");
+    /** On the accepted spec: users' rules that a server has just accepted. */
+    public static final Annotation<Set<String>> TRIED_RULES = of(On.CONFIG_MAP, "tried-rules", Annotation::names);
+    /** On a revision: its place in the order in which revisions were proven. */
+    public static final Annotation<Long> PROOF = of(On.CONFIG_MAP, "proof", Long::parseLong);
+
+    public static final Annotation<Trial> TRIAL = of(On.CONFIG_MAP, "trial", Trial::parse);
+
+    /** What the planner is shown of a member. */
+    static final List<Annotation<?>> OF_A_MEMBER = List.of(
+            ACL_VERSION,
+            LEADS,
+            SETS_ASIDE,
+            LISTED_AT,
+            HAND_OVER,
+            START_SIGNAL,
+            SETTINGS,
+            SYNC_BASELINE,
+            SLOT_SIZES,
+            PENDING_START,
+            TEMPORARY,
+            RETIRED,
+            VOLUME_RETIRED,
+            SET_ASIDE);
+
+    /** The object that carries an annotation, and with which it is forgotten. */
+    public enum On {
+        POD,
+        SERVICE,
+        VOLUME,
+        CONFIG_MAP
+    }
+
+    /** Gives an annotation a value or, without one, removes it. */
+    public record Change(Annotation<?> annotation, Optional<?> value) {
+        public Optional<String> text() {
+            return value.map(it -> it instanceof Collection<?> names ? list(names) : it.toString());
+        }
+    }
+
+    private final On on;
+    private final String name;
+    private final Function<String, T> parser;
+
+    private Annotation(On on, String name, Function<String, T> parser) {
+        this.on = on;
+        this.name = name;
+        this.parser = parser;
+    }
+
+    private static <T> Annotation<T> of(On on, String name, Function<String, T> parser) {
+        return new Annotation<>(on, name, parser);
+    }
+
+    private static Annotation<String> text(On on, String name) {
+        return of(on, name, text -> text);
+    }
+
+    public On on() {
+        return on;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public String key() {
+        return "valkey.baton.dev/" + name;
+    }
+
+    public Change to(T value) {
+        return new Change(this, Optional.of(value));
+    }
+
+    public Change removed() {
+        return new Change(this, Optional.empty());
+    }
+
+    /** Its value among an object's annotations. One that someone has garbled counts as absent. */
+    public Optional<T> in(Map<String, String> annotations) {
+        return Optional.ofNullable(annotations.get(key())).flatMap(this::parse);
+    }
+
+    private Optional<T> parse(String text) {
+        try {
+            return Optional.of(parser.apply(text));
+        } catch (IllegalArgumentException | DateTimeException | IndexOutOfBoundsException garbled) {
+            return Optional.empty();
+        }
+    }
+
+    public static String list(Collection<?> names) {
+        return names.stream().map(Object::toString).sorted().collect(joining(","));
+    }
+
+    public static Set<String> names(String list) {
+        return Stream.of(list.split(","))
+                .map(String::strip)
+                .filter(not(String::isEmpty))
+                .collect(toSet());
+    }
+}
