@@ -31,6 +31,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /**
  * Turns a snapshot into a plan. Every step sees the same snapshot, so a wait in
@@ -40,24 +42,24 @@ import java.util.Set;
 public final class Planner {
 
     // The order is also the order of urgency: an earlier action can use up what a rule allows in one pass.
-    private static final List<Step> STEPS = List.of(
-            new Provision(),
-            new Routes(), // Before a server gets a role, in which the pod scripts must reach it without the operator.
-            new RestorePrimaries(),
-            new ReleaseStarts(),
-            new Join(),
-            new StaleRoles(), // Before any hand-over or migration, whose epoch must be the later one.
-            new Configure(),
-            new FailedStarts(),
-            new UsersAndPasswords(),
-            new HandOvers(),
-            new OpenSlots(),
-            new ScaleReplicas(),
-            new Reshard(),
-            new CleanUp(), // Before the roll, or it would clear the note that a restart has just written.
-            new Roll(),
-            new SyncWatch(),
-            new AwaitHealth());
+    private static final List<BiFunction<Snapshot, Consumer<Proposal>, Step>> STEPS = List.of(
+            Provision::new,
+            Routes::new, // Before a server gets a role, in which the pod scripts must reach it without the operator.
+            RestorePrimaries::new,
+            ReleaseStarts::new,
+            Join::new,
+            StaleRoles::new, // Before any hand-over or migration, whose epoch must be the later one.
+            Configure::new,
+            FailedStarts::new,
+            UsersAndPasswords::new,
+            HandOvers::new,
+            OpenSlots::new,
+            ScaleReplicas::new,
+            Reshard::new,
+            CleanUp::new, // Before the roll, or it would clear the note that a restart has just written.
+            Roll::new,
+            SyncWatch::new,
+            AwaitHealth::new);
 
     private final Set<SafetyRule> rules;
 
@@ -74,20 +76,19 @@ public final class Planner {
         List<Action> actions = new ArrayList<>();
         List<Wait> waits = new ArrayList<>();
         Pass pass = new Pass(snapshot, new ArrayList<>());
-        for (Step step : STEPS) {
-            for (Proposal proposal : step.propose(snapshot)) {
-                switch (proposal) {
-                    case Wait wait -> waits.add(wait);
-                    case Action action -> {
-                        List<Effect> effects = Effects.of(action, snapshot);
-                        veto(effects, pass).ifPresentOrElse(waits::add, () -> {
-                            actions.add(action);
-                            pass.allowed().addAll(effects);
-                        });
-                    }
+        Consumer<Proposal> judge = proposal -> {
+            switch (proposal) {
+                case Wait wait -> waits.add(wait);
+                case Action action -> {
+                    List<Effect> effects = Effects.of(action, snapshot);
+                    veto(effects, pass).ifPresentOrElse(waits::add, () -> {
+                        actions.add(action);
+                        pass.allowed().addAll(effects);
+                    });
                 }
             }
-        }
+        };
+        STEPS.forEach(step -> step.apply(snapshot, judge).propose());
         return new Plan(List.copyOf(actions), waits.stream().distinct().toList());
     }
 

@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The slots that a server is sending or receiving.
@@ -32,5 +33,9 @@ public record Transfers(List<Job> jobs, Map<Integer, String> exporting, Set<Inte
 
     public boolean hasMarks() {
         return !exporting.isEmpty() || !importing.isEmpty();
+    }
+
+    public Stream<Integer> marked() {
+        return Stream.concat(exporting.keySet().stream(), importing.stream());
     }
 }

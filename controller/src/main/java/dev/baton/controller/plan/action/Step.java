@@ -1,9 +1,7 @@
 package dev.baton.controller.plan.action;
 
-import dev.baton.controller.model.Snapshot;
-import java.util.List;
-
 /** One concern of the planner. A step proposes; {@code SafetyRule} has the last word. */
 public interface Step {
-    List<Proposal> propose(Snapshot snapshot);
+    /** Gives what it would do, and what it waits for, to the consumer that it was made with. */
+    void propose();
 }

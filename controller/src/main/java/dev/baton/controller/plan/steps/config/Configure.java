@@ -7,29 +7,28 @@ import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.DueSettings;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Puts new live settings through a {@link SettingsTrial}, and gives each server its {@link DueSettings}. */
-public final class Configure implements Step {
+public record Configure(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
+    public void propose() {
         Revisions revisions = snapshot.revisions();
-        List<Proposal> proposals = new ArrayList<>();
+
+        SettingsTrial trial = new SettingsTrial(snapshot);
         boolean onTrial = false;
         if (!snapshot.settingsAreAccepted() && revisions.stored().containsKey(revisions.target())) {
-            Optional<Wait> refusal = SettingsTrial.refusal(snapshot);
+            Optional<Wait> refusal = trial.refusal();
             onTrial = refusal.isEmpty();
-            proposals.addAll(refusal.<List<Proposal>>map(List::of).orElseGet(() -> SettingsTrial.next(snapshot)));
+            refusal.ifPresentOrElse(out, () -> trial.next().forEach(out));
         }
-        SettingsTrial.closeIfReverted(snapshot).ifPresent(proposals::add);
+        trial.closeIfReverted().ifPresent(out);
         DueSettings due = new DueSettings(snapshot);
         for (Member member : snapshot.members().filter(Member::isUp).toList()) {
             if (!(onTrial && member.runs(revisions.target()))) {
-                proposals.addAll(due.proposalsFor(member));
+                due.proposalsFor(member).forEach(out);
             }
         }
-        return proposals;
     }
 }

@@ -28,90 +28,84 @@ import java.util.stream.Stream;
  * stored with the revision once that server has taken them, still answers, and
  * has written any append-only file. Only what is stored reaches other servers.
  */
-final class SettingsTrial {
-
-    private SettingsTrial() {}
+record SettingsTrial(Snapshot snapshot) {
 
     /** Going back to the stored settings closes their successors' trial, so that those can be tried afresh. */
-    static Optional<Action.StoreSettings> closeIfReverted(Snapshot snapshot) {
+    Optional<Action.StoreSettings> closeIfReverted() {
         return snapshot.revisions()
                 .trial()
-                .filter(trial -> snapshot.settingsAreAccepted()
-                        && !trial.settings().equals(stored(snapshot).id()))
-                .map(trial -> new Action.StoreSettings(snapshot.target(), stored(snapshot)));
+                .filter(trial ->
+                        snapshot.settingsAreAccepted() && !trial.settings().equals(stored().id()))
+                .map(trial -> new Action.StoreSettings(snapshot.target(), stored()));
     }
 
     /** Why the spec's settings are not tried now. */
-    static Optional<Wait> refusal(Snapshot snapshot) {
+    Optional<Wait> refusal() {
         return Capacity.ofSettings(snapshot)
-                .or(() -> trial(snapshot)
-                        .filter(trial -> !snapshot.hasPassed(backOff(trial), trial.at()))
-                        .flatMap(trial -> failure(snapshot, trial)));
+                .or(() -> trial().filter(trial -> !snapshot.hasPassed(backOff(trial), trial.at()))
+                        .flatMap(trial -> failure(trial)));
     }
 
-    static List<Proposal> next(Snapshot snapshot) {
-        List<Proposal> proposals = new ArrayList<>(missingNotes(snapshot));
+    List<Proposal> next() {
+        List<Proposal> proposals = new ArrayList<>(missingNotes());
         if (proposals.isEmpty()) {
-            proposals.add(trial(snapshot)
-                    .filter(trial -> trial.error().isEmpty())
-                    .flatMap(trial -> trying(snapshot, trial))
-                    .map(member -> verdict(snapshot, member))
-                    .orElseGet(() -> begin(snapshot)));
+            proposals.add(trial().filter(trial -> trial.error().isEmpty())
+                    .flatMap(trial -> trying(trial))
+                    .map(member -> verdict(member))
+                    .orElseGet(() -> begin()));
         }
-        trial(snapshot).flatMap(trial -> failure(snapshot, trial)).ifPresent(proposals::add);
+        trial().flatMap(trial -> failure(trial)).ifPresent(proposals::add);
         return proposals;
     }
 
     /** The server on which something new is tried: on the target revision if possible, and then a replica. */
-    static Optional<Member> server(Snapshot snapshot) {
+    Optional<Member> server() {
         return snapshot.members()
                 .filter(member -> member.isUp() && !member.isStopping())
                 .max(comparing((Member member) -> member.runs(snapshot.target()))
                         .thenComparing(member -> member.serverIs(Server.Up::isReplica)));
     }
 
-    private static Proposal begin(Snapshot snapshot) {
-        return server(snapshot)
-                .filter(member -> member.runs(snapshot.target()))
-                .map(member -> tryOn(snapshot, member))
+    private Proposal begin() {
+        return server().filter(member -> member.runs(snapshot.target()))
+                .map(member -> tryOn(member))
                 .orElseGet(() -> Reason.CONVERGING.inCluster("spec.config waits for a server to try it on"));
     }
 
-    private static Proposal tryOn(Snapshot snapshot, Member member) {
-        if (trial(snapshot).filter(last -> hasEnded(snapshot, last)).isPresent() && !canBeSpared(snapshot, member)) {
+    private Proposal tryOn(Member member) {
+        if (trial().filter(last -> hasEnded(last)).isPresent() && !canBeSpared(member)) {
             return Reason.CONVERGING.inCluster("spec.config waits for a replica to try it on");
         }
         Settings wanted = snapshot.desired().settings();
-        int attempt = trial(snapshot)
-                .map(last -> last.attempt() + (hasEnded(snapshot, last) ? 1 : 0))
-                .orElse(1);
+        int attempt =
+                trial().map(last -> last.attempt() + (hasEnded(last) ? 1 : 0)).orElse(1);
         Trial trial = new Trial(
                 wanted.id(), member.toString(), member.answer().runId(), snapshot.now(), attempt, Optional.empty());
         return AppendOnly.endangersLastCopy(snapshot, member, wanted)
                 .<Proposal>map(wait -> wait)
-                .orElseGet(() -> new Action.TrySettings(member, trial, toTry(snapshot, member)));
+                .orElseGet(() -> new Action.TrySettings(member, trial, toTry(member)));
     }
 
-    private static boolean canBeSpared(Snapshot snapshot, Member member) {
+    private boolean canBeSpared(Member member) {
         Shard shard = snapshot.shardOf(member);
         return shard.hasSteadyPrimary() && !shard.isPrimary(member);
     }
 
-    private static Proposal verdict(Snapshot snapshot, Member trying) {
+    private Proposal verdict(Member trying) {
         if (!trying.isUp()) {
             return Reason.CONVERGING.inCluster("spec.config waits for " + trying + ", which is trying it");
         }
-        if (!DueSettings.has(trying, toTry(snapshot, trying))) {
-            return tryOn(snapshot, trying);
+        if (!DueSettings.has(trying, toTry(trying))) {
+            return tryOn(trying);
         }
         return AppendOnly.unwritten(trying)
-                .filter(wait -> !stored(snapshot).isOn("appendonly"))
+                .filter(wait -> !stored().isOn("appendonly"))
                 .<Proposal>map(wait -> wait)
                 .orElseGet(() -> new Action.StoreSettings(
                         snapshot.target(), snapshot.desired().settings()));
     }
 
-    private static Optional<Trial> trial(Snapshot snapshot) {
+    private Optional<Trial> trial() {
         return snapshot.revisions()
                 .trial()
                 .filter(trial ->
@@ -119,22 +113,22 @@ final class SettingsTrial {
     }
 
     /** The member whose process may still be the one that was given the settings. */
-    private static Optional<Member> trying(Snapshot snapshot, Trial trial) {
-        return onTarget(snapshot)
+    private Optional<Member> trying(Trial trial) {
+        return onTarget()
                 .filter(member -> member.toString().equals(trial.member()))
                 .filter(member -> member.serverIs(up -> up.runId().equals(trial.runId()))
                         || (member.isSilent() && !snapshot.hasPassed(Timings.SETTINGS_RETRY, trial.at())))
                 .findFirst();
     }
 
-    private static boolean hasEnded(Snapshot snapshot, Trial trial) {
-        return trial.error().isEmpty() && trying(snapshot, trial).isEmpty();
+    private boolean hasEnded(Trial trial) {
+        return trial.error().isEmpty() && trying(trial).isEmpty();
     }
 
-    private static Optional<Wait> failure(Snapshot snapshot, Trial trial) {
+    private Optional<Wait> failure(Trial trial) {
         return trial.error()
                 .map(error -> "the server rejects spec.config (" + error + "). Correct it")
-                .or(() -> hasEnded(snapshot, trial)
+                .or(() -> hasEnded(trial)
                         ? Optional.of("the server of " + trial.member()
                                 + " ended while it tried spec.config. See its log, and correct the settings."
                                 + " If they were not the cause, revert them and then apply them again")
@@ -150,9 +144,9 @@ final class SettingsTrial {
 
     // Before the stored settings change, every pod must know their names. One that was down while they held would
     // otherwise keep a removed setting that it starts with, from a stale file.
-    private static List<Action.Annotate> missingNotes(Snapshot snapshot) {
-        Settings stored = stored(snapshot);
-        return onTarget(snapshot)
+    private List<Action.Annotate> missingNotes() {
+        Settings stored = stored();
+        return onTarget()
                 .filter(member ->
                         !member.settings().names().containsAll(stored.values().keySet()))
                 .map(member -> new Action.Annotate(
@@ -162,15 +156,15 @@ final class SettingsTrial {
                 .toList();
     }
 
-    private static Settings toTry(Snapshot snapshot, Member member) {
+    private Settings toTry(Member member) {
         return new DueSettings(snapshot).settingsFor(member, snapshot.desired().settings());
     }
 
-    private static Settings stored(Snapshot snapshot) {
+    private Settings stored() {
         return snapshot.revisions().settingsOf(snapshot.target());
     }
 
-    private static Stream<Member> onTarget(Snapshot snapshot) {
+    private Stream<Member> onTarget() {
         return snapshot.members().filter(member -> member.runs(snapshot.target()));
     }
 }

@@ -8,24 +8,22 @@ import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.function.Consumer;
 
 /** Has a server try new users' rules, rotates the system passwords, and names the Secrets that are not usable. */
-public final class UsersAndPasswords implements Step {
+public record UsersAndPasswords(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
+    public void propose() {
         Security security = snapshot.security();
-        List<Proposal> proposals = new ArrayList<>();
-        security.certificateProblem()
-                .ifPresent(problem -> proposals.add(Reason.CERTIFICATE_UNUSABLE.inCluster(problem)));
-        security.userProblems().forEach(problem -> proposals.add(Reason.SECRET_MISSING.inCluster(problem)));
+
+        security.certificateProblem().ifPresent(problem -> out.accept(Reason.CERTIFICATE_UNUSABLE.inCluster(problem)));
+        security.userProblems().forEach(problem -> out.accept(Reason.SECRET_MISSING.inCluster(problem)));
         if (!security.untried().isEmpty()) {
             // Every revision loads the same ACL. The canary speaks for a new one, so an old one judges while it runs.
-            proposals.add(snapshot.members()
+            out.accept(snapshot.members()
                     .filter(member -> member.isUp() && snapshot.isOutdated(member))
                     .findFirst()
-                    .or(() -> SettingsTrial.server(snapshot))
+                    .or(() -> new SettingsTrial(snapshot).server())
                     .<Proposal>map(member -> new Action.TryUsers(member, security.untried()))
                     .orElseGet(() -> Reason.CONVERGING.inCluster("spec.users waits for a server to try it on")));
         }
@@ -34,13 +32,12 @@ public final class UsersAndPasswords implements Step {
             boolean allInStep = snapshot.drift().isEmpty()
                     && snapshot.everyMember()
                             .allMatch(member -> snapshot.hasAcl(member) || (member.isDown() && !isStarting(member)));
-            proposals.add(
+            out.accept(
                     allInStep
                             ? new Action.RotatePasswords()
                             : Reason.CONVERGING.inCluster(
                                     "rotating the system passwords, once every server has loaded the last step"));
         }
-        return proposals;
     }
 
     // Its files are mounted already, and may be stale by the time its server reads them.

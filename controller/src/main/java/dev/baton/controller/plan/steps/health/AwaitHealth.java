@@ -22,30 +22,29 @@ import dev.baton.controller.plan.query.Reachability;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Proposes nothing: it names whatever is not yet healthy, so that a plan with no waits means a cluster that is Ready.
  */
-public final class AwaitHealth implements Step {
+public record AwaitHealth(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
-        List<Proposal> proposals = new ArrayList<>();
-        snapshot.specError().ifPresent(error -> proposals.add(Reason.INVALID_SPEC.inCluster(error)));
+    public void propose() {
+        List<Wait> waits = new ArrayList<>();
+        snapshot.specError().map(Reason.INVALID_SPEC::inCluster).ifPresent(waits::add);
         for (Shard shard : snapshot.shards()) {
-            ownership(shard).ifPresent(proposals::add);
+            ownership(shard).ifPresent(waits::add);
             for (Member member : shard.all()) {
                 if (!member.isRetired() || member.pod().isPresent()) {
-                    needsPerson(snapshot, member)
-                            .or(() -> needsTime(snapshot, shard, member))
-                            .ifPresent(proposals::add);
+                    needsPerson(member).or(() -> needsTime(shard, member)).ifPresent(waits::add);
                 }
             }
         }
-        if (proposals.isEmpty()) {
-            disagreement(snapshot).ifPresent(proposals::add);
+        if (waits.isEmpty()) {
+            disagreement().ifPresent(waits::add);
         }
-        return proposals;
+        waits.forEach(out);
     }
 
     private static Optional<Wait> ownership(Shard shard) {
@@ -62,7 +61,7 @@ public final class AwaitHealth implements Step {
         return Optional.empty();
     }
 
-    private static Optional<Wait> needsPerson(Snapshot snapshot, Member member) {
+    private Optional<Wait> needsPerson(Member member) {
         int shard = member.shard();
         if (member.server() instanceof Server.Silent silent && silent.kind() == Server.Silence.COMMAND_REFUSED) {
             return Optional.of(Wait.refused(member, silent.detail()));
@@ -82,14 +81,14 @@ public final class AwaitHealth implements Step {
                             + " is past its grace period, and Baton never force-deletes a pod. Bring its node back,"
                             + " or delete the Node once you know that it is off"));
         }
-        return onlyCopyOutOfReach(snapshot, member)
-                .or(() -> cannotStart(snapshot, member))
-                .or(() -> diverged(snapshot, member))
+        return onlyCopyOutOfReach(member)
+                .or(() -> cannotStart(member))
+                .or(() -> diverged(member))
                 .or(() -> Disks.failure(snapshot, member));
     }
 
     // The roll is about to replace an outdated one, and its successor syncs in full.
-    private static Optional<Wait> diverged(Snapshot snapshot, Member member) {
+    private Optional<Wait> diverged(Member member) {
         return member.serverIs(up -> up.hasGap(Replication.Gap.DIVERGED))
                         && !snapshot.isOutdated(member)
                         && !member.isStopping()
@@ -103,7 +102,7 @@ public final class AwaitHealth implements Step {
 
     // With no server up that could inherit, no repair is proposed
     // for a rule to hold back, so no rule says what is at stake.
-    private static Optional<Wait> onlyCopyOutOfReach(Snapshot snapshot, Member member) {
+    private Optional<Wait> onlyCopyOutOfReach(Member member) {
         Shard shard = snapshot.shardOf(member);
         if (!member.mayHideData()
                 || member.isStopping()
@@ -123,7 +122,7 @@ public final class AwaitHealth implements Step {
         return volumeStaysClosed ? Optional.of(Doubts.awaitVolume(shard.index(), member)) : Optional.empty();
     }
 
-    private static Optional<Wait> cannotStart(Snapshot snapshot, Member member) {
+    private Optional<Wait> cannotStart(Member member) {
         // An outdated pod's trouble is not the spec's: the roll is about to replace it.
         return member.pod()
                 .filter(pod -> !pod.terminating() && !(pod.ready() && member.isUp()))
@@ -134,7 +133,7 @@ public final class AwaitHealth implements Step {
                         "pod " + member + " cannot start (" + trouble + "). Remove the cause, or revert the spec"));
     }
 
-    private static Optional<Wait> needsTime(Snapshot snapshot, Shard shard, Member member) {
+    private Optional<Wait> needsTime(Shard shard, Member member) {
         // Any other replica may lag under load, which must not make Ready come and go.
         boolean justSynced = member.serverIs(up -> up.hasGap(Replication.Gap.NO_STREAM_YET));
         return (justSynced ? shard.whyNotSynced(member) : shard.whyNotServing(member))
@@ -148,7 +147,7 @@ public final class AwaitHealth implements Step {
     }
 
     // cluster_state is no proof of health: servers that have lost each other report "ok" for seconds.
-    private static Optional<Wait> disagreement(Snapshot snapshot) {
+    private Optional<Wait> disagreement() {
         List<Member> members = snapshot.members().filter(Member::isUp).toList();
         for (Gossip view : Gossip.among(members)) {
             for (Member other : members) {

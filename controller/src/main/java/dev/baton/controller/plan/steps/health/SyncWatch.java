@@ -13,18 +13,18 @@ import dev.baton.controller.plan.action.Action.Annotate;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Notices a replica whose full sync keeps starting again, which would otherwise look like one long sync. */
-public final class SyncWatch implements Step {
+public record SyncWatch(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     private static final int RESTARTS = 3;
 
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
-        List<Proposal> proposals = new ArrayList<>();
+    public void propose() {
+
         for (Shard shard : snapshot.shards()) {
             shard.primary().ifPresent(primary -> {
                 List<Member> syncing = shard.membersBeside(primary).stream()
@@ -36,10 +36,9 @@ public final class SyncWatch implements Step {
                         })
                         .toList();
                 syncing.forEach(
-                        replica -> watch(primary, replica, syncing.size()).ifPresent(proposals::add));
+                        replica -> watch(primary, replica, syncing.size()).ifPresent(out));
             });
         }
-        return proposals;
     }
 
     private static Optional<Proposal> watch(Member primary, Member replica, int sharing) {

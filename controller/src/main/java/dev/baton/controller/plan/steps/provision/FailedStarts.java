@@ -11,37 +11,35 @@ import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Mends what no restart of a container can. A server that exits as it starts may have been given stored settings that
  * its version does not take, or its files may be damaged. One that runs may have started from files that lack writes.
  */
-public final class FailedStarts implements Step {
+public record FailedStarts(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
+    public void propose() {
         List<Member> crashing = snapshot.members()
                 .filter(member -> !member.isUp() && member.podIs(pod -> pod.exitsAtStart() && !pod.terminating()))
                 .toList();
-        List<Proposal> proposals = new ArrayList<>();
-        Optional<Action.StoreSettings> correction = correction(snapshot, crashing);
+
+        Optional<Action.StoreSettings> correction = correction(crashing);
         correction.ifPresentOrElse(
-                proposals::add,
-                () -> crashing.forEach(member -> replace(snapshot, member).ifPresent(proposals::add)));
+                out, () -> crashing.forEach(member -> replace(member).ifPresent(out)));
         snapshot.members()
                 .filter(member ->
                         member.serverIs(up -> up.hasGap(Replication.Gap.DIVERGED_EARLIER)) && !member.isStopping())
-                .forEach(member -> proposals.add(
+                .forEach(member -> out.accept(
                         member.volume().isPresent()
                                 ? new Action.SetFilesAside(member, "they lack writes")
                                 : new Action.DeletePod(member, "its files lack writes")));
         snapshot.members()
                 .filter(member -> member.has(Annotation.SET_ASIDE) && snapshot.serves(member))
-                .forEach(member -> proposals.add(
+                .forEach(member -> out.accept(
                         new Action.Annotate(member, Annotation.SET_ASIDE.removed(), member + " has new files")));
-        return proposals;
     }
 
     /** What a member's next pod is told. Files are set aside only while there is a primary to sync from. */
@@ -52,7 +50,7 @@ public final class FailedStarts implements Step {
 
     // A revision inherits its first settings. If they keep all
     // its servers from starting, none can try the corrected ones.
-    private static Optional<Action.StoreSettings> correction(Snapshot snapshot, List<Member> crashing) {
+    private Optional<Action.StoreSettings> correction(List<Member> crashing) {
         String target = snapshot.target();
         Settings stored = snapshot.revisions().settingsOf(target);
         // Every version takes a maxmemory, and without it a server could start with less, and evict.
@@ -65,7 +63,7 @@ public final class FailedStarts implements Step {
                 : Optional.empty();
     }
 
-    private static Optional<Action> replace(Snapshot snapshot, Member member) {
+    private Optional<Action> replace(Member member) {
         MemberPod pod = member.pod().orElseThrow();
         Optional<Revision> revision = snapshot.revisions().find(pod.revision());
         boolean anotherCopy = snapshot.shardOf(member).hasSteadyPrimary();

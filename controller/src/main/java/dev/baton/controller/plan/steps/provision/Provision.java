@@ -18,37 +18,35 @@ import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.Canary;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Makes every object exist: first those that pods mount, then each member's Service, volume and pod. */
-public final class Provision implements Step {
+public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
-        List<Proposal> proposals = new ArrayList<>();
-        snapshot.drift().forEach(object -> proposals.add(new Action.Apply(object)));
+    public void propose() {
+
+        snapshot.drift().forEach(object -> out.accept(new Action.Apply(object)));
         // A name that is taken by someone else's Secret or ConfigMap must not be mounted as if it were Baton's.
         boolean mountsExist = snapshot.drift().stream().noneMatch(Drift::missing)
                 && snapshot.security().hasCertificate();
         long volumeBytes = snapshot.desired().volumeBytes();
-        Optional<Wait> overlooked = overlookedVolume(snapshot);
-        overlooked.ifPresent(proposals::add);
+        Optional<Wait> overlooked = overlookedVolume();
+        overlooked.ifPresent(out);
         for (Shard shard : snapshot.shards()) {
             for (Member member : shard.all()) {
                 if (!member.isRetired() || retiredAsOwner(shard, member)) {
-                    create(snapshot, member, mountsExist && overlooked.isEmpty(), proposals);
+                    create(member, mountsExist && overlooked.isEmpty());
                 }
-                maintain(snapshot, shard, member, proposals);
-                grow(member, volumeBytes, proposals);
+                maintain(shard, member);
+                grow(member, volumeBytes);
             }
         }
-        return proposals;
     }
 
     // It would serve no keys, and look healthy.
-    private static Optional<Wait> overlookedVolume(Snapshot snapshot) {
+    private Optional<Wait> overlookedVolume() {
         boolean isNewWithoutVolumes = snapshot.desired().persistence().isEmpty()
                 && snapshot.revisions().lastProven().isEmpty();
         return snapshot.members()
@@ -66,26 +64,26 @@ public final class Provision implements Step {
                 && shard.ownersMember().filter(member::is).isPresent();
     }
 
-    private static void create(Snapshot snapshot, Member member, boolean mountsExist, List<Proposal> proposals) {
+    private void create(Member member, boolean mountsExist) {
         if (member.address().isEmpty()) {
-            proposals.add(new Action.RestoreService(member));
+            out.accept(new Action.RestoreService(member));
         }
         boolean needsVolume = snapshot.desired().persistence().isPresent();
         if (needsVolume && member.volume().isEmpty()) {
-            proposals.add(new Action.CreateVolume(member));
+            out.accept(new Action.CreateVolume(member));
         }
         boolean volumeExists = !needsVolume || member.volumeIs(not(MemberVolume::terminating));
         if (member.pod().isEmpty() && member.address().isPresent() && volumeExists && mountsExist) {
-            proposals.add(new Action.CreatePod(
+            out.accept(new Action.CreatePod(
                     member, Canary.revisionFor(snapshot, member), FailedStarts.setAsideFor(snapshot, member)));
         }
     }
 
-    private static void maintain(Snapshot snapshot, Shard shard, Member member, List<Proposal> proposals) {
+    private void maintain(Shard shard, Member member) {
         if (keepsVolume(member)
                 && member.volumeIs(
                         volume -> volume.owned() != snapshot.desired().deletesVolumes())) {
-            proposals.add(new Action.ApplyReclaimPolicy(member));
+            out.accept(new Action.ApplyReclaimPolicy(member));
         }
         if (member.pod().isEmpty() || member.isStopping()) {
             return;
@@ -93,28 +91,27 @@ public final class Provision implements Step {
         MemberPod pod = member.pod().get();
         String acl = snapshot.aclVersion();
         if (!pod.labels().equals(snapshot.desired().podLabels())) {
-            proposals.add(new Action.Relabel(member));
+            out.accept(new Action.Relabel(member));
         }
         if (pod.stage() == MemberPod.Stage.FINISHED) {
-            proposals.add(new Action.DeletePod(member, "it has failed"));
-        } else if (hangs(snapshot, shard, member)) {
-            proposals.add(new Action.DeletePod(member, "its server hangs"));
+            out.accept(new Action.DeletePod(member, "it has failed"));
+        } else if (hangs(shard, member)) {
+            out.accept(new Action.DeletePod(member, "its server hangs"));
         } else if (snapshot.drift().isEmpty()
                 && !member.recorded(Annotation.ACL_VERSION).equals(Optional.of(acl))) {
             // Touching a pod makes the kubelet deliver its files now, and not within a minute.
-            proposals.add(
-                    new Action.Annotate(member, Annotation.ACL_VERSION.to(acl), "delivering the ACL to " + member));
+            out.accept(new Action.Annotate(member, Annotation.ACL_VERSION.to(acl), "delivering the ACL to " + member));
         }
     }
 
-    private static void grow(Member member, long bytes, List<Proposal> proposals) {
+    private void grow(Member member, long bytes) {
         if (!keepsVolume(member) || !member.volumeIs(MemberVolume::bound)) {
             return;
         }
         if (member.volumeIs(volume -> volume.requestedBytes() < bytes)) {
-            proposals.add(new Action.GrowVolume(member));
+            out.accept(new Action.GrowVolume(member));
         } else if (member.volumeIs(volume -> volume.capacityBytes() < bytes)) {
-            proposals.add(Reason.CONVERGING.at(member, "waiting for the volume of " + member + " to reach its size"));
+            out.accept(Reason.CONVERGING.at(member, "waiting for the volume of " + member + " to reach its size"));
         }
     }
 
@@ -123,7 +120,7 @@ public final class Provision implements Step {
     }
 
     // Pods have no liveness probe, because the kubelet cannot know that a frozen server holds the last copy.
-    private static boolean hangs(Snapshot snapshot, Shard shard, Member member) {
+    private boolean hangs(Shard shard, Member member) {
         return member.isSilent(Server.Silence.NO_ANSWER)
                 && member.isUnreadyFor(Timings.HUNG, snapshot.now())
                 && (shard.vacant()

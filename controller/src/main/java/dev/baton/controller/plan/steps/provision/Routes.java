@@ -11,8 +11,8 @@ import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.HeldStarts;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Decides when a member's Service leads to its pod. Clients get over a refused connection at once, so that is what they
@@ -25,17 +25,16 @@ import java.util.Optional;
  *   <li>While a start script reports, what listens has no data and is in no cluster.
  * </ul>
  */
-public final class Routes implements Step {
+public record Routes(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
-        return snapshot.members()
-                .<Proposal>flatMap(
-                        member -> routeOrWithdraw(snapshot, member).or(() -> noteListing(snapshot, member)).stream())
-                .toList();
+    public void propose() {
+        snapshot.members()
+                .forEach(member ->
+                        routeOrWithdraw(member).or(() -> noteListing(member)).ifPresent(out));
     }
 
-    private static Optional<Action> routeOrWithdraw(Snapshot snapshot, Member member) {
+    private Optional<Action> routeOrWithdraw(Member member) {
         boolean routed = member.podIs(MemberPod::routed);
         // It is put back as it is released, in case the operator is gone when it starts.
         if (HeldStarts.isReleased(member)) {
@@ -47,9 +46,7 @@ public final class Routes implements Step {
         if (member.isStopping() && !isStillNeeded(member.answer())) {
             return routed ? Optional.of(new Action.Withdraw(member)) : Optional.empty();
         }
-        return routed || wouldRefuseItsShardsKeys(snapshot, member)
-                ? Optional.empty()
-                : Optional.of(new Action.Route(member));
+        return routed || wouldRefuseItsShardsKeys(member) ? Optional.empty() : Optional.of(new Action.Route(member));
     }
 
     // A restarted primary's start script looks for its successor at its replicas' Services.
@@ -59,7 +56,7 @@ public final class Routes implements Step {
     }
 
     // With no primary there is nothing to learn.
-    private static boolean wouldRefuseItsShardsKeys(Snapshot snapshot, Member member) {
+    private boolean wouldRefuseItsShardsKeys(Member member) {
         Server.Up server = member.answer();
         return !server.isReplica()
                 && !server.ownsSlots()
@@ -74,7 +71,7 @@ public final class Routes implements Step {
 
     // Clients can reach it only a while after this. The note also makes the kubelet probe the pod at once: it can
     // lose a new container's first probe to a race of its own, and would then wait a whole period.
-    private static Optional<Action> noteListing(Snapshot snapshot, Member member) {
+    private Optional<Action> noteListing(Member member) {
         boolean due = member.isListed()
                 && member.podIs(pod -> pod.stage() == MemberPod.Stage.RUNNING && pod.routed())
                 && !member.has(Annotation.LISTED_AT);

@@ -16,31 +16,29 @@ import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Approval;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Removes notes and objects that have done their job. */
-public final class CleanUp implements Step {
+public record CleanUp(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     // Each surge leaves one behind, and a cluster has only so many Service addresses.
     private static final int RETIRED_ADDRESSES_PER_SHARD = 8;
 
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
-        List<Proposal> proposals = new ArrayList<>();
+    public void propose() {
+
         snapshot.members()
-                .filter(member -> hasStarted(snapshot, member))
-                .forEach(it ->
-                        proposals.add(new Action.Annotate(it, Annotation.PENDING_START.removed(), it + " serves")));
+                .filter(member -> hasStarted(member))
+                .forEach(it -> out.accept(new Action.Annotate(it, Annotation.PENDING_START.removed(), it + " serves")));
         snapshot.everyMember()
                 .filter(member -> member.isRetired() && member.pod().isEmpty())
-                .forEach(member -> removeRemains(snapshot, member, proposals));
+                .forEach(member -> removeRemains(member));
 
         snapshot.members()
                 .filter(member -> member.isTemporary() && !snapshot.hasMemberToSpare(snapshot.shardOf(member)))
-                .forEach(it -> proposals.add(
+                .forEach(it -> out.accept(
                         new Action.Annotate(it, Annotation.TEMPORARY.removed(), "keeping " + it + " for good")));
 
         Revisions revisions = snapshot.revisions();
@@ -50,19 +48,18 @@ public final class CleanUp implements Step {
         revisions.stored().keySet().stream()
                 .filter(not(inUse::contains))
                 .sorted()
-                .forEach(id -> proposals.add(new Action.DeleteRevision(id)));
+                .forEach(id -> out.accept(new Action.DeleteRevision(id)));
 
         Set<String> approvals = Approval.inUse(snapshot);
         if (!approvals.equals(snapshot.requests().takeovers())) {
-            proposals.add(new Action.ClearRequest(Requests.TAKEOVERS, approvals));
+            out.accept(new Action.ClearRequest(Requests.TAKEOVERS, approvals));
         }
         if (FailoverRequest.isSpent(snapshot)) {
-            proposals.add(new Action.ClearRequest(Requests.FAILOVERS, Set.of()));
+            out.accept(new Action.ClearRequest(Requests.FAILOVERS, Set.of()));
         }
-        return proposals;
     }
 
-    private static boolean hasStarted(Snapshot snapshot, Member member) {
+    private boolean hasStarted(Member member) {
         if (member.pendingStart().isEmpty() || !snapshot.serves(member) || !member.podIs(MemberPod::ready)) {
             return false;
         }
@@ -75,7 +72,7 @@ public final class CleanUp implements Step {
 
     // A member can take over just after it is retired, and die before any server hears of it. So unless the primary has
     // served ever since, the volume may have the newer copy, and a person gets time to look for it.
-    private static boolean isSuperseded(Snapshot snapshot, Member member) {
+    private boolean isSuperseded(Member member) {
         Shard shard = snapshot.shardOf(member);
         return member.recorded(Annotation.VOLUME_RETIRED)
                 .filter(retired -> shard.vacant()
@@ -91,17 +88,17 @@ public final class CleanUp implements Step {
                 && pod.readySince().filter(time::isAfter).isPresent();
     }
 
-    private static void removeRemains(Snapshot snapshot, Member member, List<Proposal> proposals) {
+    private void removeRemains(Member member) {
         if (snapshot.desired().deletesVolumes()
                 && member.volumeIs(volume -> volume.owned() && !volume.terminating())
-                && isSuperseded(snapshot, member)) {
-            proposals.add(new Action.DeleteVolume(member));
+                && isSuperseded(member)) {
+            out.accept(new Action.DeleteVolume(member));
         }
         if (member.recorded(Annotation.RETIRED)
                 .filter(since -> snapshot.hasPassed(Timings.RETIRED_LIFE, since)
                         || retiredAfter(since, snapshot.shardOf(member)) >= RETIRED_ADDRESSES_PER_SHARD)
                 .isPresent()) {
-            proposals.add(new Action.DeleteService(member));
+            out.accept(new Action.DeleteService(member));
         }
     }
 

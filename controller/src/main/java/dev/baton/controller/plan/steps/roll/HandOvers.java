@@ -22,9 +22,9 @@ import dev.baton.controller.plan.query.HandOverAttempts;
 import dev.baton.controller.plan.query.Overrides;
 import dev.baton.controller.plan.query.Reachability;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -32,29 +32,27 @@ import java.util.function.Function;
  * place, and follows the former primary until clients have left it. This picks the
  * best replica; {@code HandOverRules} decide whether it is good enough yet.
  */
-public final class HandOvers implements Step {
+public record HandOvers(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     private static final int ATTEMPTS_BEFORE_STALLED = 3;
 
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
-        List<Proposal> proposals = new ArrayList<>();
+    public void propose() {
+
         List<Shard> inTurn = Roll.shardsInTurn(snapshot);
         List<Shard> rolling = inTurn.isEmpty() || RollGate.hold(snapshot).isPresent() ? List.of() : inTurn;
         Optional<Member> lessCrowded = PrimarySpread.next(snapshot);
         snapshot.primaries()
                 .sorted(comparing(primary -> !primary.isStopping()))
-                .forEach(primary -> successor(snapshot, primary, rolling)
+                .forEach(primary -> successor(primary, rolling)
                         .or(() -> lessCrowded.filter(replica -> replica.shard() == primary.shard()))
                         .ifPresent(replica -> Capacity.ofHandOver(snapshot, primary, replica)
-                                .ifPresentOrElse(
-                                        proposals::add, () -> attempt(snapshot, primary, replica, proposals))));
-        snapshot.everyMember().forEach(member -> Drain.note(snapshot, member).ifPresent(proposals::add));
-        return proposals;
+                                .ifPresentOrElse(out, () -> attempt(primary, replica))));
+        snapshot.everyMember().forEach(member -> Drain.note(snapshot, member).ifPresent(out));
     }
 
     /** Who should take over from this primary; empty if it may stay for now. */
-    private static Optional<Member> successor(Snapshot snapshot, Member primary, List<Shard> rolling) {
+    private Optional<Member> successor(Member primary, List<Shard> rolling) {
         Shard shard = snapshot.shardOf(primary);
         boolean inTurn = rolling.stream().anyMatch(other -> other.index() == shard.index());
         Optional<Member> requested = FailoverRequest.named(snapshot, shard);
@@ -75,8 +73,8 @@ public final class HandOvers implements Step {
                                 replica -> Reachability.whyRefusing(replica).isPresent())
                         .thenComparing(snapshot::isOutdated)
                         .thenComparing(Member::isTemporary)
-                        .thenComparingLong(replica -> otherPrimariesIn(snapshot, replica, Location::node))
-                        .thenComparingLong(replica -> otherPrimariesIn(snapshot, replica, Location::zone)))
+                        .thenComparingLong(replica -> otherPrimariesIn(replica, Location::node))
+                        .thenComparingLong(replica -> otherPrimariesIn(replica, Location::zone)))
                 .toList();
         if (primary.isStopping() || primary.isRetired()) {
             return replicas.stream().findFirst();
@@ -112,7 +110,7 @@ public final class HandOvers implements Step {
         return Optional.empty();
     }
 
-    private static long otherPrimariesIn(Snapshot snapshot, Member replica, Function<Location, String> place) {
+    private long otherPrimariesIn(Member replica, Function<Location, String> place) {
         Optional<String> own = replica.pod().map(MemberPod::location).map(place);
         return snapshot.shards().stream()
                 .filter(shard -> shard.index() != replica.shard())
@@ -122,28 +120,28 @@ public final class HandOvers implements Step {
     }
 
     // Each attempt pauses the shard's writes, so a failing one is repeated less and less often.
-    private static void attempt(Snapshot snapshot, Member primary, Member replica, List<Proposal> proposals) {
+    private void attempt(Member primary, Member replica) {
         int shard = primary.shard();
         Optional<HandOverRecord> last = HandOverAttempts.ofThisTerm(primary);
         int attempts = last.map(HandOverRecord::attempts).orElse(0);
         Optional<String> error = last.flatMap(HandOverRecord::error);
         if (error.filter(reply -> reply.startsWith("NOPERM")).isPresent()) {
-            proposals.add(Wait.refused(replica, error.get()));
+            out.accept(Wait.refused(replica, error.get()));
         } else if (attempts > ATTEMPTS_BEFORE_STALLED) {
-            proposals.add(Reason.HAND_OVER_FAILING.inShard(
+            out.accept(Reason.HAND_OVER_FAILING.inShard(
                     shard,
                     "primary %s stays, because handing over to %s keeps failing (%s). See the log of %s"
                             .formatted(primary, replica, error.orElse("it was not elected in time"), replica)));
         }
         if (last.isPresent()
                 && !snapshot.hasPassed(backOff(last.get()), last.get().at())) {
-            proposals.add(Reason.CONVERGING.inShard(
+            out.accept(Reason.CONVERGING.inShard(
                     shard,
                     "primary " + primary + " hands over to " + replica
                             + error.map(reply -> " (last reply: " + reply + ")").orElse("")));
         } else {
             long epoch = primary.answer().self().epoch();
-            proposals.add(new HandOver(
+            out.accept(new HandOver(
                     primary,
                     replica,
                     new HandOverRecord(epoch, snapshot.now(), attempts + 1, Optional.empty(), Optional.empty()),

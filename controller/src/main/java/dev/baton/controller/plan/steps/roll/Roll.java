@@ -11,9 +11,9 @@ import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Canary;
 import dev.baton.controller.plan.query.Drain;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -32,23 +32,22 @@ import java.util.function.Predicate;
  * <p>Nothing is remembered between passes: this proposes the next pod in each shard, and {@code SafetyRule} says which
  * of them may go now. So a second edit, a revert and a new operator all carry on from whatever they find.
  */
-public final class Roll implements Step {
+public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
-        List<Proposal> proposals = new ArrayList<>();
+    public void propose() {
+
         Revisions revisions = snapshot.revisions();
         if (!revisions.stored().containsKey(revisions.target())) {
-            return proposals;
+            return;
         }
         if (Canary.hasProvenTarget(snapshot) && Downgrades.byCanary(snapshot).isEmpty()) {
-            proposals.add(new Action.Prove(revisions.target(), revisions.nextProof()));
+            out.accept(new Action.Prove(revisions.target(), revisions.nextProof()));
         }
         if (snapshot.members().anyMatch(snapshot::awaitsRoll)) {
-            RollGate.hold(snapshot).ifPresent(proposals::add);
-            proposals.addAll(due(snapshot));
+            RollGate.hold(snapshot).ifPresent(out);
+            due(snapshot).forEach(out);
         }
-        return proposals;
     }
 
     static boolean restartsNext(Snapshot snapshot, Member member) {

@@ -13,40 +13,39 @@ import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Canary;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Keeps each shard at its size: adds members that it lacks, and retires those that it has to spare. */
-public final class ScaleReplicas implements Step {
+public record ScaleReplicas(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
-        List<Proposal> proposals = new ArrayList<>();
+    public void propose() {
+
         for (Shard shard : snapshot.shards()) {
             if (snapshot.isSpare(shard)) {
-                shard.members().forEach(member -> proposals.add(new Action.Retire(member, "its shard is removed")));
+                shard.members().forEach(member -> out.accept(new Action.Retire(member, "its shard is removed")));
             } else {
-                int lacking = lacking(snapshot, shard);
+                int lacking = lacking(shard);
                 if (lacking > 0) {
                     String revision = Canary.safeRevision(snapshot);
                     MemberIndexes.free(snapshot, shard, lacking)
-                            .forEach(id -> proposals.add(new Action.AddMember(id, revision, false)));
+                            .forEach(id -> out.accept(new Action.AddMember(id, revision, false)));
                 }
                 spare(snapshot, shard)
                         .filter(not(shard::isPrimary))
-                        .ifPresent(member -> proposals.add(new Action.Retire(member, whySpare(member))));
+                        .ifPresent(member -> out.accept(new Action.Retire(member, whySpare(member))));
             }
             for (Member member : shard.all()) {
                 if (member.isRetired()) {
-                    finishRetiring(snapshot, member).ifPresent(proposals::add);
+                    finishRetiring(member).ifPresent(out);
                 }
             }
         }
-        return proposals;
     }
 
-    private static int lacking(Snapshot snapshot, Shard shard) {
+    private int lacking(Shard shard) {
         boolean hasNoSlots =
                 shard.claims().isEmpty() && shard.lastSeen().slots().isEmpty();
         if ((hasNoSlots && shard.index() >= snapshot.desired().shards())
@@ -112,7 +111,7 @@ public final class ScaleReplicas implements Step {
         return member.isTemporary() ? "it was added for the roll" : "the shard has a member to spare";
     }
 
-    private static Optional<Action> finishRetiring(Snapshot snapshot, Member member) {
+    private Optional<Action> finishRetiring(Member member) {
         if (member.address().isPresent() && !member.has(Annotation.RETIRED)) {
             return Optional.of(new Action.Retire(member, "its volume is retired"));
         }

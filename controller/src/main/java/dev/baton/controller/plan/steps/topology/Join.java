@@ -16,58 +16,56 @@ import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.LostNodes;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Makes the servers one cluster: each knows the others, follows its shard's leader, and knows nobody who is gone. */
-public final class Join implements Step {
+public record Join(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
+    public void propose() {
         List<Member> answering = snapshot.everyMember().filter(Member::isUp).toList();
         // A stopping pod's IP is about to be someone else's, and one MEET to a stranger merges two clusters.
         List<Member> staying =
                 answering.stream().filter(member -> !member.isStopping()).toList();
         List<Gossip> views = Gossip.among(staying);
-        Map<MemberId, Wait> held = JoinDelay.held(snapshot, staying, views);
-        List<Proposal> proposals = new ArrayList<>(held.values());
-        views.forEach(view -> meet(view, staying, held.keySet(), proposals));
+        Map<MemberId, Wait> held = new JoinDelay(snapshot).held(staying, views);
+        held.values().forEach(out);
+        views.forEach(view -> meet(view, staying, held.keySet()));
         for (Shard shard : snapshot.shards()) {
-            shard.primary().ifPresent(primary -> callSuccessors(shard, primary, staying, views, proposals));
+            shard.primary().ifPresent(primary -> callSuccessors(shard, primary, staying, views));
             if (!snapshot.isSpare(shard)) {
-                shard.leader().ifPresent(leader -> replicate(shard, leader, proposals));
+                shard.leader().ifPresent(leader -> replicate(shard, leader));
             }
         }
         Set<String> alive =
                 answering.stream().map(member -> member.answer().id()).collect(toSet());
-        views.forEach(view -> forget(snapshot, view, alive, proposals));
-        return proposals;
+        views.forEach(view -> forget(view, alive));
     }
 
     // Everyone meets everyone. Gossip would take seconds, and never heals a cluster whose addresses all changed.
-    private static void meet(Gossip view, List<Member> staying, Set<MemberId> held, List<Proposal> proposals) {
+    private void meet(Gossip view, List<Member> staying, Set<MemberId> held) {
         for (Member other : staying) {
             Optional<ClusterNode> known = view.of(other.answer().id());
             if (known.filter(Join::isConnected).isEmpty() && !held.contains(other.id())) {
                 view.holders().stream()
                         .filter(member -> !held.contains(member.id()))
                         .filter(member -> !member.is(other) && (known.isEmpty() || mustReconnect(member, other)))
-                        .forEach(member -> introduce(member, other).ifPresent(proposals::add));
+                        .forEach(member -> introduce(member, other).ifPresent(out));
             }
         }
     }
 
     // Nobody is sent to a stopping primary. If gossip cannot tell its next replica of it, as in a cluster of one shard,
     // it must call that replica itself, or stop with the only copy.
-    private static void callSuccessors(
-            Shard shard, Member primary, List<Member> staying, List<Gossip> views, List<Proposal> proposals) {
+    private void callSuccessors(Shard shard, Member primary, List<Member> staying, List<Gossip> views) {
         String id = primary.answer().id();
         if (primary.isStopping() && views.stream().allMatch(view -> view.of(id).isEmpty())) {
             shard.membersBeside(primary).stream()
                     .filter(member -> staying.stream().anyMatch(member::is))
-                    .forEach(member -> proposals.add(new Action.Meet(primary, member)));
+                    .forEach(member -> out.accept(new Action.Meet(primary, member)));
         }
     }
 
@@ -96,11 +94,11 @@ public final class Join implements Step {
         return peer.contact() == ClusterNode.Contact.CONNECTED;
     }
 
-    private static void replicate(Shard shard, Member leader, List<Proposal> proposals) {
+    private void replicate(Shard shard, Member leader) {
         Server.Up source = leader.answer();
         if (!source.access().acceptsReplicas()) {
             if (shard.vacant() && !leader.has(Annotation.LEADS)) {
-                proposals.add(
+                out.accept(
                         new Action.Annotate(leader, Annotation.LEADS.to("yes"), "forming the shard around " + leader));
             }
             return;
@@ -112,18 +110,18 @@ public final class Join implements Step {
                     && up.peer(source.id())
                             .filter(peer -> shard.vacant() ? peer.role() == ClusterNode.Role.PRIMARY : peer.ownsSlots())
                             .isPresent())) {
-                proposals.add(new Action.Replicate(member, leader));
+                out.accept(new Action.Replicate(member, leader));
             }
         }
     }
 
-    private static void forget(Snapshot snapshot, Gossip view, Set<String> alive, List<Proposal> proposals) {
+    private void forget(Gossip view, Set<String> alive) {
         for (ClusterNode node : view.nodes().values()) {
             if (!alive.contains(node.id())) {
                 // One proposal is enough to be told why not.
                 view.holders().stream()
                         .limit(LostNodes.isDead(snapshot, node) ? Long.MAX_VALUE : 1)
-                        .forEach(member -> proposals.add(new Action.Forget(member, node)));
+                        .forEach(member -> out.accept(new Action.Forget(member, node)));
             }
         }
     }

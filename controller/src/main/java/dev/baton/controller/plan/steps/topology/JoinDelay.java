@@ -19,15 +19,13 @@ import java.util.Optional;
  * pod IPs, so the newcomer would give clients an address at which nothing answers. Lettuce waits 10 s for it, then
  * adopts a map that is as old, and fails the calls to any primary that this map lacks.
  */
-final class JoinDelay {
-
-    private JoinDelay() {}
+record JoinDelay(Snapshot snapshot) {
 
     /** The members that are to meet nobody in this pass, and why. */
-    static Map<MemberId, Wait> held(Snapshot snapshot, List<Member> staying, List<Gossip> views) {
+    Map<MemberId, Wait> held(List<Member> staying, List<Gossip> views) {
         List<Member> newcomers =
-                staying.stream().filter(member -> mayWait(snapshot, member)).toList();
-        Optional<Member> away = newcomers.isEmpty() ? Optional.empty() : awaited(snapshot, views);
+                staying.stream().filter(member -> mayWait(member)).toList();
+        Optional<Member> away = newcomers.isEmpty() ? Optional.empty() : awaited(views);
         if (away.isEmpty()) {
             return Map.of();
         }
@@ -39,7 +37,7 @@ final class JoinDelay {
         return held;
     }
 
-    private static boolean mayWait(Snapshot snapshot, Member member) {
+    private boolean mayWait(Member member) {
         return member.serverIs(up -> up.peers().size() == 1 && !up.ownsSlots())
                 && member.podIs(pod -> !snapshot.hasPassed(
                         pod.stage() == MemberPod.Stage.RUNNING ? Timings.JOIN_DELAY : Timings.JOIN_DELAY_FROM_CREATION,
@@ -55,7 +53,7 @@ final class JoinDelay {
     }
 
     /** A member that Baton has taken down, and whose server has been neither forgotten nor heard from again. */
-    private static Optional<Member> awaited(Snapshot snapshot, List<Gossip> views) {
+    private Optional<Member> awaited(List<Gossip> views) {
         return snapshot.everyMember()
                 .filter(member -> member.isRestarting() || member.isRetired())
                 .filter(member -> views.stream()

@@ -2,32 +2,27 @@ package dev.baton.controller.plan.steps.topology;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.server.Transfers;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 
 /**
  * Finishes slots that were left half-migrated, in the direction that they were going. Merely clearing the marks would
  * hide the keys that have already moved.
  */
-public final class OpenSlots implements Step {
+public record OpenSlots(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
-        List<Proposal> proposals = new ArrayList<>();
+    public void propose() {
         List<Member> leaders = snapshot.shards().stream()
                 .flatMap(shard -> shard.leader().stream())
                 .toList();
-        for (Member member : leaders) {
-            Transfers marks = member.answer().transfers();
-            Stream.concat(marks.exporting().keySet().stream(), marks.importing().stream())
-                    .forEach(slot -> proposals.add(repair(leaders, member, slot)));
-        }
-        return proposals.stream().distinct().toList();
+        leaders.stream()
+                .flatMap(member -> member.answer().transfers().marked().map(slot -> repair(leaders, member, slot)))
+                .distinct()
+                .forEach(out);
     }
 
     private static Proposal repair(List<Member> leaders, Member marked, int slot) {

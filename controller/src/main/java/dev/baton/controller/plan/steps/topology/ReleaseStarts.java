@@ -15,8 +15,8 @@ import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.BestCopy;
 import dev.baton.controller.plan.query.HeldStarts;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Ends the wait of a restarted primary, whose start script holds it back until a replica has taken over.
@@ -28,19 +28,18 @@ import java.util.Optional;
  *   <li>One that another has succeeded is released as that one's replica.
  * </ol>
  */
-public final class ReleaseStarts implements Step {
+public record ReleaseStarts(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
-        return snapshot.everyMember()
+    public void propose() {
+        snapshot.everyMember()
                 .filter(member -> member.podIs(not(MemberPod::terminating)))
-                .<Proposal>flatMap(member -> next(snapshot, member).stream())
-                .toList();
+                .forEach(member -> next(member).ifPresent(out));
     }
 
-    private static Optional<Action> next(Snapshot snapshot, Member member) {
+    private Optional<Action> next(Member member) {
         if (!member.has(Annotation.START_SIGNAL)) {
             Annotation.Change ask = Annotation.START_SIGNAL.to(StartSignal.REPORT);
-            return mayBeHeld(snapshot, member)
+            return mayBeHeld(member)
                     ? Optional.of(new Action.Annotate(member, ask, "asking what the files of " + member + " hold"))
                     : Optional.empty();
         }
@@ -53,7 +52,7 @@ public final class ReleaseStarts implements Step {
                 .map(signal -> new Action.Release(member, signal));
     }
 
-    private static boolean mayBeHeld(Snapshot snapshot, Member member) {
+    private boolean mayBeHeld(Member member) {
         if (!member.isSilent(Server.Silence.NOT_LISTENING)) {
             return member.held().isPresent();
         }

@@ -11,22 +11,22 @@ import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Balance;
 import dev.baton.controller.plan.query.Resharding;
 import dev.baton.controller.plan.steps.roll.ScaleReplicas;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Evens the slots out over the shards of the spec, one migration at a time. Who owns what is the only record of
  * progress, so a failed migration, a new operator and a reversed edit all carry on from whatever they find. A shard
  * that is to go ends up vacant, and {@link ScaleReplicas} then removes it.
  */
-public final class Reshard implements Step {
+public record Reshard(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     private static final int FAILURES_BEFORE_STALLED = 3;
 
     private static final int LONGEST_BACK_OFF = 20;
 
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
+    public void propose() {
         for (Shard shard : snapshot.shards()) {
             Optional<Transfers.Job> running = shard.all().stream()
                     .flatMap(member -> member.up().stream())
@@ -34,34 +34,31 @@ public final class Reshard implements Step {
                     .filter(job -> job.state() == Transfers.State.RUNNING)
                     .findFirst();
             if (running.isPresent()) {
-                return List.of(Reason.RESHARDING.inShard(
+                out.accept(Reason.RESHARDING.inShard(
                         shard.index(), "slots " + running.get().slots() + " are moving"));
+                return;
             }
         }
         // Repair comes first, and says for itself what it waits for.
-        if (!snapshot.everySlotHasOnePrimary()) {
-            return List.of();
+        if (snapshot.everySlotHasOnePrimary()) {
+            Resharding.next(snapshot)
+                    .ifPresent(it -> Resharding.obstacle(snapshot, it).ifPresentOrElse(out, () -> attempt(it)));
         }
-        return Resharding.next(snapshot)
-                .map(transfer -> Resharding.obstacle(snapshot, transfer)
-                        .<List<Proposal>>map(List::of)
-                        .orElseGet(() -> attempt(snapshot, transfer)))
-                .orElse(List.of());
     }
 
     // Each attempt forks the source, so a failing one is repeated less and less often.
-    private static List<Proposal> attempt(Snapshot snapshot, Balance.Transfer transfer) {
+    private void attempt(Balance.Transfer transfer) {
         Member source = snapshot.shards().get(transfer.from()).primary().orElseThrow();
         Member target = snapshot.shards().get(transfer.to()).leader().orElseThrow();
         List<Transfers.Job> failures = source.answer().transfers().jobs().stream()
                 .filter(Transfers.Job::outgoing)
                 .takeWhile(job -> job.state() == Transfers.State.FAILED)
                 .toList();
-        List<Proposal> proposals = new ArrayList<>();
+
         if (!failures.isEmpty()) {
             String failure = "moving slots to " + target + " failed ("
                     + failures.getFirst().message() + ")";
-            proposals.add(
+            out.accept(
                     failures.size() >= FAILURES_BEFORE_STALLED
                             ? Reason.MIGRATION_FAILING.inShard(
                                     transfer.from(),
@@ -72,8 +69,7 @@ public final class Reshard implements Step {
                 || snapshot.hasPassed(
                         Timings.MIGRATION_BACK_OFF.multipliedBy(Math.min(failures.size(), LONGEST_BACK_OFF)),
                         failures.getFirst().updated())) {
-            proposals.add(Resharding.choose(snapshot, transfer));
+            out.accept(Resharding.choose(snapshot, transfer));
         }
-        return proposals;
     }
 }

@@ -14,9 +14,9 @@ import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.BestCopy;
 import dev.baton.controller.plan.query.Doubts;
 import dev.baton.controller.plan.query.Election;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -25,36 +25,31 @@ import java.util.stream.Stream;
  * <p>A shard with no primary goes to its heir, the member with the best copy. If no member has any copy, the loss is
  * recorded first. {@code RepairRules} hold all of this back while a better copy may exist.
  */
-public final class RestorePrimaries implements Step {
+public record RestorePrimaries(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
-        List<Proposal> proposals = new ArrayList<>();
+    public void propose() {
+
         Slots unowned = snapshot.unownedSlots();
         for (Shard shard : snapshot.shards()) {
-            Slots due =
-                    unowned.isEmpty() ? Slots.NONE : slotsDue(snapshot, shard).within(unowned);
+            Slots due = unowned.isEmpty() ? Slots.NONE : slotsDue(shard).within(unowned);
             // Two shards can both have been seen last with a slot that has moved between them.
             unowned = unowned.minus(due);
-            shard.primary()
-                    .ifPresentOrElse(
-                            primary -> lookAfter(snapshot, shard, primary, due, proposals),
-                            () -> findPrimary(snapshot, shard, due, proposals));
+            shard.primary().ifPresentOrElse(primary -> lookAfter(shard, primary, due), () -> findPrimary(shard, due));
         }
-        return proposals;
     }
 
     // A slot goes back where it was, since that is where its keys are.
-    private static Slots slotsDue(Snapshot snapshot, Shard shard) {
+    private Slots slotsDue(Shard shard) {
         Slots neverSeen = snapshot.shards().stream()
                 .map(other -> other.lastSeen().slots())
                 .reduce(Slots.evenShare(shard.index(), snapshot.desired().shards()), Slots::minus);
         return shard.lastSeen().slots().plus(neverSeen);
     }
 
-    private static void lookAfter(Snapshot snapshot, Shard shard, Member primary, Slots due, List<Proposal> proposals) {
+    private void lookAfter(Shard shard, Member primary, Slots due) {
         if (!due.isEmpty()) {
-            proposals.add(new Action.AssignSlots(primary, due, List.of()));
+            out.accept(new Action.AssignSlots(primary, due, List.of()));
         }
         // With no volume and no replica left, a primary whose process restarts keeps its slots and loses their keys.
         boolean emptied = primary.volume().isEmpty()
@@ -64,15 +59,15 @@ public final class RestorePrimaries implements Step {
                                 .filter(not(up.runId()::equals))
                                 .isPresent());
         if (emptied && !BestCopy.isRecorded(snapshot, primary)) {
-            proposals.add(new Action.RecordLoss(primary, shard.slots()));
+            out.accept(new Action.RecordLoss(primary, shard.slots()));
         }
     }
 
-    private static void findPrimary(Snapshot snapshot, Shard shard, Slots due, List<Proposal> proposals) {
+    private void findPrimary(Shard shard, Slots due) {
         Slots slots = shard.slots().plus(due);
         Optional<Member> heir = BestCopy.heir(snapshot, shard);
         if (shard.vacant() && !snapshot.isSpare(shard)) {
-            findLeader(snapshot, shard, heir).ifPresent(proposals::add);
+            findLeader(shard, heir).ifPresent(out);
         }
         if (heir.isEmpty() || slots.isEmpty()) {
             return;
@@ -81,7 +76,7 @@ public final class RestorePrimaries implements Step {
         boolean hadData = shard.owner().isPresent() || !shard.lastSeen().slots().isEmpty();
         boolean hasCopy = BestCopy.hasCopy(server);
         if (hadData && !hasCopy && !BestCopy.isRecorded(snapshot, heir.get())) {
-            proposals.add(new Action.RecordLoss(heir.get(), slots));
+            out.accept(new Action.RecordLoss(heir.get(), slots));
         } else if (server.isReplica()) {
             boolean canBeElected = shard.owner()
                             .filter(owner -> server.self().isReplicaOf(owner.id()))
@@ -90,15 +85,15 @@ public final class RestorePrimaries implements Step {
                             .filter(ClusterNode::ownsSlots)
                             .isPresent()
                     && Election.isWinnable(snapshot, server);
-            proposals.add(new Action.Promote(
+            out.accept(new Action.Promote(
                     heir.get(), canBeElected ? Action.Promote.Mode.FORCE : Action.Promote.Mode.TAKEOVER));
-        } else if (knowsEveryPrimary(snapshot, server)) {
-            proposals.add(new Action.AssignSlots(heir.get(), slots, lostOwners(snapshot, shard, server)));
+        } else if (knowsEveryPrimary(server)) {
+            out.accept(new Action.AssignSlots(heir.get(), slots, lostOwners(shard, server)));
         }
     }
 
     // A server takes no slot that it lists under another node, and it may have missed the shard's last owner.
-    private static List<ClusterNode> lostOwners(Snapshot snapshot, Shard shard, Server.Up heir) {
+    private List<ClusterNode> lostOwners(Shard shard, Server.Up heir) {
         Stream<ClusterNode> earlier = heir.peers().values().stream()
                 .filter(node ->
                         node.ownsSlots() && node.slots().minus(shard.slots()).isEmpty())
@@ -111,7 +106,7 @@ public final class RestorePrimaries implements Step {
     }
 
     // A vacant shard has nothing to lose, but it needs a server that is not a replica to take slots.
-    private static Optional<Proposal> findLeader(Snapshot snapshot, Shard shard, Optional<Member> heir) {
+    private Optional<Proposal> findLeader(Shard shard, Optional<Member> heir) {
         List<Member> members = shard.members();
         if (!members.stream().allMatch(member -> member.serverIs(Server.Up::isReplica))) {
             return Optional.empty();
@@ -127,7 +122,7 @@ public final class RestorePrimaries implements Step {
     }
 
     // Otherwise the epoch that it picks could be lower than the lost owner's.
-    private static boolean knowsEveryPrimary(Snapshot snapshot, Server.Up server) {
+    private boolean knowsEveryPrimary(Server.Up server) {
         return snapshot.voters()
                 .allMatch(voter ->
                         server.peer(voter.id()).filter(ClusterNode::ownsSlots).isPresent());

@@ -11,6 +11,7 @@ import dev.baton.controller.plan.action.Action.RaiseEpoch;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Frees a server that takes a replica for a primary, and would do so for ever.
@@ -18,21 +19,21 @@ import java.util.List;
  * <p>A blank server can have a higher epoch than the primary that it goes on to follow. If a peer gets its last message
  * as a primary after its first as a replica, Valkey ignores all later ones as stale, until that primary's epoch rises.
  */
-public final class StaleRoles implements Step {
+public record StaleRoles(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     @Override
-    public List<Proposal> propose(Snapshot snapshot) {
+    public void propose() {
         List<Gossip> views = Gossip.among(snapshot.members().toList());
-        return snapshot.primaries()
+        snapshot.primaries()
                 .filter(primary -> snapshot.shardOf(primary).membersBeside(primary).stream()
                         .filter(Member::isUp)
-                        .anyMatch(replica -> isMistaken(snapshot, views, replica, primary)))
-                .limit(1)
-                .<Proposal>map(RaiseEpoch::new)
-                .toList();
+                        .anyMatch(replica -> isMistaken(views, replica, primary)))
+                .findFirst()
+                .map(RaiseEpoch::new)
+                .ifPresent(out);
     }
 
-    private static boolean isMistaken(Snapshot snapshot, List<Gossip> views, Member replica, Member primary) {
+    private boolean isMistaken(List<Gossip> views, Member replica, Member primary) {
         ClusterNode owner = primary.answer().self();
         Server.Up server = replica.answer();
         return server.self().isReplicaOf(owner.id())
