@@ -20,6 +20,7 @@ public record AclFile(Credentials credentials, List<UserLine> users, int shards,
     public static final String STOPS_THREADS_USER = "_stops-threads";
 
     private static final String VERSION_USER = "_acl-";
+    private static final String SCRIPTS_USER = "_scripts-";
     private static final String EDITION_USER = "_edition-";
 
     public String version() {
@@ -61,6 +62,9 @@ public record AclFile(Credentials credentials, List<UserLine> users, int shards,
     public static Optional<String> versionAmong(List<String> usernames) {
         return suffixAmong(usernames, VERSION_USER);
     }
+
+    /** The edition of the pod scripts that its pod vouches for, or an empty string. */
+    public static String scriptsAmong(List<String> usernames) { return suffixAmong(usernames, SCRIPTS_USER).orElse(""); }
 
     /** The newest edition of the catalogue that a server allows, given its reply to {@code ACL USERS}. */
     public static int editionAmong(List<String> usernames) {

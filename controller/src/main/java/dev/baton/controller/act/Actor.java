@@ -1,5 +1,8 @@
 package dev.baton.controller.act;
 
+import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.kube.History;
+import static java.util.function.Predicate.not;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
@@ -124,7 +127,8 @@ public final class Actor {
             case Action.HandOver handOver -> servers.handOver(handOver);
             case Action.Promote promote -> servers.promote(promote);
             case Action.Release it -> api.annotate(it.member(), Annotation.START_SIGNAL.to(it.signal()));
-            case Action.Annotate it -> api.annotate(it.member(), it.change());
+            case Action.DeliverScripts it -> settings.deliverScripts(it.canary());
+case Action.Annotate it -> api.annotate(it.member(), it.change());
             case Action.Prove it ->
                 api.annotate(cluster.revisionConfigMap(it.revision()), Annotation.PROOF.to(it.proof()));
             case Action.DeleteVolume(Member member) ->
@@ -141,7 +145,16 @@ public final class Actor {
         }
     }
 
-    private void correct(Drift drift, HasMetadata object) throws ActionException {
+    /** Stores what a later pass must know of this status. That comes before status itself is written. */
+public void remember(ValkeyClusterStatus status, Runnable onChange) {
+    String history = History.of(seen.snapshot(), status.dataLosses()).json();
+    if (seen.history().filter(not(history::equals)).isPresent()) {
+        api.annotate(api.cluster().specConfigMap(), Annotation.HISTORY.to(history));
+onChange.run();
+    }
+}
+
+private void correct(Drift drift, HasMetadata object) throws ActionException {
         switch (drift.state()) {
             case MISSING -> api.create(object);
             case CHANGED -> api.update(object);

@@ -1,5 +1,8 @@
 package dev.baton.controller.act;
 
+import java.util.Optional;
+import dev.baton.controller.model.desired.ScriptDelivery;
+import dev.baton.controller.model.member.MemberPod;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.acl.AclFile;
 import dev.baton.acl.Command;
@@ -84,7 +87,13 @@ record SettingActions(Api api, Observation.Seen seen) {
                 member, Annotation.SETTINGS.to(pending.taken(member.answer().runId(), settings)));
     }
 
-    private void set(Member member, Map<String, String> values) throws ValkeyException {
+    void deliverScripts(Optional<Member> canary) {
+String reach = canary.flatMap(Member::pod).map(MemberPod::announces).orElse(ScriptDelivery.EVERYONE);
+ScriptDelivery delivery = new ScriptDelivery(seen.snapshot().scripts().edition(), reach);
+api.annotate(api.cluster().scriptsConfigMap(), Annotation.DELIVERY.to(delivery));
+}
+
+private void set(Member member, Map<String, String> values) throws ValkeyException {
         List<String> arguments = new ArrayList<>();
         values.forEach((name, value) -> arguments.addAll(List.of(name, value)));
         seen.maintainer(member).send(new Request(Command.CONFIG_SET, arguments));

@@ -1,5 +1,6 @@
 package dev.baton.controller.cli;
 
+import dev.baton.controller.model.desired.ScriptDelivery;
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 
@@ -248,8 +249,7 @@ final class Forecast {
                 Ownership.shards(desired.shards(), members, Map.of()),
                 List.of(),
                 Requests.NONE,
-                Security.SETTLED,
-                Snapshot.Turn.GRANTED);
+                Security.SETTLED, ScriptDelivery.SETTLED, Snapshot.Turn.GRANTED);
     }
 
     private Member remains(MemberId id) {
@@ -299,7 +299,7 @@ final class Forecast {
                 new Replication(
                         "", 0, replica ? Replication.Link.UP : Replication.Link.NONE, replica, Replication.Gap.NONE),
                 new Server.Vitals(name, 0, 0, false, true, false, false),
-                new Server.Access("", true, true, List.of()),
+                new Server.Access("", "", true, true, List.of()),
                 new Server.Usage(
                         known.majorVersion(),
                         known.usedBytes(),

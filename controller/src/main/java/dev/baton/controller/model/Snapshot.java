@@ -1,5 +1,6 @@
 package dev.baton.controller.model;
 
+import dev.baton.controller.model.desired.ScriptDelivery;
 import static java.util.Comparator.comparingLong;
 import static java.util.function.Predicate.not;
 
@@ -29,7 +30,7 @@ import java.util.stream.Stream;
  *
  * @param desired the spec, or the last valid one if there is a {@code specError}
  * @param aclVersion the ACL that every server should have loaded
- * @param losses the data losses that status already records
+ * @param losses the data losses that are on record
  * @param turn whether the operator's limit on rolls lets this cluster have one
  */
 public record Snapshot(
@@ -43,8 +44,7 @@ public record Snapshot(
         List<Shard> shards,
         List<ValkeyClusterStatus.DataLoss> losses,
         Requests requests,
-        Security security,
-        Turn turn) {
+        Security security, ScriptDelivery scripts, Turn turn) {
 
     /** Whether a cluster may roll now, as far as other clusters are concerned. */
     public enum Turn {
@@ -64,8 +64,7 @@ public record Snapshot(
                 shards,
                 losses,
                 requests,
-                security,
-                given);
+                security, scripts, given);
     }
 
     /** Every member, retired ones included. */

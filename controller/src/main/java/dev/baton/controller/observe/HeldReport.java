@@ -10,11 +10,11 @@ import java.util.regex.Pattern;
 
 /**
  * Reads the report that a start script gives as a user's name:
- * {@code _held/ADDRESS/TOKEN/EXTENT/OFFSET/ID/EPOCH/SLOTS}.
+ * {@code _held/ADDRESS/TOKEN/EXTENT/HISTORY/OFFSET/ID/EPOCH/SLOTS}.
  */
 public final class HeldReport {
     private static final Pattern NAME = Pattern.compile(
-            "_held/([^/]+)/(\\w+)/(none|partial|appended|complete)/(\\d{1,18})/(\\w+)/(\\d{1,18})/([\\d,-]*)");
+            "_held/([^/]+)/(\\w+)/(none|partial|appended|complete)/(\\w*)/(\\d{1,18})/(\\w+)/(\\d{1,18})/([\\d,-]*)");
 
     private HeldReport() {}
 
@@ -27,14 +27,14 @@ public final class HeldReport {
                 .map(name -> new HeldServer(
                         name.group(2),
                         HeldServer.Extent.valueOf(name.group(3).toUpperCase(Locale.ROOT)),
-                        Long.parseLong(name.group(4)),
+                        name.group(4), Long.parseLong(name.group(5)),
                         new ClusterNode(
-                                name.group(5),
+                                name.group(6),
                                 address,
                                 ClusterNode.Role.PRIMARY,
                                 Optional.empty(),
-                                Long.parseLong(name.group(6)),
-                                Slots.parse(name.group(7)),
+                                Long.parseLong(name.group(7)),
+                                Slots.parse(name.group(8)),
                                 ClusterNode.Contact.DISCONNECTED)));
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.controller.observe;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.controller.kube.Rendering;
@@ -18,9 +19,10 @@ public sealed interface Observation {
      * A snapshot for the planner, with what acting on it takes.
      *
      * @param resourceVersion that of the {@code ValkeyCluster} as it was read
-     * @param connections the lines over which the servers were observed, by pod uid
+     * @param history as it is stored; absent if there is no ConfigMap to store it in
+* @param connections the lines over which the servers were observed, by pod uid
      */
-    record Seen(Snapshot snapshot, String resourceVersion, Rendering rendering, Map<String, Connection> connections)
+    record Seen(Snapshot snapshot, String resourceVersion, Optional<String> history, Rendering rendering, Map<String, Connection> connections)
             implements Observation {
         public Connection connection(Member member) {
             return requireNonNull(connections.get(member.pod().orElseThrow().uid()));

@@ -1,14 +1,14 @@
 package dev.baton.controller.observe;
 
+import dev.baton.controller.kube.History;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import dev.baton.acl.Credentials;
 import dev.baton.acl.Password;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterSpec;
-import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.kube.ConfigMapData;
 import dev.baton.controller.kube.Inventory;
 import dev.baton.controller.kube.LiveObjects;
@@ -22,7 +22,6 @@ import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Location;
-import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Ownership;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.spec.InvalidSpecException;
@@ -98,9 +97,10 @@ public final class Observer {
         Optional<Secret> system = LiveObjects.named(live.secrets(), cluster.systemSecret());
         Credentials credentials = SecretData.credentials(system, rotation);
         Password app = SecretData.appPassword(system, LiveObjects.named(live.secrets(), cluster.appSecret()));
-        Set<String> tried = LiveObjects.named(live.configMaps(), cluster.specConfigMap())
-                .flatMap(map -> Metadata.read(Annotation.TRIED_RULES, map))
-                .orElse(Set.of());
+        Optional<ConfigMap> specMap = LiveObjects.named(live.configMaps(), cluster.specConfigMap());
+Set<String> tried = specMap.flatMap(map -> Metadata.read(Annotation.TRIED_RULES, map)).orElse(Set.of());
+Optional<String> stored = specMap.map(map -> Metadata.read(Annotation.HISTORY, map).orElse(""));
+History history = History.of(stored, resource.getStatus());
         SecurityReader.Result security = new SecurityReader(
                         cluster,
                         accepted.spec(),
@@ -113,7 +113,7 @@ public final class Observer {
                 ? members.endpoints(credentials, security.certificate())
                 : List.of();
         Map<String, Connection> lines = connections.to(cluster.toString(), endpoints);
-        List<Shard> shards = Ownership.shards(desired.shards(), members.read(lines), lastSeen(resource.getStatus()));
+        List<Shard> shards = Ownership.shards(desired.shards(), members.read(lines), history.lastSeen());
 
         Revisions revisions = ConfigMapData.readRevisions(live.configMaps(), desired.revision());
         Rendering rendering = render.apply(new Inventory(
@@ -137,11 +137,10 @@ public final class Observer {
                 rendering.aclVersion(),
                 List.copyOf(rendering.drifted().keySet()),
                 shards,
-                resource.getStatus().dataLosses(),
+                history.losses(),
                 new Requests(tokens(resource, Requests.TAKEOVERS), tokens(resource, Requests.FAILOVERS)),
-                security.security(),
-                Snapshot.Turn.GRANTED);
-        return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), rendering, lines);
+                security.security(), rendering.scripts(), Snapshot.Turn.GRANTED);
+        return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), stored, rendering, lines);
     }
 
     // Read by name and never cached, so the operator holds no Secret that no cluster names.
@@ -162,12 +161,7 @@ public final class Observer {
         }
     }
 
-    private static Map<Integer, Shard.LastSeen> lastSeen(ValkeyClusterStatus status) {
-        return status.shards().stream()
-                .collect(toMap(
-                        ValkeyClusterStatus.Shard::index,
-                        shard -> new Shard.LastSeen(Slots.parse(shard.slots()), Optional.ofNullable(shard.runId()))));
-    }
+
 
     private static Set<String> tokens(ValkeyCluster resource, String annotation) {
         return Annotation.names(resource.getMetadata().getAnnotations().getOrDefault(annotation, ""));

@@ -1,5 +1,6 @@
 package dev.baton.controller.plan;
 
+import dev.baton.controller.plan.steps.config.ScriptsTrial;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Effect;
@@ -51,7 +52,7 @@ public final class Planner {
             StaleRoles::new, // Before any hand-over or migration, whose epoch must be the later one.
             Configure::new,
             FailedStarts::new,
-            UsersAndPasswords::new,
+            UsersAndPasswords::new, ScriptsTrial::new,
             HandOvers::new,
             OpenSlots::new,
             ScaleReplicas::new,

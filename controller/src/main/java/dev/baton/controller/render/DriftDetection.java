@@ -1,5 +1,6 @@
 package dev.baton.controller.render;
 
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.acl.Credentials;
@@ -36,15 +37,11 @@ public final class DriftDetection {
                 shardsInUse,
                 found.revisions().fullSync(desired.settings()),
                 found.certificate());
-        return new Rendering(
-                podSecret.version(),
-                find(
-                        cluster,
-                        live,
-                        Secrets.system(cluster, found.credentials(), found.app(), live.volumes()),
-                        new SupportingObjects(cluster, found.spec(), desired)
-                                .all(found.app(), podSecret, found.revisions(), found.shards())),
-                () -> rotatedPasswords(found));
+        Optional<ConfigMap> scripts = LiveObjects.named(live.configMaps(), cluster.scriptsConfigMap());
+Secret passwords = Secrets.system(cluster, found.credentials(), found.app(), live.volumes());
+List<HasMetadata> others = new SupportingObjects(cluster, found.spec(), desired, scripts).all(found.app(), podSecret, found.revisions(), found.shards());
+Map<Drift, HasMetadata> drifted = find(cluster, live, passwords, others);
+return new Rendering(podSecret.version(), ConfigMaps.delivery(scripts), drifted, () -> rotatedPasswords(found));
     }
 
     private static Secret rotatedPasswords(Inventory found) {

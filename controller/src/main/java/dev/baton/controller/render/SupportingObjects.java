@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Everything that a cluster has besides its members. */
-public record SupportingObjects(ClusterId cluster, ValkeyClusterSpec spec, Desired desired) {
+public record SupportingObjects(ClusterId cluster, ValkeyClusterSpec spec, Desired desired, Optional<ConfigMap> scripts) {
 
     /** All but the Secret that the passwords come from. */
     public List<HasMetadata> all(Password app, PodSecret podSecret, Revisions revisions, List<Shard> shards) {
@@ -39,7 +39,7 @@ public record SupportingObjects(ClusterId cluster, ValkeyClusterSpec spec, Desir
                         desired.revision().pod().tls()),
                 podSecret.render(cluster),
                 ConfigMaps.acceptedSpec(cluster, spec),
-                ConfigMaps.scripts(cluster, desired),
+                ConfigMaps.scripts(cluster, desired, scripts),
                 ConfigMaps.revision(cluster, desired.revision(), accepted),
                 Services.seed(cluster)));
         if (spec.podDisruptionBudget().mode() != DisruptionBudget.Mode.DISABLED) {

@@ -1,8 +1,9 @@
 package dev.baton.controller.runtime;
 
+import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.status.Statuses;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.controller.act.Actor;
-import dev.baton.controller.act.Outcome;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.observe.Observation;
@@ -103,10 +104,12 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
                 if (!plan.actions().isEmpty() || plan.isSettled()) {
                     watches.recent().discard(seen.snapshot().cluster());
                 }
-                Outcome outcome = new Actor(client, seen).carryOut(plan.actions(), mayAct);
-                Report report = new Report(seen.snapshot(), plan, outcome);
+                Actor actor = new Actor(client, seen);
+Report report = new Report(seen.snapshot(), plan, actor.carryOut(plan.actions(), mayAct));
                 if (mayAct.getAsBoolean()) {
-                    publisher.publish(resource, report);
+                    ValkeyClusterStatus status = Statuses.of(resource, report);
+actor.remember(status, () -> watches.recent().discard(seen.snapshot().cluster()));
+publisher.publish(resource, status, report);
                 }
                 yield untilNextPass(report);
             }

@@ -41,8 +41,7 @@ public final class Publisher {
         this.clock = clock;
     }
 
-    public void publish(ValkeyCluster resource, Report report) {
-        ValkeyClusterStatus status = Statuses.of(resource, report);
+    public void publish(ValkeyCluster resource, ValkeyClusterStatus status, Report report) {
         List<Failover> failovers = Failover.since(resource.getStatus(), report.snapshot());
         publish(
                 resource,

@@ -53,16 +53,11 @@ public final class Statuses {
                 roll.orElse(null));
     }
 
-    /** What status says of each shard, which the next pass reads as where the slots were last seen. */
-    public static List<ValkeyClusterStatus.Shard> shards(Snapshot snapshot, List<ValkeyClusterStatus.Shard> last) {
-        Slots unowned = snapshot.unownedSlots();
-        Slots owned = Slots.ALL.minus(unowned);
-        return snapshot.shards().stream()
-                .map(shard -> shard(shard, unowned, owned, last))
-                .filter(shard -> shard.index() < snapshot.desired().shards()
-                        || !shard.slots().isEmpty())
-                .toList();
-    }
+    
+private static List<ValkeyClusterStatus.Shard> shards(Snapshot snapshot, List<ValkeyClusterStatus.Shard> last) {
+Slots unowned = snapshot.unownedSlots();
+return snapshot.shards().stream().map(shard -> shard(shard, shard.seenNow(unowned), last)).filter(shard -> shard.index() < snapshot.desired().shards() || !shard.slots().isEmpty()).toList();
+}
 
     public static ValkeyClusterStatus nothingAccepted(ValkeyCluster resource, String specError, Instant now) {
         ValkeyClusterStatus last = resource.getStatus();
@@ -112,34 +107,12 @@ public final class Statuses {
                 .toList();
     }
 
-    // Slots that nobody owns stay listed where they were, and a run id stays until another server takes over. That is
-    // how a later pass knows where their keys are, and whether those have been lost.
-    private static ValkeyClusterStatus.Shard shard(
-            Shard shard, Slots unowned, Slots owned, List<ValkeyClusterStatus.Shard> last) {
-        Optional<Member> primary = shard.primary();
-        return new ValkeyClusterStatus.Shard(
-                shard.index(),
-                (primary.isPresent()
-                                ? shard.slots().plus(shard.lastSeen().slots().within(unowned))
-                                : shard.lastSeen().slots().minus(owned.minus(shard.slots())))
-                        .toString(),
-                primary.map(Member::toString).orElse(null),
-                primary.flatMap(Member::up)
-                        .map(up -> up.runId())
-                        .or(() -> shard.lastSeen().runId().filter(id -> !shard.vacant()))
-                        .orElse(null),
-                primary.flatMap(Member::up)
-                        .map(Server.Up::id)
-                        .or(() -> last.stream()
-                                .filter(was -> was.index() == shard.index() && !shard.vacant())
-                                .findFirst()
-                                .map(ValkeyClusterStatus.Shard::nodeId))
-                        .orElse(null),
-                shard.members().stream()
-                        .filter(member -> member.serverIs(Server.Up::isReplica) && shard.serves(member))
-                        .map(Member::toString)
-                        .toList());
-    }
+// A node id stays until another server takes over, which is how a failover is noticed.
+private static ValkeyClusterStatus.Shard shard(Shard shard, Shard.LastSeen seen, List<ValkeyClusterStatus.Shard> last) {
+Optional<String> nodeId = shard.primary().map(primary -> primary.answer().id()).or(() -> last.stream().filter(was -> was.index() == shard.index() && !shard.vacant()).findFirst().map(ValkeyClusterStatus.Shard::nodeId));
+List<String> replicas = shard.members().stream().filter(member -> member.serverIs(Server.Up::isReplica) && shard.serves(member)).map(Member::toString).toList();
+return new ValkeyClusterStatus.Shard(shard.index(), seen.slots().toString(), shard.primary().map(Member::toString).orElse(null), seen.runId().orElse(null), nodeId.orElse(null), replicas);
+}
 
     private static List<ValkeyClusterStatus.DataLoss> losses(Report report) {
         List<ValkeyClusterStatus.DataLoss> losses =

@@ -1,5 +1,6 @@
 package dev.baton.controller.observe;
 
+import dev.baton.controller.render.pod.Scripts;
 import static dev.baton.controller.fixture.LocalCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -60,7 +61,7 @@ class ServerSurveyTest {
             assertThat(source.access())
                     .usingRecursiveComparison()
                     .ignoringFields("canStopThreads")
-                    .isEqualTo(new Server.Access(secret.version(), true, true, List.of()));
+                    .isEqualTo(new Server.Access(secret.version(), Scripts.EDITION, true, true, List.of()));
             assertThat(source.vitals().startedEmpty()).isTrue();
             assertThat(source.peer(copy.id()).map(ClusterNode::address)).contains(replica.address());
             assertThat(copy.self().follows()).contains(source.id());

@@ -80,7 +80,8 @@ final class MemberSketch {
     boolean volumeOwned;
     String node = "";
     String zone = "";
-    String aclVersion = Sketch.ACL;
+    String scripts = "";
+String aclVersion = Sketch.ACL;
     /** Null for those that its revision's file has with no spec.config. */
     AppliedSettings settings;
 
@@ -133,7 +134,7 @@ final class MemberSketch {
     /** Its start script has been asked for a report, and has given it. */
     void held(HeldServer.Extent extent, long offset) {
         startSignal = Optional.of(StartSignal.REPORT);
-        absence = Optional.of(new Server.Silent(new HeldServer("token", extent, offset, node())));
+        absence = Optional.of(new Server.Silent(new HeldServer("token", extent, history, offset, node())));
     }
 
     void starting() {
@@ -254,7 +255,7 @@ final class MemberSketch {
                                 follows.isPresent() && linkedSinceStart,
                                 gap),
                         new Server.Vitals("run-" + id, keys, 0, startedEmpty, takesRequests, false, dismissed),
-                        new Server.Access(aclVersion, acceptsReplicas, canStopThreads, List.of()),
+                        new Server.Access(aclVersion, scripts, acceptsReplicas, canStopThreads, List.of()),
                         new Server.Usage(majorVersion, usedBytes, usedBytes, maxBytes, appendOnly, fullSyncs, 0, disk),
                         transfers)),
                 record(persistent));

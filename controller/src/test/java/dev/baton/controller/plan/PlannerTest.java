@@ -373,7 +373,7 @@ class PlannerTest {
                 row(
                         "a loss is recorded before the slots are served again",
                         it -> {
-                            it.lastSeen.put(0, new Shard.LastSeen(it.member(0, 0).slots, Optional.of("former run")));
+                            it.lastSeen.put(0, new Shard.LastSeen(it.member(0, 0).slots, Optional.of("former run"), Optional.empty()));
                             it.member(0, 0).blank();
                             it.member(0, 1).blank();
                         },
@@ -382,7 +382,7 @@ class PlannerTest {
                         "once, whichever member starts first",
                         it -> {
                             Slots slots = it.member(0, 0).slots;
-                            it.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("former run")));
+                            it.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("former run"), Optional.empty()));
                             it.member(0, 0).blank();
                             it.member(0, 1).blank();
                             it.losses.add(new ValkeyClusterStatus.DataLoss(
@@ -390,7 +390,7 @@ class PlannerTest {
                         },
                         "AssignSlots 0-1"),
                 row("but not while a stray replica holds the keys", it -> {
-                    it.lastSeen.put(0, new Shard.LastSeen(it.member(0, 0).slots, Optional.of("former run")));
+                    it.lastSeen.put(0, new Shard.LastSeen(it.member(0, 0).slots, Optional.of("former run"), Optional.empty()));
                     it.member(0, 0).blank();
                     it.member(0, 1).follow(it.member(1, 0));
                 }));
@@ -601,7 +601,7 @@ class PlannerTest {
     void aShardWhoseVolumesAllStayClosedSaysThatTheyMayHoldData() {
         Sketch sketch = new Sketch();
         sketch.persistent = true;
-        sketch.lastSeen.put(0, new Shard.LastSeen(sketch.member(0, 0).slots, Optional.of("former run")));
+        sketch.lastSeen.put(0, new Shard.LastSeen(sketch.member(0, 0).slots, Optional.of("former run"), Optional.empty()));
         sketch.member(0, 0).stuck("no node fits");
         sketch.member(0, 1).stuck("no node fits");
 
@@ -623,10 +623,10 @@ class PlannerTest {
         assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 FORCE");
 
         sketch.losses.add(new ValkeyClusterStatus.DataLoss("", 0, slots.toString(), slots.size(), "run-c-valkey-0-0"));
-        sketch.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("run-c-valkey-0-0")));
+        sketch.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("run-c-valkey-0-0"), Optional.empty()));
         assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("AssignSlots 0-0");
 
-        sketch.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("a later primary's run")));
+        sketch.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("a later primary's run"), Optional.empty()));
         assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 FORCE");
     }
 

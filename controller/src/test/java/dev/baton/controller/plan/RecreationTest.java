@@ -67,7 +67,7 @@ class RecreationTest {
                 List.of(),
                 Requests.NONE,
                 Security.SETTLED,
-                with.turn());
+                with.scripts(), with.turn());
 
         Plan plan = new Planner().plan(without);
 

@@ -1,5 +1,6 @@
 package dev.baton.controller.plan;
 
+import dev.baton.controller.model.desired.ScriptDelivery;
 import static java.util.stream.Collectors.toMap;
 
 import dev.baton.api.Persistence;
@@ -72,7 +73,8 @@ final class Sketch {
     int canarySeconds;
     List<Rollout.Window> windows = List.of();
     List<Rollout.Check> skipChecks = List.of();
-    Snapshot.Turn turn = Snapshot.Turn.GRANTED;
+    ScriptDelivery scripts = ScriptDelivery.SETTLED;
+Snapshot.Turn turn = Snapshot.Turn.GRANTED;
     String volumeSize = "1Gi";
     Map<String, String> labels = Map.of();
     Settings settings = Settings.NONE;
@@ -237,8 +239,7 @@ final class Sketch {
                 observed,
                 losses,
                 new Requests(approvals, failovers),
-                security,
-                turn);
+                security, scripts, turn);
     }
 
     static Snapshot of(Consumer<Sketch> changes) {

@@ -1,5 +1,6 @@
 package dev.baton.controller.simulator;
 
+import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Drift;
@@ -45,7 +46,7 @@ final class Actor {
 
     Actor(World world, Snapshot snapshot, Acl wantedAcl, Referee referee, Runnable betweenCalls) {
         this.wantedAcl = wantedAcl;
-        this.settings = new SettingActor(world, snapshot, betweenCalls);
+        this.settings = new SettingActor(world, snapshot, referee, betweenCalls);
         this.world = world;
         this.kube = world.kube;
         this.snapshot = snapshot;
@@ -79,7 +80,8 @@ final class Actor {
             case Action.RecordLoss loss -> recordLoss(loss);
             case Action.HandOver handOver -> handOver(handOver);
             case Action.Promote promote -> promote(server(promote.member()), promote.mode());
-            case Action.Annotate it -> annotate(it.member(), it.change());
+            case Action.DeliverScripts it -> throw new IllegalStateException("the model has one edition of scripts");
+case Action.Annotate it -> annotate(it.member(), it.change());
             case Action.Release release -> release(release);
             case Action.Prove prove -> {
                 require(kube.revisions.containsKey(prove.revision()), "not found");
@@ -116,7 +118,11 @@ final class Actor {
                 kube.settings.replace(store.revision(), store.settings());
                 kube.trials.remove(store.revision());
             }
-            case Action.MeasureSlots measure -> throw new IllegalStateException("the model has no memory use");
+            case Action.MeasureSlots it -> {
+long bytes = world.clients.keysIn(it.slots(), server(it.member()).writes).count() * Valkey.BYTES_PER_KEY;
+SlotSizes soFar = it.soFar();
+annotate(it.member(), Annotation.SLOT_SIZES.to(new SlotSizes(soFar.slots().plus(it.slots()), soFar.bytes() + bytes, soFar.serverBytes(), soFar.at())));
+}
             case Action.SetFilesAside aside -> throw new IllegalStateException("the model has no damaged files");
             case Action.ApplySettings apply ->
                 require(settings.apply(apply.member(), server(apply.member()), apply.settings()), "ERR");
@@ -267,7 +273,7 @@ final class Actor {
 
     private void migrate(Valkey source, Valkey target, Slots slots) {
         world.migrations
-                .start(source, target, slots, referee.beforeMigrating(source, target))
+                .start(source, target, slots, referee.beforeMigrating(source, target, slots))
                 .ifPresent(error -> {
                     throw new Failed(error);
                 });

@@ -80,7 +80,7 @@ final class Faults {
     private void freeze(Valkey valkey) {
         valkey.frozen = true;
         if (world.chance(0.8)) {
-            heal(valkey + " thaws", () -> valkey.frozen = false);
+            heal(valkey + " thaws", () -> valkey.frozen = valkey.savesUntil > 0);
         }
     }
 

@@ -35,7 +35,7 @@ final class Kubelets {
             }
             Valkey valkey = pod.valkey;
             if (valkey != null && !valkey.frozen) {
-                if (!valkey.listening && startScript.letsStart(valkey)) {
+                if (!valkey.listening && (valkey.loadsUntil > 0 || startScript.letsStart(valkey)) && !world.disks.isLoading(valkey)) {
                     listen(valkey);
                 }
                 valkey.acceptsReplicas |=
@@ -52,6 +52,8 @@ final class Kubelets {
 
     /** Ends a process with no chance to save. */
     void kill(Pod pod) {
+// A write reaches an append-only file before it is acknowledged.
+if (pod.valkey != null && pod.valkey.appends && pod.valkey.savesUntil == 0) { pod.valkey.save(false); }
         pod.crashed |= !pod.isTerminating() && pod.valkey != null;
         world.running.remove(pod.valkey);
         pod.valkey = null;
@@ -88,14 +90,7 @@ final class Kubelets {
     }
 
     private void listen(Valkey valkey) {
-        Directory.Dump dump = valkey.pod.directory.dump;
-        if (dump != null) {
-            valkey.pod.directory.dump = new Directory.Dump(dump.writes(), dump.history(), false);
-            valkey.writes = dump.writes();
-            valkey.startedEmpty = false;
-            valkey.formerHistory = dump.history();
-            valkey.history = valkey.self.replica ? dump.history() : valkey.runId;
-        }
+        world.disks.load(valkey);
         valkey.listening = true;
         valkey.listeningSince = world.now;
         valkey.acceptsReplicas = valkey.self.replica || valkey.self.ownsSlots();
@@ -126,15 +121,16 @@ final class Kubelets {
             }
         } else if (waited >= GRACE_PERIOD || !valkey.listening) {
             kill(pod);
-        } else if (!valkey.frozen && preStopIsOver(valkey, waited) && world.chance(0.6)) {
-            if (world.spec.persistent) {
-                valkey.save(true);
-            }
-            if (valkey.self.ownsSlots()) {
-                world.surprise("valkey", valkey + " exits as a primary");
-            }
-            kill(pod);
-        }
+        } else {
+if (valkey.savesUntil == 0 && !valkey.frozen && preStopIsOver(valkey, waited) && world.chance(0.6)) {
+  if (valkey.self.ownsSlots()) { world.surprise("valkey", valkey + " exits as a primary"); }
+  world.disks.saveBeforeExit(valkey);
+}
+if (valkey.savesUntil > 0 && world.now >= valkey.savesUntil) {
+  if (world.spec.persistent) { valkey.save(true); }
+  kill(pod);
+}
+}
     }
 
     private boolean preStopIsOver(Valkey valkey, long waited) {

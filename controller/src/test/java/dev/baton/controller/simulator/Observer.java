@@ -1,5 +1,6 @@
 package dev.baton.controller.simulator;
 
+import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.acl.UserLine;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
@@ -68,11 +69,11 @@ final class Observer {
                 true,
                 kube.passwordStep % 3 != 0 || kube.rotation != world.spec.rotation);
         Revisions revisions = new Revisions(
-                desired.revision().id(),
+                world.spec.revisionId(),
                 new TreeMap<>(kube.revisions),
                 new TreeMap<>(kube.proofs),
                 new TreeMap<>(kube.settings),
-                Optional.ofNullable(kube.trials.get(desired.revision().id())));
+                Optional.ofNullable(kube.trials.get(world.spec.revisionId())));
         List<Drift> drift = drift(revisions.target());
         Requests requests = new Requests(Set.copyOf(kube.approvals), Set.of());
         Map<Integer, Shard.LastSeen> lastSeen = Map.copyOf(kube.lastSeen);
@@ -92,8 +93,7 @@ final class Observer {
                 Ownership.shards(desired.shards(), members, lastSeen),
                 losses,
                 requests,
-                security,
-                Snapshot.Turn.GRANTED);
+                security, ScriptDelivery.SETTLED, Snapshot.Turn.GRANTED);
     }
 
     // Servers are not read at one instant. All are read again if a role has changed, or slots seem to have no owner.
@@ -218,7 +218,8 @@ final class Observer {
         if (valkey != null && valkey.reports) {
             return new Server.Silent(valkey.report(world.now));
         }
-        if (valkey == null || !valkey.listening) {
+        if (valkey != null && valkey.isLoading(world.now)) { return new Server.Silent(Server.Silence.LOADING, "loading its data"); }
+if (valkey == null || !valkey.listening) {
             return new Server.Silent(Server.Silence.NOT_LISTENING, "its server is not listening");
         }
         Map<String, ClusterNode> peers = new LinkedHashMap<>();
@@ -243,8 +244,8 @@ final class Observer {
                         valkey.takesRequests(world.now),
                         valkey.pausedUntil > world.now,
                         valkey.dismissed && valkey.self.replica),
-                new Server.Access(valkey.acl.version(), valkey.acceptsReplicas, true, List.of()),
-                new Server.Usage(9, 0, 0, 0, false, 0, 0, Server.Disk.FINE),
+                new Server.Access(valkey.acl.version(), "", valkey.acceptsReplicas, true, List.of()),
+                new Server.Usage(9, valkey.usedBytes(), valkey.usedBytes(), valkey.maxBytes(), valkey.isAppendOnly(), 0, 0, valkey.isAppendOnly() && !valkey.appends ? Server.Disk.REWRITING_APPEND_ONLY_FILE : Server.Disk.FINE),
                 valkey.self.replica ? Transfers.NONE : world.marks.seenBy(valkey, world.migrations.seenBy(valkey)));
     }
 }

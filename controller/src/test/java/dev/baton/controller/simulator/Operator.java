@@ -4,12 +4,10 @@ import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.server.Slots;
-import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.Plan;
 import dev.baton.controller.plan.Planner;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Wait;
-import dev.baton.controller.status.Statuses;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -96,10 +94,8 @@ final class Operator {
     private void writeStatus(Snapshot snapshot, List<Wait> waits) {
         mayCrash();
         world.kube.lastSeen.clear();
-        Statuses.shards(snapshot, List.of())
-                .forEach(shard -> world.kube.lastSeen.put(
-                        shard.index(),
-                        new Shard.LastSeen(Slots.parse(shard.slots()), Optional.ofNullable(shard.runId()))));
+        Slots unowned = snapshot.unownedSlots();
+snapshot.shards().forEach(shard -> world.kube.lastSeen.put(shard.index(), shard.seenNow(unowned)));
         waits.stream()
                 .filter(not(status::contains))
                 .forEach(wait -> world.note("status", wait.reason().text() + ", " + wait));

@@ -72,7 +72,11 @@ final class Person {
                     world.clients.primaryOf(wait.shard().orElseThrow()).ifPresent(primary -> gather(primary, message));
                 }
             }
-            default -> {}
+            case MEMORY_TOO_SMALL, DATA_DOES_NOT_FIT -> {
+world.event("person", "lifts maxmemory");
+world.spec.settings = world.spec.settings.only((name, value) -> !name.equals("maxmemory"));
+}
+default -> {}
         }
     }
 
@@ -117,7 +121,7 @@ final class Person {
         world.surprise("person", "brings " + pod + " back");
         pod.machine.state = Machine.State.UP;
         if (pod.valkey != null) {
-            pod.valkey.frozen = false;
+            pod.valkey.frozen = pod.valkey.savesUntil > 0;
         }
     }
 

@@ -24,7 +24,9 @@ import java.util.function.Predicate;
  * cluster must still converge afterwards.
  */
 final class Referee {
-    private final World world;
+    private static final int WRITES_WITHIN_A_PASS = 6;
+
+private final World world;
     private int surprisesAtRead;
     private long readAt;
     private Desired desired;
@@ -123,7 +125,9 @@ final class Referee {
     }
 
     /** Returns what to do if the migration fails. */
-    Runnable beforeMigrating(Valkey source, Valkey target) {
+    Runnable beforeMigrating(Valkey source, Valkey target, Slots slots) {
+int keys = world.clients.keysIn(slots, source.writes).count();
+forbid(keys > 0 && target.lacksRoomFor(keys - WRITES_WITHIN_A_PASS), Kind.OVERFILLED_A_SERVER, target + " has no room for " + keys + " keys");
         checkReachable(target);
         long copies = 1
                 + world.running.stream()
@@ -136,7 +140,12 @@ final class Referee {
         return unlessSurprised(Kind.DISTURBED_A_MIGRATION, "moving slots from " + source + " to " + target + " failed");
     }
 
-    private void checkReachable(Valkey valkey) {
+    void afterConfiguring(Valkey valkey, long maxBytesBefore) {
+boolean lowered = maxBytesBefore == 0 || valkey.maxBytes() < maxBytesBefore;
+forbid(lowered && valkey.self.ownsSlots() && valkey.lacksRoomFor(-WRITES_WITHIN_A_PASS), Kind.OVERFILLED_A_SERVER, valkey + " holds more than its new maxmemory");
+}
+
+private void checkReachable(Valkey valkey) {
         Service service = world.kube.services.get(valkey.pod.id);
         forbid(
                 service == null || service.endpoint != valkey.pod,

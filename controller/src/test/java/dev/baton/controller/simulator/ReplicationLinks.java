@@ -12,14 +12,7 @@ final class ReplicationLinks {
 
     void tick() {
         for (Valkey valkey : world.running) {
-            if (valkey.listening && !valkey.frozen) {
-                if (valkey.self.replica) {
-                    replicate(valkey);
-                }
-                if (world.spec.persistent && world.chance(0.02)) {
-                    valkey.save(false);
-                }
-            }
+            if (valkey.listening && !valkey.frozen && valkey.self.replica) { replicate(valkey); }
         }
     }
 

@@ -11,7 +11,7 @@ import dev.baton.controller.plan.action.Reason;
 import java.util.List;
 
 /** The part of {@link Actor} that tries and applies settings and users. */
-record SettingActor(World world, Snapshot snapshot, Runnable betweenCalls) {
+record SettingActor(World world, Snapshot snapshot, Referee referee, Runnable betweenCalls) {
     void trySettings(TrySettings trial, Valkey valkey) {
         world.kube.trials.put(valkey.pod.revisionId, trial.trial());
         betweenCalls.run();
@@ -30,8 +30,11 @@ record SettingActor(World world, Snapshot snapshot, Runnable betweenCalls) {
         if (Spec.isRejected(settings)) {
             return false;
         }
-        pending.names().forEach(valkey.settings::remove);
+        long maxBytes = valkey.maxBytes();
+pending.names().forEach(valkey.settings::remove);
+valkey.settings.remove("appendonly");
         valkey.settings.putAll(settings.values());
+referee.afterConfiguring(valkey, maxBytes);
         betweenCalls.run();
         valkey.pod.annotate(Annotation.SETTINGS.to(pending.taken(valkey.runId, settings)));
         return true;

@@ -1,5 +1,6 @@
 package dev.baton.controller.simulator;
 
+import java.util.HashMap;
 import dev.baton.api.Persistence;
 import dev.baton.api.Rollout;
 import dev.baton.api.Scheduling;
@@ -29,7 +30,8 @@ final class Spec {
 
     private final World world;
     private final List<Runnable> edits;
-    private final List<Revision> former = new ArrayList<>();
+    private final Map<Revision, String> ids = new HashMap<>();
+private final List<Revision> former = new ArrayList<>();
     int shards;
     final boolean persistent;
     int replicas;
@@ -56,6 +58,7 @@ final class Spec {
         rollout = anyRollout();
         revision = revision("valkey:9", Map.of());
         roomForLarge = world.between(0, 4);
+settings = new Settings(world.chance(0.2) ? Map.of("appendonly", "yes") : Map.of());
         // As with faults, each seed keeps to a few kinds, so that an edit often meets its own reversal.
         List<Runnable> kinds = List.of(
                 this::editPods,
@@ -75,7 +78,9 @@ final class Spec {
         return new Desired(shards, replicas, revision, persistence, rollout, settings, labels);
     }
 
-    void edit() {
+    String revisionId() { return ids.computeIfAbsent(revision, Revision::id); }
+
+void edit() {
         world.oneOf(edits).run();
         world.event("edit", toString());
     }
@@ -86,9 +91,9 @@ final class Spec {
 
     private void editSettings() {
         Map<String, String> values = new TreeMap<>(settings.values());
-        String name = world.oneOf(List.of("maxmemory", "timeout"));
+        String name = world.oneOf(List.of("maxmemory", "timeout", "appendonly"));
         if (values.remove(name) == null || world.chance(0.3)) {
-            values.put(name, world.chance(0.2) ? REJECTED : world.name(""));
+            values.put(name, switch (name) { case "maxmemory" -> String.valueOf(world.oneOf(List.of(1L, 4L, 16L, 4096L)) << 20); case "appendonly" -> "yes"; default -> world.chance(0.4) ? REJECTED : world.name(""); });
         }
         settings = new Settings(values);
     }

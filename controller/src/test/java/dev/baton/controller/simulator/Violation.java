@@ -15,7 +15,7 @@ final class Violation extends RuntimeException {
         HID_A_LOSS,
         LOST_WRITES_WITH_NO_FAULT,
         MOVED_KEYS_TO_FEWER_COPIES,
-        DISTURBED_A_MIGRATION,
+        OVERFILLED_A_SERVER, DISTURBED_A_MIGRATION,
         STORED_A_REJECTED_VALUE,
         LOCKED_A_SERVER_OUT,
         IGNORED_A_HOLD,

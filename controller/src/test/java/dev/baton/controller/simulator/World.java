@@ -24,7 +24,8 @@ final class World {
     final Migrations migrations = new Migrations(this);
     final SlotMarks marks = new SlotMarks(this);
     final Kubelets kubelets = new Kubelets(this);
-    private final ReplicationLinks links = new ReplicationLinks(this);
+    final Disks disks = new Disks(this);
+private final ReplicationLinks links = new ReplicationLinks(this);
     private final ControlPlane controlPlane = new ControlPlane(this);
 
     private final List<String> trace = new ArrayList<>();
@@ -55,7 +56,7 @@ final class World {
         kubelets.tick();
         bus.tick();
         clients.tick();
-        links.tick();
+        links.tick(); disks.tick();
         elections.tick();
         migrations.tick();
     }

@@ -1,5 +1,6 @@
 package dev.baton.controller.model.member;
 
+import dev.baton.controller.model.desired.ScriptDelivery;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -24,7 +25,9 @@ public final class Annotation<T> {
     public static final Annotation<String> ADDRESS = text(On.POD, "address");
     /** The last ACL that the kubelet was prompted to deliver. */
     public static final Annotation<String> ACL_VERSION = text(On.POD, "acl-version");
-    /** For the stop script: the last count of redirects, and since when it has held, in seconds since 1970. */
+    /** The same for the pod scripts. */
+public static final Annotation<String> SCRIPTS = text(On.POD, "scripts");
+/** For the stop script: the last count of redirects, and since when it has held, in seconds since 1970. */
     public static final Annotation<String> QUIET_SINCE = text(On.POD, "quiet-since");
     /** The pod's server, though blank, is to take replicas, since its new shard forms around it. */
     public static final Annotation<String> LEADS = text(On.POD, "leads");
@@ -52,14 +55,18 @@ public final class Annotation<T> {
     public static final Annotation<String> SET_ASIDE = text(On.VOLUME, "set-aside");
     /** On the accepted spec: users' rules that a server has just accepted. */
     public static final Annotation<Set<String>> TRIED_RULES = of(On.CONFIG_MAP, "tried-rules", Annotation::names);
-    /** On a revision: its place in the order in which revisions were proven. */
+    /** On the accepted spec: what status says of the past, since a restore drops status. */
+public static final Annotation<String> HISTORY = text(On.CONFIG_MAP, "history");
+/** On a revision: its place in the order in which revisions were proven. */
     public static final Annotation<Long> PROOF = of(On.CONFIG_MAP, "proof", Long::parseLong);
 
     public static final Annotation<Trial> TRIAL = of(On.CONFIG_MAP, "trial", Trial::parse);
 
-    /** What the planner is shown of a member. */
+    public static final Annotation<ScriptDelivery> DELIVERY = of(On.CONFIG_MAP, "delivery", ScriptDelivery::parse);
+
+/** What the planner is shown of a member. */
     static final List<Annotation<?>> OF_A_MEMBER = List.of(
-            ACL_VERSION,
+            ACL_VERSION, SCRIPTS,
             LEADS,
             SETS_ASIDE,
             LISTED_AT,

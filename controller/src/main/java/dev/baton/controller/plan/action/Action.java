@@ -99,7 +99,10 @@ public sealed interface Action extends Proposal {
     /** Has one server judge users' rules, and notes those that it takes. No user changes. */
     record TryUsers(Member member, List<UserLine> users) implements OnMember {}
 
-    record RotatePasswords() implements Action {}
+    /** Gives this operator's pod scripts to one member or, without one, to all. */
+record DeliverScripts(Optional<Member> canary) implements Action {}
+
+record RotatePasswords() implements Action {}
 
     // Taking pods down
 

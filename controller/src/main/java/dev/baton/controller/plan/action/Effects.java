@@ -56,7 +56,8 @@ public final class Effects {
             case Action.Meet it -> NONE;
             case Action.MeasureSlots it -> NONE;
             case Action.CloseSlot it -> NONE;
-            case Action.Annotate it -> NONE;
+            case Action.DeliverScripts it -> NONE;
+case Action.Annotate it -> NONE;
             case Action.DeleteService it -> NONE;
             case Action.DeleteRevision it -> NONE;
             case Action.ClearRequest it -> NONE;

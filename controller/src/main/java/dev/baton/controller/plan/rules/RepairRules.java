@@ -57,7 +57,8 @@ final class RepairRules {
             if (!current && other.mayHideData() && !other.isSilent() && !LostNodes.isSpent(shard, other)) {
                 return Optional.of(Doubts.awaitVolume(shard.index(), other));
             }
-            if (!liveCopy && isAstray(snapshot, other)) {
+            if (!liveCopy && other.serverIs(up -> BestCopy.cannotCompare(shard, heir.answer(), up))) { return Optional.of(Doubts.awaitChoice(other, heir)); }
+if (!liveCopy && isAstray(snapshot, other)) {
                 return Optional.of(Doubts.awaitRescue(other, ASTRAY));
             }
         }
@@ -82,7 +83,7 @@ final class RepairRules {
     private static boolean startsFirst(Snapshot snapshot, HeldServer files, Member heir) {
         return HeldStarts.successor(snapshot.shardOf(heir), files).isPresent()
                 ? !BestCopy.isCurrent(snapshot, heir)
-                : BestCopy.isInFiles(snapshot, files, heir);
+                : BestCopy.compare(snapshot, files, heir) != BestCopy.Verdict.MEMORY;
     }
 
     // A replica claims all that it believes its primary had. The shard that has those slots now would drop their keys.
@@ -141,11 +142,10 @@ final class RepairRules {
             return Optional.empty();
         }
         HeldServer files = held.held().orElseThrow();
-        Optional<Member> better = BestCopy.heir(snapshot, shard)
-                .filter(heir -> !shard.vacant() && !BestCopy.isInFiles(snapshot, files, heir));
-        if (better.isPresent()) {
-            return Wait.hold(held, held + " stays down until " + better.get() + " has taken over");
-        }
+        Optional<Member> rival = BestCopy.heir(snapshot, shard).filter(heir -> !shard.vacant());
+BestCopy.Verdict verdict = rival.map(it -> BestCopy.compare(snapshot, files, it)).orElse(BestCopy.Verdict.FILES);
+if (verdict == BestCopy.Verdict.MEMORY) { return Wait.hold(held, held + " stays down until " + rival.get() + " has taken over"); }
+if (verdict == BestCopy.Verdict.UNKNOWN) { return Optional.of(Doubts.awaitChoice(rival.get(), held)); }
         // Only the other servers can say that no replica took over before it went down too.
         boolean hasAll = files.extent().compareTo(HeldServer.Extent.APPENDED) >= 0
                 && shard.ownersMember().filter(held::is).isPresent();

@@ -1,21 +1,28 @@
 package dev.baton.controller.render.pod;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
-import dev.baton.controller.model.Timings;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.HashMap;
+import dev.baton.controller.model.Timings;
 import java.util.Map;
+import java.util.List;
+import java.io.InputStream;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import dev.baton.controller.model.desired.ScriptDelivery;
+import java.io.UncheckedIOException;
+import dev.baton.acl.Sha256;
+import static java.util.Objects.requireNonNull;
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The shell scripts that run in each pod. They are the resources beside this class. */
 public final class Scripts {
+    private static final List<String> ENTRIES = List.of("start.sh", "ready.sh", "stop.sh");
+    private static final String NEXT = "next-";
+    /** During a trial this stands above each script that the kubelet runs. */
+    private static final String DETOUR = """
+            read -r canary <"${0%/*}/canary"; [ "$canary" != "$BATON_ADDRESS" ] || exec sh "${0%/*}/next-${0##*/}"
+            """;
+
     private static final Map<String, Duration> TIMINGS = new TreeMap<>(Map.ofEntries(
             Map.entry("PROBE_PERIOD", Timings.PROBE_PERIOD),
             Map.entry("PROBE_RECONNECTS", Timings.PROBE_RECONNECTS),
@@ -30,20 +37,36 @@ public final class Scripts {
             Map.entry("REPLICA_TRIES", Timings.REPLICA_TRIES),
             Map.entry("CLIENTS_QUIET", Timings.CLIENTS_QUIET)));
 
-    public static final Map<String, String> FILES = files();
+    private static final Map<String, String> TEXTS = texts();
+
+    public static final String EDITION = Sha256.hex(TEXTS.toString()).substring(0, 10);
 
     private Scripts() {}
 
-    private static Map<String, String> files() {
-        Map<String, String> files = new HashMap<>();
-        Stream.of("common.sh", "files.sh", "start.sh", "ready.sh", "stop.sh")
-                .forEach(name -> files.put(name, script(name)));
-        files.put(
-                "timings.sh",
-                TIMINGS.entrySet().stream()
-                        .map(timing -> timing.getKey() + "=" + timing.getValue().toMillis() / 10 + "\n")
-                        .collect(joining()));
-        return Map.copyOf(files);
+    /** This edition, for every pod. */
+    public static Map<String, String> files() {
+        Map<String, String> files = new TreeMap<>(TEXTS);
+        files.merge("timings.sh", "EDITION=" + EDITION + "\n", String::concat);
+        return files;
+    }
+
+    /** What pods are given while this edition is on its way to replace the one that is stored. */
+    public static Map<String, String> files(Map<String, String> stored, ScriptDelivery delivery) {
+        if (delivery.reach().equals(ScriptDelivery.EVERYONE)) { return files(); }
+        Map<String, String> files = new TreeMap<>(stored);
+        if (!delivery.reach().equals(ScriptDelivery.NOBODY)) {
+            files().forEach((name, text) -> files.put(NEXT + name, text.replaceAll("/(\\w+\\.sh\")", "/" + NEXT + "$1")));
+            ENTRIES.forEach(name -> files.computeIfPresent(name, (key, text) -> DETOUR + text.replace(DETOUR, "")));
+            files.put("canary", delivery.reach() + "\n");
+        }
+        return files;
+    }
+
+    private static Map<String, String> texts() {
+        Map<String, String> texts = new TreeMap<>();
+        Stream.concat(ENTRIES.stream(), Stream.of("common.sh", "files.sh")).forEach(it -> texts.put(it, script(it)));
+        TIMINGS.forEach((name, time) -> texts.merge("timings.sh", name + "=" + time.toMillis() / 10 + "\n", String::concat));
+        return texts;
     }
 
     private static String script(String name) {

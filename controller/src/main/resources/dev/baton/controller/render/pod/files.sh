@@ -13,9 +13,9 @@ persistence_on_disk() {
   [ ! -f "$DATA/dump.rdb" ] || echo "appendonly no"
 }
 
-# Prints how far the files go: an extent of HeldServer.java, and a replication offset or 0.
+# Prints how far the files go: an extent of HeldServer.java, and any replication id and offset.
 describe_files() {
-  extent=complete offset=''
+  extent=complete history='' offset=''
   case $(persistence_on_disk) in
     '') extent=none ;;
     *yes)
@@ -26,10 +26,12 @@ describe_files() {
       [ -f "$DATA/stopping" ] && [ -z "$(find "$DATA/stopping" -newer "$DATA/dump.rdb")" ] || extent=partial
       # The server is its own checker under this name, and would read the whole file.
       ln -sf "$(command -v valkey-server)" "$STATE/valkey-check-rdb" && head -c 512 "$DATA/dump.rdb" >"$STATE/head.rdb"
-      offset=$("$STATE/valkey-check-rdb" "$STATE/head.rdb" 2>&1 | sed -n "s/.*AUX FIELD repl-offset = '\([0-9]*\)'$/\1/p")
+      "$STATE/valkey-check-rdb" "$STATE/head.rdb" >"$STATE/fields" 2>&1
+      history=$(sed -n "s/.*AUX FIELD repl-id = '\([0-9a-f]*\)'$/\1/p" "$STATE/fields")
+      offset=$(sed -n "s/.*AUX FIELD repl-offset = '\([0-9]*\)'$/\1/p" "$STATE/fields")
       ;;
   esac
-  echo "$extent/${offset:-0}"
+  echo "$extent/$history/${offset:-0}"
 }
 
 # The operator asks for this when the files are of no use, and the shard has a primary elsewhere.

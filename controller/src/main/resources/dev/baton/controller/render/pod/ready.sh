@@ -90,6 +90,14 @@ look() {
   case $info in *role:slave*) unready="it has failed to apply writes" ;; esac
 }
 
+# Shows the operator, in the name of a user, that this pod is ready with these scripts and that its shell can read them.
+vouch_for_scripts() {
+  [ ! -f "$STATE/edition" ] || read -r vouched <"$STATE/edition"
+  [ "${vouched:-}" != "$EDITION" ] || return 0
+  sh -n "${0%/*}/start.sh" && sh -n "${0%/*}/files.sh" && sh -n "${0%/*}/stop.sh" || return 0
+  echo "$EDITION" >"$STATE/edition" && echo "$access none" >"$STATE/loaded" && load_acl
+}
+
 # What only a server that is ready needs done.
 tend() {
   [ -s "$DATA/volume-tag" ] || cat "$BATON/scripts/volume-tag" >"$DATA/volume-tag"
@@ -120,4 +128,5 @@ while look; [ -n "$unready" ]; do
 done
 : >"$STATE/ready"
 tend >/dev/null
+vouch_for_scripts
 exit 0

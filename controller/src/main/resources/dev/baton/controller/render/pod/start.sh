@@ -140,6 +140,7 @@ trap 'exit 143' TERM
 mkdir -p "$STATE" && rm -f "$STATE/loaded" && random 24 >"$STATE/password" || exit 1
 choose_acl_file
 echo $acl_file >"$STATE/acl-file"
+echo "$EDITION" >"$STATE/edition"
 set_aside_on_request
 read_role
 refuse_half_a_map
