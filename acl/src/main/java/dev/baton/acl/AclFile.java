@@ -64,7 +64,9 @@ public record AclFile(Credentials credentials, List<UserLine> users, int shards,
     }
 
     /** The edition of the pod scripts that its pod vouches for, or an empty string. */
-    public static String scriptsAmong(List<String> usernames) { return suffixAmong(usernames, SCRIPTS_USER).orElse(""); }
+    public static String scriptsAmong(List<String> usernames) {
+        return suffixAmong(usernames, SCRIPTS_USER).orElse("");
+    }
 
     /** The newest edition of the catalogue that a server allows, given its reply to {@code ACL USERS}. */
     public static int editionAmong(List<String> usernames) {

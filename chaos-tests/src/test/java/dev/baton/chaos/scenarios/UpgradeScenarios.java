@@ -67,6 +67,12 @@ class UpgradeScenarios {
             run.cluster().awaitReady();
             assertNoPodTouched(run.story());
         }
+        for (TestCluster cluster : clusters) {
+            assertThat(stage.operator().log())
+                    .containsSubsequence(
+                            cluster.namespace() + "/c: giving new pod scripts to c-valkey-",
+                            cluster.namespace() + "/c: giving new pod scripts to every pod");
+        }
         for (Run run : runs) {
             run.cluster().edit("{restartedAt: upgraded}");
             run.cluster().awaitReady();

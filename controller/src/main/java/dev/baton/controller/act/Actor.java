@@ -1,12 +1,12 @@
 package dev.baton.controller.act;
 
-import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.kube.History;
-import static java.util.function.Predicate.not;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import dev.baton.acl.UserLine;
+import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.kube.History;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.desired.Settings;
@@ -128,7 +128,7 @@ public final class Actor {
             case Action.Promote promote -> servers.promote(promote);
             case Action.Release it -> api.annotate(it.member(), Annotation.START_SIGNAL.to(it.signal()));
             case Action.DeliverScripts it -> settings.deliverScripts(it.canary());
-case Action.Annotate it -> api.annotate(it.member(), it.change());
+            case Action.Annotate it -> api.annotate(it.member(), it.change());
             case Action.Prove it ->
                 api.annotate(cluster.revisionConfigMap(it.revision()), Annotation.PROOF.to(it.proof()));
             case Action.DeleteVolume(Member member) ->
@@ -146,15 +146,15 @@ case Action.Annotate it -> api.annotate(it.member(), it.change());
     }
 
     /** Stores what a later pass must know of this status. That comes before status itself is written. */
-public void remember(ValkeyClusterStatus status, Runnable onChange) {
-    String history = History.of(seen.snapshot(), status.dataLosses()).json();
-    if (seen.history().filter(not(history::equals)).isPresent()) {
-        api.annotate(api.cluster().specConfigMap(), Annotation.HISTORY.to(history));
-onChange.run();
+    public void remember(ValkeyClusterStatus status, Runnable onChange) {
+        String history = History.of(seen.snapshot(), status.dataLosses()).json();
+        if (seen.history().filter(not(history::equals)).isPresent()) {
+            api.annotate(api.cluster().specConfigMap(), Annotation.HISTORY.to(history));
+            onChange.run();
+        }
     }
-}
 
-private void correct(Drift drift, HasMetadata object) throws ActionException {
+    private void correct(Drift drift, HasMetadata object) throws ActionException {
         switch (drift.state()) {
             case MISSING -> api.create(object);
             case CHANGED -> api.update(object);

@@ -116,11 +116,7 @@ record MemberActions(Api api, Snapshot snapshot) {
         api.removePod(member);
     }
 
-    // The volume first: it may outlive the Service, and must never be taken for a member's again.
     void retire(Member member) throws ActionException {
-        if (member.volume().isPresent()) {
-            api.annotate(member, Annotation.VOLUME_RETIRED.to(snapshot.now()));
-        }
         // Those who left earlier go first: once the shard's last member is retired, nothing comes back here.
         Shard shard = snapshot.shardOf(member);
         if (snapshot.isSpare(shard)) {

@@ -1,17 +1,16 @@
 package dev.baton.controller.act;
 
-import java.util.Optional;
-import dev.baton.controller.model.desired.ScriptDelivery;
-import dev.baton.controller.model.member.MemberPod;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.acl.AclFile;
 import dev.baton.acl.Command;
 import dev.baton.acl.UserLine;
 import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.observe.Observation;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
@@ -25,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -88,12 +88,12 @@ record SettingActions(Api api, Observation.Seen seen) {
     }
 
     void deliverScripts(Optional<Member> canary) {
-String reach = canary.flatMap(Member::pod).map(MemberPod::announces).orElse(ScriptDelivery.EVERYONE);
-ScriptDelivery delivery = new ScriptDelivery(seen.snapshot().scripts().edition(), reach);
-api.annotate(api.cluster().scriptsConfigMap(), Annotation.DELIVERY.to(delivery));
-}
+        String reach = canary.flatMap(Member::pod).map(MemberPod::announces).orElse(ScriptDelivery.EVERYONE);
+        ScriptDelivery delivery = new ScriptDelivery(seen.snapshot().scripts().edition(), reach);
+        api.annotate(api.cluster().scriptsConfigMap(), Annotation.DELIVERY.to(delivery));
+    }
 
-private void set(Member member, Map<String, String> values) throws ValkeyException {
+    private void set(Member member, Map<String, String> values) throws ValkeyException {
         List<String> arguments = new ArrayList<>();
         values.forEach((name, value) -> arguments.addAll(List.of(name, value)));
         seen.maintainer(member).send(new Request(Command.CONFIG_SET, arguments));

@@ -1,6 +1,5 @@
 package dev.baton.controller.cli;
 
-import dev.baton.controller.model.desired.ScriptDelivery;
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 
@@ -14,6 +13,7 @@ import dev.baton.controller.model.desired.Limits;
 import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.desired.Trial;
@@ -52,7 +52,7 @@ import java.util.stream.Stream;
  * Runs the real planner in a world where every action succeeds
  * at once and nothing else happens, and notes what it does.
  */
-final class Forecast {
+public final class Forecast {
     private static final int MOST_PASSES = 5000;
     private static final Server.Usage UNKNOWN_USAGE = new Server.Usage(9, 0, 0, 0, false, 0, 0, Server.Disk.FINE);
 
@@ -60,10 +60,10 @@ final class Forecast {
             MemberRecord.EMPTY.with(Annotation.ACL_VERSION.to("")).with(Annotation.LISTED_AT.to(Instant.EPOCH));
 
     /** One thing that would happen. Steps with the same number can happen side by side. */
-    record Step(int number, Kind kind, String description) {}
+    public record Step(int number, Kind kind, String description) {}
 
     /** The steps that a person would see. */
-    enum Kind {
+    public enum Kind {
         @JsonProperty("add")
         ADD,
         @JsonProperty("remove")
@@ -77,7 +77,7 @@ final class Forecast {
     }
 
     /** What would happen, what would hold it up for a time, and what would stop it. */
-    record Result(List<Step> steps, List<String> held, List<String> refused) {}
+    public record Result(List<Step> steps, List<String> held, List<String> refused) {}
 
     private final ClusterId cluster;
     private final Instant now;
@@ -100,7 +100,7 @@ final class Forecast {
      * @param removed former members whose address or volume is still there
      * @param limits those that each revision's pods really get, where that is known
      */
-    Forecast(
+    public Forecast(
             ClusterId cluster,
             Instant now,
             Revisions revisions,
@@ -126,7 +126,7 @@ final class Forecast {
         }
     }
 
-    Result run(Desired desired) {
+    public Result run(Desired desired) {
         stored.put(desired.revision().id(), desired.revision());
         settings.putIfAbsent(desired.revision().id(), Settings.NONE);
         List<String> held = new Planner()
@@ -249,7 +249,9 @@ final class Forecast {
                 Ownership.shards(desired.shards(), members, Map.of()),
                 List.of(),
                 Requests.NONE,
-                Security.SETTLED, ScriptDelivery.SETTLED, Snapshot.Turn.GRANTED);
+                Security.SETTLED,
+                ScriptDelivery.SETTLED,
+                Snapshot.Turn.GRANTED);
     }
 
     private Member remains(MemberId id) {

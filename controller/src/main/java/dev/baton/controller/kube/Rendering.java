@@ -1,7 +1,7 @@
 package dev.baton.controller.kube;
 
-import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Drift;
+import dev.baton.controller.model.desired.ScriptDelivery;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.Map;
@@ -13,7 +13,8 @@ import java.util.function.Supplier;
  * @param drifted for each object that differs, what it should be
  * @param rotatedPasswords the system Secret as it is after one more step of rotation
  */
-public record Rendering(String aclVersion, ScriptDelivery scripts, Map<Drift, HasMetadata> drifted, Supplier<Secret> rotatedPasswords) {
+public record Rendering(
+        String aclVersion, ScriptDelivery scripts, Map<Drift, HasMetadata> drifted, Supplier<Secret> rotatedPasswords) {
     @Override
     public String toString() {
         // The objects include Secrets.

@@ -1,8 +1,6 @@
 package dev.baton.controller.model;
 
-import dev.baton.controller.model.desired.ScriptDelivery;
 import static java.util.Comparator.comparingLong;
-import static java.util.function.Predicate.not;
 
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.desired.Desired;
@@ -11,6 +9,7 @@ import dev.baton.controller.model.desired.Limits;
 import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
@@ -44,7 +43,9 @@ public record Snapshot(
         List<Shard> shards,
         List<ValkeyClusterStatus.DataLoss> losses,
         Requests requests,
-        Security security, ScriptDelivery scripts, Turn turn) {
+        Security security,
+        ScriptDelivery scripts,
+        Turn turn) {
 
     /** Whether a cluster may roll now, as far as other clusters are concerned. */
     public enum Turn {
@@ -64,7 +65,9 @@ public record Snapshot(
                 shards,
                 losses,
                 requests,
-                security, scripts, given);
+                security,
+                scripts,
+                given);
     }
 
     /** Every member, retired ones included. */
@@ -74,7 +77,7 @@ public record Snapshot(
 
     /** The members that count toward a shard's size. */
     public Stream<Member> members() {
-        return everyMember().filter(not(Member::isRetired));
+        return shards.stream().flatMap(shard -> shard.members().stream());
     }
 
     public Stream<Server.Up> servers() {

@@ -27,7 +27,8 @@ public final class HeldReport {
                 .map(name -> new HeldServer(
                         name.group(2),
                         HeldServer.Extent.valueOf(name.group(3).toUpperCase(Locale.ROOT)),
-                        name.group(4), Long.parseLong(name.group(5)),
+                        name.group(4),
+                        Long.parseLong(name.group(5)),
                         new ClusterNode(
                                 name.group(6),
                                 address,

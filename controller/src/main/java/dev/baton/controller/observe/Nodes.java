@@ -16,7 +16,9 @@ public final class Nodes {
         return new Location(
                 node.getMetadata().getName(),
                 node.getMetadata().getLabels().getOrDefault(Labels.ZONE, ""),
-                isLeaving(node));
+                isLeaving(node),
+                node.getSpec().getTaints().stream()
+                        .anyMatch(it -> it.getKey().equals("node.kubernetes.io/unreachable")));
     }
 
     private static boolean isLeaving(Node node) {

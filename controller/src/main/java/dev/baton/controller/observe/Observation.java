@@ -1,6 +1,5 @@
 package dev.baton.controller.observe;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.controller.kube.Rendering;
@@ -9,6 +8,7 @@ import dev.baton.controller.model.member.Member;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.ValkeyException;
 import java.util.Map;
+import java.util.Optional;
 
 /** What a pass has found. */
 public sealed interface Observation {
@@ -20,9 +20,14 @@ public sealed interface Observation {
      *
      * @param resourceVersion that of the {@code ValkeyCluster} as it was read
      * @param history as it is stored; absent if there is no ConfigMap to store it in
-* @param connections the lines over which the servers were observed, by pod uid
+     * @param connections the lines over which the servers were observed, by pod uid
      */
-    record Seen(Snapshot snapshot, String resourceVersion, Optional<String> history, Rendering rendering, Map<String, Connection> connections)
+    record Seen(
+            Snapshot snapshot,
+            String resourceVersion,
+            Optional<String> history,
+            Rendering rendering,
+            Map<String, Connection> connections)
             implements Observation {
         public Connection connection(Member member) {
             return requireNonNull(connections.get(member.pod().orElseThrow().uid()));

@@ -1,7 +1,5 @@
 package dev.baton.controller.observe;
 
-import dev.baton.controller.kube.History;
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,6 +8,7 @@ import dev.baton.acl.Password;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.kube.ConfigMapData;
+import dev.baton.controller.kube.History;
 import dev.baton.controller.kube.Inventory;
 import dev.baton.controller.kube.LiveObjects;
 import dev.baton.controller.kube.Metadata;
@@ -29,6 +28,7 @@ import dev.baton.controller.spec.Validation;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Connections;
 import dev.baton.controller.valkey.Endpoint;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.InstantSource;
@@ -98,9 +98,11 @@ public final class Observer {
         Credentials credentials = SecretData.credentials(system, rotation);
         Password app = SecretData.appPassword(system, LiveObjects.named(live.secrets(), cluster.appSecret()));
         Optional<ConfigMap> specMap = LiveObjects.named(live.configMaps(), cluster.specConfigMap());
-Set<String> tried = specMap.flatMap(map -> Metadata.read(Annotation.TRIED_RULES, map)).orElse(Set.of());
-Optional<String> stored = specMap.map(map -> Metadata.read(Annotation.HISTORY, map).orElse(""));
-History history = History.of(stored, resource.getStatus());
+        Set<String> tried = specMap.flatMap(map -> Metadata.read(Annotation.TRIED_RULES, map))
+                .orElse(Set.of());
+        Optional<String> stored =
+                specMap.map(map -> Metadata.read(Annotation.HISTORY, map).orElse(""));
+        History history = History.of(stored, resource.getStatus());
         SecurityReader.Result security = new SecurityReader(
                         cluster,
                         accepted.spec(),
@@ -139,7 +141,9 @@ History history = History.of(stored, resource.getStatus());
                 shards,
                 history.losses(),
                 new Requests(tokens(resource, Requests.TAKEOVERS), tokens(resource, Requests.FAILOVERS)),
-                security.security(), rendering.scripts(), Snapshot.Turn.GRANTED);
+                security.security(),
+                rendering.scripts(),
+                Snapshot.Turn.GRANTED);
         return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), stored, rendering, lines);
     }
 
@@ -160,8 +164,6 @@ History history = History.of(stored, resource.getStatus());
             return Optional.empty();
         }
     }
-
-
 
     private static Set<String> tokens(ValkeyCluster resource, String annotation) {
         return Annotation.names(resource.getMetadata().getAnnotations().getOrDefault(annotation, ""));

@@ -195,7 +195,8 @@ record ServerReader(MemberId member, String announces, Connection connection) {
 
     private Server.Access access(List<String> users, InfoReply info) throws ValkeyException {
         return new Server.Access(
-                AclFile.versionAmong(users).orElse(""), AclFile.scriptsAmong(users),
+                AclFile.versionAmong(users).orElse(""),
+                AclFile.scriptsAmong(users),
                 users.contains(AclFile.replicationUser(member.shard())),
                 users.contains(AclFile.STOPS_THREADS_USER),
                 info.number("acl_access_denied_cmd") + info.number("acl_access_denied_key") > 0

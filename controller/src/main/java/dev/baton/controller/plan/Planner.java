@@ -1,6 +1,5 @@
 package dev.baton.controller.plan;
 
-import dev.baton.controller.plan.steps.config.ScriptsTrial;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Effect;
@@ -11,6 +10,7 @@ import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.rules.Pass;
 import dev.baton.controller.plan.rules.SafetyRule;
 import dev.baton.controller.plan.steps.config.Configure;
+import dev.baton.controller.plan.steps.config.ScriptsTrial;
 import dev.baton.controller.plan.steps.config.UsersAndPasswords;
 import dev.baton.controller.plan.steps.health.AwaitHealth;
 import dev.baton.controller.plan.steps.health.SyncWatch;
@@ -52,7 +52,8 @@ public final class Planner {
             StaleRoles::new, // Before any hand-over or migration, whose epoch must be the later one.
             Configure::new,
             FailedStarts::new,
-            UsersAndPasswords::new, ScriptsTrial::new,
+            UsersAndPasswords::new,
+            ScriptsTrial::new,
             HandOvers::new,
             OpenSlots::new,
             ScaleReplicas::new,

@@ -1,8 +1,5 @@
 package dev.baton.controller.render;
 
-import java.util.Optional;
-import dev.baton.controller.model.desired.ScriptDelivery;
-import dev.baton.controller.model.member.Annotation;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.kube.ConfigMapData;
 import dev.baton.controller.kube.Labels;
@@ -10,13 +7,16 @@ import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.render.pod.Scripts;
 import dev.baton.controller.render.pod.ValkeyConf;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.Map;
+import java.util.Optional;
 
 /** The ConfigMaps of a cluster. */
 public final class ConfigMaps {
@@ -59,15 +59,26 @@ public final class ConfigMaps {
                 .build();
     }
 
-/** A cluster with no scripts has none to protect. */
-static ScriptDelivery delivery(Optional<ConfigMap> scripts) {
-String reach = scripts.isEmpty() ? ScriptDelivery.EVERYONE : ScriptDelivery.NOBODY;
-return scripts.flatMap(map -> Metadata.read(Annotation.DELIVERY, map)).filter(delivery -> delivery.edition().equals(Scripts.EDITION)).orElse(new ScriptDelivery(Scripts.EDITION, reach));
-}
+    /** A cluster with no scripts has none to protect. */
+    static ScriptDelivery delivery(Optional<ConfigMap> scripts) {
+        String reach = scripts.isEmpty() ? ScriptDelivery.EVERYONE : ScriptDelivery.NOBODY;
+        return scripts.flatMap(map -> Metadata.read(Annotation.DELIVERY, map))
+                .filter(delivery -> delivery.edition().equals(Scripts.EDITION))
+                .orElse(new ScriptDelivery(Scripts.EDITION, reach));
+    }
 
-/** Outside any revision, so a new operator improves the scripts of running pods and restarts none. */
-static ConfigMap scripts(ClusterId cluster, Desired desired, Optional<ConfigMap> live) {
-return new ConfigMapBuilder().withMetadata(Metadata.owned(cluster, cluster.scriptsConfigMap()).addToAnnotations(Annotation.DELIVERY.key(), delivery(live).toString()).build())
-.addToData(Scripts.files(live.map(ConfigMap::getData).orElse(Map.of()), delivery(live))).addToData("drain-seconds", desired.rollout().drainSeconds() + "\n").addToData("has-replicas", (desired.replicas() > 0) + "\n").addToData("has-volume", desired.persistence().isPresent() + "\n").addToData("volume-tag", cluster.volumeTag() + "\n").build();
-}
+    /** Outside any revision, so a new operator improves the scripts of running pods and restarts none. */
+    static ConfigMap scripts(ClusterId cluster, Desired desired, Optional<ConfigMap> live) {
+        return new ConfigMapBuilder()
+                .withMetadata(Metadata.owned(cluster, cluster.scriptsConfigMap())
+                        .addToAnnotations(
+                                Annotation.DELIVERY.key(), delivery(live).toString())
+                        .build())
+                .addToData(Scripts.files(live.map(ConfigMap::getData).orElse(Map.of()), delivery(live)))
+                .addToData("drain-seconds", desired.rollout().drainSeconds() + "\n")
+                .addToData("has-replicas", (desired.replicas() > 0) + "\n")
+                .addToData("has-volume", desired.persistence().isPresent() + "\n")
+                .addToData("volume-tag", cluster.volumeTag() + "\n")
+                .build();
+    }
 }

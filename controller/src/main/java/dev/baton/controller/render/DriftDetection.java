@@ -1,6 +1,5 @@
 package dev.baton.controller.render;
 
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.acl.Credentials;
@@ -11,6 +10,7 @@ import dev.baton.controller.kube.Rendering;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Drift;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
@@ -38,10 +38,11 @@ public final class DriftDetection {
                 found.revisions().fullSync(desired.settings()),
                 found.certificate());
         Optional<ConfigMap> scripts = LiveObjects.named(live.configMaps(), cluster.scriptsConfigMap());
-Secret passwords = Secrets.system(cluster, found.credentials(), found.app(), live.volumes());
-List<HasMetadata> others = new SupportingObjects(cluster, found.spec(), desired, scripts).all(found.app(), podSecret, found.revisions(), found.shards());
-Map<Drift, HasMetadata> drifted = find(cluster, live, passwords, others);
-return new Rendering(podSecret.version(), ConfigMaps.delivery(scripts), drifted, () -> rotatedPasswords(found));
+        Secret passwords = Secrets.system(cluster, found.credentials(), found.app(), live.volumes());
+        List<HasMetadata> others = new SupportingObjects(cluster, found.spec(), desired, scripts)
+                .all(found.app(), podSecret, found.revisions(), found.shards());
+        Map<Drift, HasMetadata> drifted = find(cluster, live, passwords, others);
+        return new Rendering(podSecret.version(), ConfigMaps.delivery(scripts), drifted, () -> rotatedPasswords(found));
     }
 
     private static Secret rotatedPasswords(Inventory found) {

@@ -25,7 +25,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Everything that a cluster has besides its members. */
-public record SupportingObjects(ClusterId cluster, ValkeyClusterSpec spec, Desired desired, Optional<ConfigMap> scripts) {
+public record SupportingObjects(
+        ClusterId cluster, ValkeyClusterSpec spec, Desired desired, Optional<ConfigMap> scripts) {
 
     /** All but the Secret that the passwords come from. */
     public List<HasMetadata> all(Password app, PodSecret podSecret, Revisions revisions, List<Shard> shards) {

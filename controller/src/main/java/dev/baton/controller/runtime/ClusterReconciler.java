@@ -1,8 +1,7 @@
 package dev.baton.controller.runtime;
 
-import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.status.Statuses;
 import dev.baton.api.ValkeyCluster;
+import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.act.Actor;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Timings;
@@ -15,6 +14,7 @@ import dev.baton.controller.render.DriftDetection;
 import dev.baton.controller.status.Metrics;
 import dev.baton.controller.status.Publisher;
 import dev.baton.controller.status.Report;
+import dev.baton.controller.status.Statuses;
 import dev.baton.controller.valkey.Connections;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
@@ -105,11 +105,13 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
                     watches.recent().discard(seen.snapshot().cluster());
                 }
                 Actor actor = new Actor(client, seen);
-Report report = new Report(seen.snapshot(), plan, actor.carryOut(plan.actions(), mayAct));
+                Report report = new Report(seen.snapshot(), plan, actor.carryOut(plan.actions(), mayAct));
                 if (mayAct.getAsBoolean()) {
                     ValkeyClusterStatus status = Statuses.of(resource, report);
-actor.remember(status, () -> watches.recent().discard(seen.snapshot().cluster()));
-publisher.publish(resource, status, report);
+                    actor.remember(
+                            status,
+                            () -> watches.recent().discard(seen.snapshot().cluster()));
+                    publisher.publish(resource, status, report);
                 }
                 yield untilNextPass(report);
             }

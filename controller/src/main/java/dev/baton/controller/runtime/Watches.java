@@ -101,7 +101,7 @@ final class Watches {
         return Optional.ofNullable(nodes)
                 .flatMap(cache -> cache.get(new ResourceID(node)))
                 .map(Nodes::location)
-                .orElse(new Location(node, "", false));
+                .orElse(new Location(node, "", false, false));
     }
 
     private <T extends HasMetadata> EventSource<T, ValkeyCluster> labelled(

@@ -53,11 +53,14 @@ public final class Statuses {
                 roll.orElse(null));
     }
 
-    
-private static List<ValkeyClusterStatus.Shard> shards(Snapshot snapshot, List<ValkeyClusterStatus.Shard> last) {
-Slots unowned = snapshot.unownedSlots();
-return snapshot.shards().stream().map(shard -> shard(shard, shard.seenNow(unowned), last)).filter(shard -> shard.index() < snapshot.desired().shards() || !shard.slots().isEmpty()).toList();
-}
+    private static List<ValkeyClusterStatus.Shard> shards(Snapshot snapshot, List<ValkeyClusterStatus.Shard> last) {
+        Slots unowned = snapshot.unownedSlots();
+        return snapshot.shards().stream()
+                .map(shard -> shard(shard, shard.seenNow(unowned), last))
+                .filter(shard -> shard.index() < snapshot.desired().shards()
+                        || !shard.slots().isEmpty())
+                .toList();
+    }
 
     public static ValkeyClusterStatus nothingAccepted(ValkeyCluster resource, String specError, Instant now) {
         ValkeyClusterStatus last = resource.getStatus();
@@ -107,12 +110,27 @@ return snapshot.shards().stream().map(shard -> shard(shard, shard.seenNow(unowne
                 .toList();
     }
 
-// A node id stays until another server takes over, which is how a failover is noticed.
-private static ValkeyClusterStatus.Shard shard(Shard shard, Shard.LastSeen seen, List<ValkeyClusterStatus.Shard> last) {
-Optional<String> nodeId = shard.primary().map(primary -> primary.answer().id()).or(() -> last.stream().filter(was -> was.index() == shard.index() && !shard.vacant()).findFirst().map(ValkeyClusterStatus.Shard::nodeId));
-List<String> replicas = shard.members().stream().filter(member -> member.serverIs(Server.Up::isReplica) && shard.serves(member)).map(Member::toString).toList();
-return new ValkeyClusterStatus.Shard(shard.index(), seen.slots().toString(), shard.primary().map(Member::toString).orElse(null), seen.runId().orElse(null), nodeId.orElse(null), replicas);
-}
+    // A node id stays until another server takes over, which is how a failover is noticed.
+    private static ValkeyClusterStatus.Shard shard(
+            Shard shard, Shard.LastSeen seen, List<ValkeyClusterStatus.Shard> last) {
+        Optional<String> nodeId = shard.primary()
+                .map(primary -> primary.answer().id())
+                .or(() -> last.stream()
+                        .filter(was -> was.index() == shard.index() && !shard.vacant())
+                        .findFirst()
+                        .map(ValkeyClusterStatus.Shard::nodeId));
+        List<String> replicas = shard.members().stream()
+                .filter(member -> member.serverIs(Server.Up::isReplica) && shard.serves(member))
+                .map(Member::toString)
+                .toList();
+        return new ValkeyClusterStatus.Shard(
+                shard.index(),
+                seen.slots().toString(),
+                shard.primary().map(Member::toString).orElse(null),
+                seen.runId().orElse(null),
+                nodeId.orElse(null),
+                replicas);
+    }
 
     private static List<ValkeyClusterStatus.DataLoss> losses(Report report) {
         List<ValkeyClusterStatus.DataLoss> losses =

@@ -1,6 +1,5 @@
 package dev.baton.controller.observe;
 
-import dev.baton.controller.render.pod.Scripts;
 import static dev.baton.controller.fixture.LocalCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +16,7 @@ import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.render.PodSecret;
+import dev.baton.controller.render.pod.Scripts;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Connections;
 import dev.baton.controller.valkey.Endpoint;

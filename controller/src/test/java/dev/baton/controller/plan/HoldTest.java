@@ -134,7 +134,8 @@ class HoldTest {
                 }),
                 new Row("a lost shard's slots may have moved to a server that hangs", Reason.APPROVAL_NEEDED, it -> {
                     it.scaledOut();
-                    it.lastSeen.put(1, new Shard.LastSeen(it.member(1, 0).slots, Optional.of("former run"), Optional.empty()));
+                    it.lastSeen.put(
+                            1, new Shard.LastSeen(it.member(1, 0).slots, Optional.of("former run"), Optional.empty()));
                     it.member(1, 0).blank();
                     it.member(1, 1).blank();
                     it.member(3, 0).silent(Server.Silence.NO_ANSWER);

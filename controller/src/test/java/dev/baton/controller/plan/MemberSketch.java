@@ -55,6 +55,9 @@ final class MemberSketch {
     Duration retiredFor = Duration.ofMinutes(1);
     String history = "history";
     long keys = 100;
+    /** Null for as many as it has keys. */
+    Long offset;
+
     long seenAsPrimaryAtEpoch;
     boolean hasPod = true;
     boolean routed = true;
@@ -65,6 +68,7 @@ final class MemberSketch {
     Optional<StartSignal> startSignal = Optional.empty();
     Optional<MemberPod.Exit> lastExit = Optional.empty();
     boolean nodeLeaving;
+    boolean nodeLost;
     boolean retired;
     boolean startedEmpty;
     boolean justStarted;
@@ -81,7 +85,7 @@ final class MemberSketch {
     String node = "";
     String zone = "";
     String scripts = "";
-String aclVersion = Sketch.ACL;
+    String aclVersion = Sketch.ACL;
     /** Null for those that its revision's file has with no spec.config. */
     AppliedSettings settings;
 
@@ -234,7 +238,7 @@ String aclVersion = Sketch.ACL;
                 exitsAtStart,
                 lastExit,
                 limits != null ? limits : revision.serverLimits(),
-                new Location(node, zone, nodeLeaving),
+                new Location(node, zone, nodeLeaving, nodeLost),
                 ready ? Optional.of(longAgo) : Optional.empty(),
                 routed,
                 Map.of());
@@ -250,7 +254,7 @@ String aclVersion = Sketch.ACL;
                         unmet && !knowsTheOthersAnyway ? Map.of(nodeId, node()) : peers,
                         new Replication(
                                 history,
-                                keys,
+                                offset != null ? offset : keys,
                                 follows.isPresent() ? link : Replication.Link.NONE,
                                 follows.isPresent() && linkedSinceStart,
                                 gap),

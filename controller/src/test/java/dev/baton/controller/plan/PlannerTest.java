@@ -373,7 +373,10 @@ class PlannerTest {
                 row(
                         "a loss is recorded before the slots are served again",
                         it -> {
-                            it.lastSeen.put(0, new Shard.LastSeen(it.member(0, 0).slots, Optional.of("former run"), Optional.empty()));
+                            it.lastSeen.put(
+                                    0,
+                                    new Shard.LastSeen(
+                                            it.member(0, 0).slots, Optional.of("former run"), Optional.empty()));
                             it.member(0, 0).blank();
                             it.member(0, 1).blank();
                         },
@@ -390,7 +393,8 @@ class PlannerTest {
                         },
                         "AssignSlots 0-1"),
                 row("but not while a stray replica holds the keys", it -> {
-                    it.lastSeen.put(0, new Shard.LastSeen(it.member(0, 0).slots, Optional.of("former run"), Optional.empty()));
+                    it.lastSeen.put(
+                            0, new Shard.LastSeen(it.member(0, 0).slots, Optional.of("former run"), Optional.empty()));
                     it.member(0, 0).blank();
                     it.member(0, 1).follow(it.member(1, 0));
                 }));
@@ -601,7 +605,8 @@ class PlannerTest {
     void aShardWhoseVolumesAllStayClosedSaysThatTheyMayHoldData() {
         Sketch sketch = new Sketch();
         sketch.persistent = true;
-        sketch.lastSeen.put(0, new Shard.LastSeen(sketch.member(0, 0).slots, Optional.of("former run"), Optional.empty()));
+        sketch.lastSeen.put(
+                0, new Shard.LastSeen(sketch.member(0, 0).slots, Optional.of("former run"), Optional.empty()));
         sketch.member(0, 0).stuck("no node fits");
         sketch.member(0, 1).stuck("no node fits");
 

@@ -67,7 +67,8 @@ class RecreationTest {
                 List.of(),
                 Requests.NONE,
                 Security.SETTLED,
-                with.scripts(), with.turn());
+                with.scripts(),
+                with.turn());
 
         Plan plan = new Planner().plan(without);
 

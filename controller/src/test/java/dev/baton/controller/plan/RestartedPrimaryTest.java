@@ -16,6 +16,7 @@ import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Reason;
 import java.util.List;
 import java.util.Map;
@@ -82,6 +83,19 @@ class RestartedPrimaryTest {
                         "an older snapshot does not",
                         lost(held(PARTIAL, 90).andThen(it -> it.member(0, 1).linkedSinceStart = false)),
                         PROMOTE),
+                stalls(
+                        "a snapshot and a further one of another history are for a person",
+                        Reason.TOPOLOGY_UNCLEAR,
+                        ofAnotherHistory(it -> {})),
+                acts(
+                        "unless the first is known to be of the last term",
+                        ofAnotherHistory(lastTerm("history")),
+                        RELEASE),
+                acts("or the second", ofAnotherHistory(lastTerm("other")), PROMOTE),
+                stalls(
+                        "a snapshot and a replica that has loaded an append-only file are too",
+                        Reason.TOPOLOGY_UNCLEAR,
+                        ofAnotherHistory(lastTerm("history").andThen(it -> it.member(0, 1).offset = 1L))),
                 acts("no files lose", behind(held(NONE, 0)), PROMOTE),
                 acts("a last save wins over a replica that seems current", lost(held(COMPLETE, 101)), RELEASE),
                 acts(
@@ -139,6 +153,21 @@ class RestartedPrimaryTest {
             it.member(0, 0).held(extent, offset);
             it.member(0, 0).routed = false;
         };
+    }
+
+    private static Consumer<Sketch> ofAnotherHistory(Consumer<Sketch> more) {
+        return lost(held(PARTIAL, 90)
+                .andThen(it -> {
+                    it.member(0, 1).linkedSinceStart = false;
+                    it.member(0, 1).history = "other";
+                })
+                .andThen(more));
+    }
+
+    private static Consumer<Sketch> lastTerm(String history) {
+        return it -> it.lastSeen.put(
+                0,
+                new Shard.LastSeen(it.member(0, 0).slots, Optional.of("run"), Optional.of(new Shard.Term(1, history))));
     }
 
     private static Consumer<Sketch> lost(Consumer<Sketch> more) {

@@ -1,6 +1,5 @@
 package dev.baton.controller.plan;
 
-import dev.baton.controller.model.desired.ScriptDelivery;
 import static java.util.stream.Collectors.toMap;
 
 import dev.baton.api.Persistence;
@@ -14,6 +13,7 @@ import dev.baton.controller.model.desired.PodOptions;
 import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.desired.Trial;
@@ -74,7 +74,7 @@ final class Sketch {
     List<Rollout.Window> windows = List.of();
     List<Rollout.Check> skipChecks = List.of();
     ScriptDelivery scripts = ScriptDelivery.SETTLED;
-Snapshot.Turn turn = Snapshot.Turn.GRANTED;
+    Snapshot.Turn turn = Snapshot.Turn.GRANTED;
     String volumeSize = "1Gi";
     Map<String, String> labels = Map.of();
     Settings settings = Settings.NONE;
@@ -239,7 +239,9 @@ Snapshot.Turn turn = Snapshot.Turn.GRANTED;
                 observed,
                 losses,
                 new Requests(approvals, failovers),
-                security, scripts, turn);
+                security,
+                scripts,
+                turn);
     }
 
     static Snapshot of(Consumer<Sketch> changes) {

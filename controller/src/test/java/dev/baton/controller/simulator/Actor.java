@@ -1,6 +1,5 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Drift;
@@ -11,6 +10,7 @@ import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.PendingStart;
+import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.plan.action.Action;
@@ -81,7 +81,7 @@ final class Actor {
             case Action.HandOver handOver -> handOver(handOver);
             case Action.Promote promote -> promote(server(promote.member()), promote.mode());
             case Action.DeliverScripts it -> throw new IllegalStateException("the model has one edition of scripts");
-case Action.Annotate it -> annotate(it.member(), it.change());
+            case Action.Annotate it -> annotate(it.member(), it.change());
             case Action.Release release -> release(release);
             case Action.Prove prove -> {
                 require(kube.revisions.containsKey(prove.revision()), "not found");
@@ -119,10 +119,19 @@ case Action.Annotate it -> annotate(it.member(), it.change());
                 kube.trials.remove(store.revision());
             }
             case Action.MeasureSlots it -> {
-long bytes = world.clients.keysIn(it.slots(), server(it.member()).writes).count() * Valkey.BYTES_PER_KEY;
-SlotSizes soFar = it.soFar();
-annotate(it.member(), Annotation.SLOT_SIZES.to(new SlotSizes(soFar.slots().plus(it.slots()), soFar.bytes() + bytes, soFar.serverBytes(), soFar.at())));
-}
+                long bytes = world.clients
+                                .keysIn(it.slots(), server(it.member()).writes)
+                                .count()
+                        * Valkey.BYTES_PER_KEY;
+                SlotSizes soFar = it.soFar();
+                annotate(
+                        it.member(),
+                        Annotation.SLOT_SIZES.to(new SlotSizes(
+                                soFar.slots().plus(it.slots()),
+                                soFar.bytes() + bytes,
+                                soFar.serverBytes(),
+                                soFar.at())));
+            }
             case Action.SetFilesAside aside -> throw new IllegalStateException("the model has no damaged files");
             case Action.ApplySettings apply ->
                 require(settings.apply(apply.member(), server(apply.member()), apply.settings()), "ERR");
@@ -223,10 +232,7 @@ annotate(it.member(), Annotation.SLOT_SIZES.to(new SlotSizes(soFar.slots().plus(
 
     private void retire(Member member) {
         referee.beforeRetiring(member.id());
-        if (member.volume().isPresent()) {
-            annotate(member, Annotation.VOLUME_RETIRED.to(snapshot.now()));
-            betweenCalls.run();
-        }
+
         annotate(member, Annotation.RETIRED.to(snapshot.now()));
         annotate(member, Annotation.PENDING_START.removed());
         annotate(member, Annotation.TEMPORARY.removed());

@@ -107,7 +107,10 @@ final class Clients {
             if (valkey.self.replica && world.now < valkey.calledUntil) {
                 valkey.redirects++;
             }
-            if (valkey.self.ownsSlots() && valkey.pausedUntil <= world.now && valkey.takesRequests(world.now) && !valkey.lacksRoomFor(1)) {
+            if (valkey.self.ownsSlots()
+                    && valkey.pausedUntil <= world.now
+                    && valkey.takesRequests(world.now)
+                    && !valkey.lacksRoomFor(1)) {
                 Slots.Range range = world.oneOf(valkey.self.slots.ranges());
                 write(valkey, world.between(range.first(), range.last()));
             }

@@ -1,15 +1,20 @@
 package dev.baton.controller.simulator;
 
 import dev.baton.controller.model.server.HeldServer;
+
 /** What running servers write to their directories, and how long loading and saving take. */
 final class Disks {
     private final World world;
 
-    Disks(World world) { this.world = world; }
+    Disks(World world) {
+        this.world = world;
+    }
 
     void tick() {
         for (Valkey valkey : world.running) {
-            if (valkey.listening && !valkey.frozen) { write(valkey); }
+            if (valkey.listening && !valkey.frozen) {
+                write(valkey);
+            }
         }
     }
 
@@ -55,5 +60,7 @@ final class Disks {
         valkey.frozen = true;
     }
 
-    private int duration() { return world.chance(0.7) ? 0 : world.between(0, world.chance(0.2) ? 20_000 : 2000); }
+    private int duration() {
+        return world.chance(0.7) ? 0 : world.between(0, world.chance(0.2) ? 20_000 : 2000);
+    }
 }

@@ -35,7 +35,9 @@ final class Kubelets {
             }
             Valkey valkey = pod.valkey;
             if (valkey != null && !valkey.frozen) {
-                if (!valkey.listening && (valkey.loadsUntil > 0 || startScript.letsStart(valkey)) && !world.disks.isLoading(valkey)) {
+                if (!valkey.listening
+                        && (valkey.loadsUntil > 0 || startScript.letsStart(valkey))
+                        && !world.disks.isLoading(valkey)) {
                     listen(valkey);
                 }
                 valkey.acceptsReplicas |=
@@ -52,8 +54,10 @@ final class Kubelets {
 
     /** Ends a process with no chance to save. */
     void kill(Pod pod) {
-// A write reaches an append-only file before it is acknowledged.
-if (pod.valkey != null && pod.valkey.appends && pod.valkey.savesUntil == 0) { pod.valkey.save(false); }
+        // A write reaches an append-only file before it is acknowledged.
+        if (pod.valkey != null && pod.valkey.appends && pod.valkey.savesUntil == 0) {
+            pod.valkey.save(false);
+        }
         pod.crashed |= !pod.isTerminating() && pod.valkey != null;
         world.running.remove(pod.valkey);
         pod.valkey = null;
@@ -122,15 +126,19 @@ if (pod.valkey != null && pod.valkey.appends && pod.valkey.savesUntil == 0) { po
         } else if (waited >= GRACE_PERIOD || !valkey.listening) {
             kill(pod);
         } else {
-if (valkey.savesUntil == 0 && !valkey.frozen && preStopIsOver(valkey, waited) && world.chance(0.6)) {
-  if (valkey.self.ownsSlots()) { world.surprise("valkey", valkey + " exits as a primary"); }
-  world.disks.saveBeforeExit(valkey);
-}
-if (valkey.savesUntil > 0 && world.now >= valkey.savesUntil) {
-  if (world.spec.persistent) { valkey.save(true); }
-  kill(pod);
-}
-}
+            if (valkey.savesUntil == 0 && !valkey.frozen && preStopIsOver(valkey, waited) && world.chance(0.6)) {
+                if (valkey.self.ownsSlots()) {
+                    world.surprise("valkey", valkey + " exits as a primary");
+                }
+                world.disks.saveBeforeExit(valkey);
+            }
+            if (valkey.savesUntil > 0 && world.now >= valkey.savesUntil) {
+                if (world.spec.persistent) {
+                    valkey.save(true);
+                }
+                kill(pod);
+            }
+        }
     }
 
     private boolean preStopIsOver(Valkey valkey, long waited) {

@@ -1,6 +1,5 @@
 package dev.baton.controller.simulator;
 
-import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.acl.UserLine;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
@@ -9,6 +8,7 @@ import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.desired.Limits;
 import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Location;
@@ -93,7 +93,9 @@ final class Observer {
                 Ownership.shards(desired.shards(), members, lastSeen),
                 losses,
                 requests,
-                security, ScriptDelivery.SETTLED, Snapshot.Turn.GRANTED);
+                security,
+                ScriptDelivery.SETTLED,
+                Snapshot.Turn.GRANTED);
     }
 
     // Servers are not read at one instant. All are read again if a role has changed, or slots seem to have no owner.
@@ -191,7 +193,13 @@ final class Observer {
                 false,
                 pod.lastExit,
                 Limits.NONE,
-                pod.machine == null ? Location.UNKNOWN : new Location(pod.machine.name, "", pod.machine.cordoned),
+                pod.machine == null
+                        ? Location.UNKNOWN
+                        : new Location(
+                                pod.machine.name,
+                                "",
+                                pod.machine.cordoned,
+                                !pod.machine.isReachable() && !pod.isReady()),
                 pod.isReady() ? Optional.of(Instant.ofEpochMilli(pod.readySince)) : Optional.empty(),
                 pod.routed,
                 pod.labels);
@@ -218,8 +226,10 @@ final class Observer {
         if (valkey != null && valkey.reports) {
             return new Server.Silent(valkey.report(world.now));
         }
-        if (valkey != null && valkey.isLoading(world.now)) { return new Server.Silent(Server.Silence.LOADING, "loading its data"); }
-if (valkey == null || !valkey.listening) {
+        if (valkey != null && valkey.isLoading(world.now)) {
+            return new Server.Silent(Server.Silence.LOADING, "loading its data");
+        }
+        if (valkey == null || !valkey.listening) {
             return new Server.Silent(Server.Silence.NOT_LISTENING, "its server is not listening");
         }
         Map<String, ClusterNode> peers = new LinkedHashMap<>();
@@ -245,7 +255,17 @@ if (valkey == null || !valkey.listening) {
                         valkey.pausedUntil > world.now,
                         valkey.dismissed && valkey.self.replica),
                 new Server.Access(valkey.acl.version(), "", valkey.acceptsReplicas, true, List.of()),
-                new Server.Usage(9, valkey.usedBytes(), valkey.usedBytes(), valkey.maxBytes(), valkey.isAppendOnly(), 0, 0, valkey.isAppendOnly() && !valkey.appends ? Server.Disk.REWRITING_APPEND_ONLY_FILE : Server.Disk.FINE),
+                new Server.Usage(
+                        9,
+                        valkey.usedBytes(),
+                        valkey.usedBytes(),
+                        valkey.maxBytes(),
+                        valkey.isAppendOnly(),
+                        0,
+                        0,
+                        valkey.isAppendOnly() && !valkey.appends
+                                ? Server.Disk.REWRITING_APPEND_ONLY_FILE
+                                : Server.Disk.FINE),
                 valkey.self.replica ? Transfers.NONE : world.marks.seenBy(valkey, world.migrations.seenBy(valkey)));
     }
 }

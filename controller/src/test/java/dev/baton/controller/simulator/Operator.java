@@ -95,7 +95,7 @@ final class Operator {
         mayCrash();
         world.kube.lastSeen.clear();
         Slots unowned = snapshot.unownedSlots();
-snapshot.shards().forEach(shard -> world.kube.lastSeen.put(shard.index(), shard.seenNow(unowned)));
+        snapshot.shards().forEach(shard -> world.kube.lastSeen.put(shard.index(), shard.seenNow(unowned)));
         waits.stream()
                 .filter(not(status::contains))
                 .forEach(wait -> world.note("status", wait.reason().text() + ", " + wait));

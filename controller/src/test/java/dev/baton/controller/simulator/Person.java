@@ -68,15 +68,18 @@ final class Person {
             case TOPOLOGY_UNCLEAR -> {
                 if (message.contains("Giving up a copy")) {
                     named(message).ifPresent(this::discard);
+                } else if (message.endsWith("CLUSTER SETSLOT")) {
+                    world.surprise("person", "settles the slot");
+                    world.marks.settle();
                 } else if (message.endsWith("Move the slots to one of them")) {
                     world.clients.primaryOf(wait.shard().orElseThrow()).ifPresent(primary -> gather(primary, message));
                 }
             }
             case MEMORY_TOO_SMALL, DATA_DOES_NOT_FIT -> {
-world.event("person", "lifts maxmemory");
-world.spec.settings = world.spec.settings.only((name, value) -> !name.equals("maxmemory"));
-}
-default -> {}
+                world.event("person", "lifts maxmemory");
+                world.spec.settings = world.spec.settings.only((name, value) -> !name.equals("maxmemory"));
+            }
+            default -> {}
         }
     }
 
@@ -118,6 +121,9 @@ default -> {}
     }
 
     private void bringBack(Pod pod) {
+        if (pod.machine == null) {
+            return;
+        }
         world.surprise("person", "brings " + pod + " back");
         pod.machine.state = Machine.State.UP;
         if (pod.valkey != null) {

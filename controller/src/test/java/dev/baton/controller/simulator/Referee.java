@@ -26,7 +26,7 @@ import java.util.function.Predicate;
 final class Referee {
     private static final int WRITES_WITHIN_A_PASS = 6;
 
-private final World world;
+    private final World world;
     private int surprisesAtRead;
     private long readAt;
     private Desired desired;
@@ -126,8 +126,11 @@ private final World world;
 
     /** Returns what to do if the migration fails. */
     Runnable beforeMigrating(Valkey source, Valkey target, Slots slots) {
-int keys = world.clients.keysIn(slots, source.writes).count();
-forbid(keys > 0 && target.lacksRoomFor(keys - WRITES_WITHIN_A_PASS), Kind.OVERFILLED_A_SERVER, target + " has no room for " + keys + " keys");
+        int keys = world.clients.keysIn(slots, source.writes).count();
+        forbid(
+                keys > 0 && target.lacksRoomFor(keys - WRITES_WITHIN_A_PASS),
+                Kind.OVERFILLED_A_SERVER,
+                target + " has no room for " + keys + " keys");
         checkReachable(target);
         long copies = 1
                 + world.running.stream()
@@ -141,11 +144,14 @@ forbid(keys > 0 && target.lacksRoomFor(keys - WRITES_WITHIN_A_PASS), Kind.OVERFI
     }
 
     void afterConfiguring(Valkey valkey, long maxBytesBefore) {
-boolean lowered = maxBytesBefore == 0 || valkey.maxBytes() < maxBytesBefore;
-forbid(lowered && valkey.self.ownsSlots() && valkey.lacksRoomFor(-WRITES_WITHIN_A_PASS), Kind.OVERFILLED_A_SERVER, valkey + " holds more than its new maxmemory");
-}
+        boolean lowered = maxBytesBefore == 0 || valkey.maxBytes() < maxBytesBefore;
+        forbid(
+                lowered && valkey.self.ownsSlots() && valkey.lacksRoomFor(-WRITES_WITHIN_A_PASS),
+                Kind.OVERFILLED_A_SERVER,
+                valkey + " holds more than its new maxmemory");
+    }
 
-private void checkReachable(Valkey valkey) {
+    private void checkReachable(Valkey valkey) {
         Service service = world.kube.services.get(valkey.pod.id);
         forbid(
                 service == null || service.endpoint != valkey.pod,

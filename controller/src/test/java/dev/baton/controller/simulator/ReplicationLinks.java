@@ -12,7 +12,9 @@ final class ReplicationLinks {
 
     void tick() {
         for (Valkey valkey : world.running) {
-            if (valkey.listening && !valkey.frozen && valkey.self.replica) { replicate(valkey); }
+            if (valkey.listening && !valkey.frozen && valkey.self.replica) {
+                replicate(valkey);
+            }
         }
     }
 

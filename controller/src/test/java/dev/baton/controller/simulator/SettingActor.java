@@ -31,10 +31,10 @@ record SettingActor(World world, Snapshot snapshot, Referee referee, Runnable be
             return false;
         }
         long maxBytes = valkey.maxBytes();
-pending.names().forEach(valkey.settings::remove);
-valkey.settings.remove("appendonly");
+        pending.names().forEach(valkey.settings::remove);
+        valkey.settings.remove("appendonly");
         valkey.settings.putAll(settings.values());
-referee.afterConfiguring(valkey, maxBytes);
+        referee.afterConfiguring(valkey, maxBytes);
         betweenCalls.run();
         valkey.pod.annotate(Annotation.SETTINGS.to(pending.taken(valkey.runId, settings)));
         return true;

@@ -18,8 +18,9 @@ final class Simulation {
 
     private static final int STEPS_TO_CONVERGE = 1500;
     private static final int STEPS_AT_REST = 8;
+    private static final long AFTERMATH = 5000;
 
-    private final World world;
+    final World world;
     private final Referee referee;
     private final Operator operator;
     private final Faults faults;
@@ -27,8 +28,9 @@ final class Simulation {
     private final List<Fault> kinds = new ArrayList<>();
     private double faultRate;
     private double editRate;
+    private long watchedUntil;
 
-    private Simulation(long seed, Planner planner) {
+    Simulation(long seed, Planner planner) {
         world = new World(seed);
         referee = new Referee(world);
         operator = new Operator(world, planner, referee, this::step);
@@ -77,12 +79,20 @@ final class Simulation {
         faultRate = 0;
         editRate = 0;
         operator.flakiness = 0;
+        watchedUntil = world.now + AFTERMATH;
         world.note("simulator", "the storm is over");
     }
 
-    private void converge() {
+    void converge() {
         Optional<Plan> plan = Optional.empty();
         for (int i = 0; i < STEPS_TO_CONVERGE; i++) {
+            // Planning takes most of a run, and once the faults are well past, a pass that only waits finds little.
+            if (world.now > watchedUntil
+                    && plan.filter(it -> it.actions().isEmpty()).isPresent()) {
+                step();
+                step();
+                step();
+            }
             plan = turn();
             if (plan.filter(Simulation::isEmpty).isPresent()
                     && isCalm()

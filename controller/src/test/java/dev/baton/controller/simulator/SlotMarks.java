@@ -44,6 +44,17 @@ final class SlotMarks {
         }
     }
 
+    /** As a person does: the slot's keys go to its owner, and the marks are cleared. */
+    void settle() {
+        for (Mark mark : marks) {
+            world.running.stream()
+                    .filter(it -> it.answers() && it.self.slots.contains(mark.slot()))
+                    .findFirst()
+                    .ifPresent(owner -> world.bus.setSlots(owner, Slots.range(mark.slot(), mark.slot())));
+        }
+        marks.clear();
+    }
+
     void close(int shard, int slot) {
         marks.removeIf(mark -> mark.shard() == shard && mark.slot() == slot);
     }

@@ -1,6 +1,5 @@
 package dev.baton.controller.simulator;
 
-import java.util.HashMap;
 import dev.baton.api.Persistence;
 import dev.baton.api.Rollout;
 import dev.baton.api.Scheduling;
@@ -9,6 +8,7 @@ import dev.baton.controller.model.desired.PodOptions;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.Settings;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +31,7 @@ final class Spec {
     private final World world;
     private final List<Runnable> edits;
     private final Map<Revision, String> ids = new HashMap<>();
-private final List<Revision> former = new ArrayList<>();
+    private final List<Revision> former = new ArrayList<>();
     int shards;
     final boolean persistent;
     int replicas;
@@ -58,7 +58,7 @@ private final List<Revision> former = new ArrayList<>();
         rollout = anyRollout();
         revision = revision("valkey:9", Map.of());
         roomForLarge = world.between(0, 4);
-settings = new Settings(world.chance(0.2) ? Map.of("appendonly", "yes") : Map.of());
+        settings = new Settings(world.chance(0.2) ? Map.of("appendonly", "yes") : Map.of());
         // As with faults, each seed keeps to a few kinds, so that an edit often meets its own reversal.
         List<Runnable> kinds = List.of(
                 this::editPods,
@@ -78,11 +78,25 @@ settings = new Settings(world.chance(0.2) ? Map.of("appendonly", "yes") : Map.of
         return new Desired(shards, replicas, revision, persistence, rollout, settings, labels);
     }
 
-    String revisionId() { return ids.computeIfAbsent(revision, Revision::id); }
+    String revisionId() {
+        return ids.computeIfAbsent(revision, Revision::id);
+    }
 
-void edit() {
+    void edit() {
         world.oneOf(edits).run();
         world.event("edit", toString());
+    }
+
+    /** An edit that any cluster can take. */
+    void editHarmlessly() {
+        if (world.chance(0.6)) {
+            moveTo(revision("valkey:9", Map.of()));
+        }
+        if (world.chance(0.5)) {
+            replicas = world.between(0, 2);
+        } else if (former.isEmpty()) {
+            editShards();
+        }
     }
 
     private void editShards() {
@@ -93,7 +107,13 @@ void edit() {
         Map<String, String> values = new TreeMap<>(settings.values());
         String name = world.oneOf(List.of("maxmemory", "timeout", "appendonly"));
         if (values.remove(name) == null || world.chance(0.3)) {
-            values.put(name, switch (name) { case "maxmemory" -> String.valueOf(world.oneOf(List.of(1L, 4L, 16L, 4096L)) << 20); case "appendonly" -> "yes"; default -> world.chance(0.4) ? REJECTED : world.name(""); });
+            values.put(
+                    name,
+                    switch (name) {
+                        case "maxmemory" -> String.valueOf(world.oneOf(List.of(1L, 4L, 16L, 4096L)) << 20);
+                        case "appendonly" -> "yes";
+                        default -> world.chance(0.4) ? REJECTED : world.name("");
+                    });
         }
         settings = new Settings(values);
     }

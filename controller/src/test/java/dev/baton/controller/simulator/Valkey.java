@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Valkey {
     static final long BYTES_PER_KEY = 64 << 10;
 
-final Pod pod;
+    final Pod pod;
     final NodesConf conf;
     final NodeEntry self;
     final String runId;
@@ -24,13 +24,12 @@ final Pod pod;
     boolean dismissed;
     long listeningSince;
     boolean frozen;
-/** While it loads its files, when it will have done. */
-long loadsUntil;
-/** While it saves before it exits, when it will have done. It answers nobody meanwhile. */
-long savesUntil;
-/** Its append-only file is written, and is what the next start would load. */
-boolean appends;
-
+    /** While it loads its files, when it will have done. */
+    long loadsUntil;
+    /** While it saves before it exits, when it will have done. It answers nobody meanwhile. */
+    long savesUntil;
+    /** Its append-only file is written, and is what the next start would load. */
+    boolean appends;
 
     Writes writes = Writes.NONE;
     String history;
@@ -89,22 +88,34 @@ boolean appends;
         return listening && !frozen && pod.valkey == this && pod.machine.isReachable();
     }
 
-HeldServer report(long now) {
-Directory.Dump dump = pod.directory.dump;
-return dump == null ? new HeldServer(runId, HeldServer.Extent.NONE, "", 0, self.asSeenAt(now)) : new HeldServer(runId, dump.extent(), dump.history(), dump.reportedOffset(), self.asSeenAt(now));
-}
+    HeldServer report(long now) {
+        Directory.Dump dump = pod.directory.dump;
+        return dump == null
+                ? new HeldServer(runId, HeldServer.Extent.NONE, "", 0, self.asSeenAt(now))
+                : new HeldServer(runId, dump.extent(), dump.history(), dump.reportedOffset(), self.asSeenAt(now));
+    }
 
-/** It loads its own files, or is at the end of a full sync. */
-boolean isLoading(long now) { return listening ? link == Replication.Link.SYNCING && now > syncEndsAt - 500 : loadsUntil > 0; }
+    /** It loads its own files, or is at the end of a full sync. */
+    boolean isLoading(long now) {
+        return listening ? link == Replication.Link.SYNCING && now > syncEndsAt - 500 : loadsUntil > 0;
+    }
 
-boolean isAppendOnly() { return "yes".equals(settings.get("appendonly")); }
+    boolean isAppendOnly() {
+        return "yes".equals(settings.get("appendonly"));
+    }
 
-long usedBytes() { return writes.count() * BYTES_PER_KEY; }
+    long usedBytes() {
+        return writes.count() * BYTES_PER_KEY;
+    }
 
-long maxBytes() { return Long.parseLong(settings.getOrDefault("maxmemory", "0")); }
+    long maxBytes() {
+        return Long.parseLong(settings.getOrDefault("maxmemory", "0"));
+    }
 
-/** Whether it has no room for this many more keys. It then refuses writes. */
-boolean lacksRoomFor(int keys) { return maxBytes() > 0 && usedBytes() + keys * BYTES_PER_KEY > maxBytes(); }
+    /** Whether it has no room for this many more keys. It then refuses writes. */
+    boolean lacksRoomFor(int keys) {
+        return maxBytes() > 0 && usedBytes() + keys * BYTES_PER_KEY > maxBytes();
+    }
 
     /** Whether it has heard from its primary on the bus well after their link broke. */
     boolean hasFallenBehind() {
@@ -130,10 +141,11 @@ boolean lacksRoomFor(int keys) { return maxBytes() > 0 && usedBytes() + keys * B
         return inTouch > owners.size() / 2 && (self.replica || now - listeningSince >= 2000);
     }
 
-void save(boolean last) {
-HeldServer.Extent extent = last ? HeldServer.Extent.COMPLETE : appends ? HeldServer.Extent.APPENDED : HeldServer.Extent.PARTIAL;
-pod.directory.dump = new Directory.Dump(writes, appends ? "" : history, extent);
-}
+    void save(boolean last) {
+        HeldServer.Extent extent =
+                last ? HeldServer.Extent.COMPLETE : appends ? HeldServer.Extent.APPENDED : HeldServer.Extent.PARTIAL;
+        pod.directory.dump = new Directory.Dump(writes, appends ? "" : history, extent);
+    }
 
     void follow(NodeEntry primary) {
         if (!primary.family.equals(self.family)) {

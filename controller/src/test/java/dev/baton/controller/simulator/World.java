@@ -25,7 +25,7 @@ final class World {
     final SlotMarks marks = new SlotMarks(this);
     final Kubelets kubelets = new Kubelets(this);
     final Disks disks = new Disks(this);
-private final ReplicationLinks links = new ReplicationLinks(this);
+    private final ReplicationLinks links = new ReplicationLinks(this);
     private final ControlPlane controlPlane = new ControlPlane(this);
 
     private final List<String> trace = new ArrayList<>();
@@ -56,7 +56,8 @@ private final ReplicationLinks links = new ReplicationLinks(this);
         kubelets.tick();
         bus.tick();
         clients.tick();
-        links.tick(); disks.tick();
+        links.tick();
+        disks.tick();
         elections.tick();
         migrations.tick();
     }

@@ -16,5 +16,7 @@ public record ScriptDelivery(String edition, String reach) {
     }
 
     @Override
-    public String toString() { return edition + " " + reach; }
+    public String toString() {
+        return edition + " " + reach;
+    }
 }

@@ -1,10 +1,10 @@
 package dev.baton.controller.model.member;
 
-import dev.baton.controller.model.desired.ScriptDelivery;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Trial;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -26,8 +26,8 @@ public final class Annotation<T> {
     /** The last ACL that the kubelet was prompted to deliver. */
     public static final Annotation<String> ACL_VERSION = text(On.POD, "acl-version");
     /** The same for the pod scripts. */
-public static final Annotation<String> SCRIPTS = text(On.POD, "scripts");
-/** For the stop script: the last count of redirects, and since when it has held, in seconds since 1970. */
+    public static final Annotation<String> SCRIPTS = text(On.POD, "scripts");
+    /** For the stop script: the last count of redirects, and since when it has held, in seconds since 1970. */
     public static final Annotation<String> QUIET_SINCE = text(On.POD, "quiet-since");
     /** The pod's server, though blank, is to take replicas, since its new shard forms around it. */
     public static final Annotation<String> LEADS = text(On.POD, "leads");
@@ -48,7 +48,7 @@ public static final Annotation<String> SCRIPTS = text(On.POD, "scripts");
     public static final Annotation<String> TEMPORARY = text(On.SERVICE, "temporary");
     /** When the member was removed. From then on its address leads to the rest of the shard. */
     public static final Annotation<Instant> RETIRED = of(On.SERVICE, "retired", Instant::parse);
-    /** The same on the volume, which is never used again, even if someone garbles the time. */
+    /** The same on the volume, once it is never to be used again. It counts even if someone garbles the time. */
     public static final Annotation<Instant> VOLUME_RETIRED =
             of(On.VOLUME, "retired", time -> RETIRED.parse(time).orElse(Instant.EPOCH));
     /** From when the volume's files are found damaged until its member serves: the pod that failed on them. */
@@ -56,17 +56,18 @@ public static final Annotation<String> SCRIPTS = text(On.POD, "scripts");
     /** On the accepted spec: users' rules that a server has just accepted. */
     public static final Annotation<Set<String>> TRIED_RULES = of(On.CONFIG_MAP, "tried-rules", Annotation::names);
     /** On the accepted spec: what status says of the past, since a restore drops status. */
-public static final Annotation<String> HISTORY = text(On.CONFIG_MAP, "history");
-/** On a revision: its place in the order in which revisions were proven. */
+    public static final Annotation<String> HISTORY = text(On.CONFIG_MAP, "history");
+    /** On a revision: its place in the order in which revisions were proven. */
     public static final Annotation<Long> PROOF = of(On.CONFIG_MAP, "proof", Long::parseLong);
 
     public static final Annotation<Trial> TRIAL = of(On.CONFIG_MAP, "trial", Trial::parse);
 
     public static final Annotation<ScriptDelivery> DELIVERY = of(On.CONFIG_MAP, "delivery", ScriptDelivery::parse);
 
-/** What the planner is shown of a member. */
+    /** What the planner is shown of a member. */
     static final List<Annotation<?>> OF_A_MEMBER = List.of(
-            ACL_VERSION, SCRIPTS,
+            ACL_VERSION,
+            SCRIPTS,
             LEADS,
             SETS_ASIDE,
             LISTED_AT,

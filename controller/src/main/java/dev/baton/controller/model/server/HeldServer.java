@@ -5,7 +5,7 @@ package dev.baton.controller.model.server;
  *
  * @param token names this one start, which only a release with the same token ends
  * @param history the replication id in its files; empty if they do not say
-* @param offset how far its files go in the replication stream; zero if they do not say
+ * @param offset how far its files go in the replication stream; zero if they do not say
  * @param self what it was when it stopped
  */
 public record HeldServer(String token, Extent extent, String history, long offset, ClusterNode self) {

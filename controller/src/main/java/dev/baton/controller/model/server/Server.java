@@ -140,9 +140,14 @@ public sealed interface Server {
      * The state of a server's ACL.
      *
      * @param scripts the edition of the pod scripts that it started with, or has last been ready with
-* @param acceptsReplicas its pod has let it become a source, which a blank server is not
+     * @param acceptsReplicas its pod has let it become a source, which a blank server is not
      * @param canStopThreads its pod has found the library without which stopping a thread crashes it
      * @param refusals commands that it has just refused to system users
      */
-    record Access(String aclVersion, String scripts, boolean acceptsReplicas, boolean canStopThreads, List<String> refusals) {}
+    record Access(
+            String aclVersion,
+            String scripts,
+            boolean acceptsReplicas,
+            boolean canStopThreads,
+            List<String> refusals) {}
 }

@@ -27,17 +27,17 @@ public final class Shard {
     private final Optional<Member> primary;
     private final Map<MemberId, Phase> phases = new HashMap<>();
 
-/**
- * What was recorded when the shard last had a primary.
- *
- * @param term that primary's epoch and replication id
- */
-public record LastSeen(Slots slots, Optional<String> runId, Optional<Term> term) {
-    public static final LastSeen NEVER = new LastSeen(Slots.NONE, Optional.empty(), Optional.empty());
-}
+    /**
+     * What was recorded when the shard last had a primary.
+     *
+     * @param term that primary's epoch and replication id
+     */
+    public record LastSeen(Slots slots, Optional<String> runId, Optional<Term> term) {
+        public static final LastSeen NEVER = new LastSeen(Slots.NONE, Optional.empty(), Optional.empty());
+    }
 
-/** One primary's time in office. Offsets compare only within one history. */
-public record Term(long epoch, String history) {}
+    /** One primary's time in office. Offsets compare only within one history. */
+    public record Term(long epoch, String history) {}
 
     public Shard(int index, List<Member> all, List<ClusterNode> claims, LastSeen lastSeen, boolean vacant) {
         this.index = index;
@@ -76,19 +76,22 @@ public record Term(long epoch, String history) {}
     }
 
     /**
- * What to record now. Slots that nobody owns stay listed where they were, and the rest stays until another server takes
- * over. That is how a later pass knows where their keys are, and whether those have been lost.
- */
-public LastSeen seenNow(Slots unowned) {
-if (primary.isPresent()) {
-  Server.Up server = primary.get().answer();
-  Term term = new Term(server.self().epoch(), server.replication().history());
-  return new LastSeen(slots.plus(lastSeen.slots().within(unowned)), Optional.of(server.runId()), Optional.of(term));
-}
-return vacant ? LastSeen.NEVER : new LastSeen(lastSeen.slots().within(unowned.plus(slots)), lastSeen.runId(), lastSeen.term());
-}
+     * What to record now. Slots that nobody owns stay listed where they were, and the rest stays until another server takes
+     * over. That is how a later pass knows where their keys are, and whether those have been lost.
+     */
+    public LastSeen seenNow(Slots unowned) {
+        if (primary.isPresent()) {
+            Server.Up server = primary.get().answer();
+            Term term = new Term(server.self().epoch(), server.replication().history());
+            return new LastSeen(
+                    slots.plus(lastSeen.slots().within(unowned)), Optional.of(server.runId()), Optional.of(term));
+        }
+        return vacant
+                ? LastSeen.NEVER
+                : new LastSeen(lastSeen.slots().within(unowned.plus(slots)), lastSeen.runId(), lastSeen.term());
+    }
 
-/** Whether every slot belongs to other shards: this one is new, or has been emptied. */
+    /** Whether every slot belongs to other shards: this one is new, or has been emptied. */
     public boolean vacant() {
         return vacant;
     }
@@ -107,9 +110,7 @@ return vacant ? LastSeen.NEVER : new LastSeen(lastSeen.slots().within(unowned.pl
     }
 
     public List<Member> membersBeside(Member member) {
-        return all.stream()
-                .filter(other -> !other.isRetired() && !other.is(member))
-                .toList();
+        return members.stream().filter(not(member::is)).toList();
     }
 
     public Optional<ClusterNode> owner() {

@@ -100,15 +100,15 @@ public sealed interface Action extends Proposal {
     record TryUsers(Member member, List<UserLine> users) implements OnMember {}
 
     /** Gives this operator's pod scripts to one member or, without one, to all. */
-record DeliverScripts(Optional<Member> canary) implements Action {}
+    record DeliverScripts(Optional<Member> canary) implements Action {}
 
-record RotatePasswords() implements Action {}
+    record RotatePasswords() implements Action {}
 
     // Taking pods down
 
     record Restart(Member member, String revision, String why) implements OnMember {}
 
-    /** Marks a member's volume and Service as no longer part of the shard. Its pod goes in a later pass. */
+    /** Marks a member's Service as no longer part of the shard. Its pod and then its volume follow in later passes. */
     record Retire(Member member, String why) implements OnMember {}
 
     record DeletePod(Member member, String why) implements OnMember {}

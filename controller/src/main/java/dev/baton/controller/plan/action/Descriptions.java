@@ -1,6 +1,7 @@
 package dev.baton.controller.plan.action;
 
 import dev.baton.controller.model.member.Member;
+
 /** What each action does, in words for status, events and the log. */
 final class Descriptions {
     private Descriptions() {}
@@ -51,8 +52,9 @@ final class Descriptions {
             case Action.Release it ->
                 "letting " + it.member() + " start as "
                         + (it.signal().successor().isPresent() ? "a replica" : "the primary");
-            case Action.DeliverScripts it -> "giving new pod scripts to " + it.canary().map(Member::toString).orElse("every pod");
-case Action.Annotate it -> it.words();
+            case Action.DeliverScripts it ->
+                "giving new pod scripts to " + it.canary().map(Member::toString).orElse("every pod");
+            case Action.Annotate it -> it.words();
             case Action.Prove it -> "revision " + it.revision() + " is proven";
             case Action.DeleteVolume it -> "deleting the retired volume " + it.member();
             case Action.DeleteService it -> "deleting the retired Service " + it.member();

@@ -57,7 +57,7 @@ public final class Effects {
             case Action.MeasureSlots it -> NONE;
             case Action.CloseSlot it -> NONE;
             case Action.DeliverScripts it -> NONE;
-case Action.Annotate it -> NONE;
+            case Action.Annotate it -> NONE;
             case Action.DeleteService it -> NONE;
             case Action.DeleteRevision it -> NONE;
             case Action.ClearRequest it -> NONE;

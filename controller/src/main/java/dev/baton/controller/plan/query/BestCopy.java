@@ -37,7 +37,8 @@ public final class BestCopy {
                 .toList();
         return candidates.stream()
                 .max(comparing((Member member) -> hasServedSinceALoss(snapshot, member))
-                        .thenComparing(member -> member.serverIs(up -> isOfLastTerm(shard, up) && !up.hasDiverged())).thenComparing(Member::answer, BY_COPY)
+                        .thenComparing(member -> member.serverIs(up -> isOfLastTerm(shard, up) && !up.hasDiverged()))
+                        .thenComparing(Member::answer, BY_COPY)
                         .thenComparing(member -> !member.isRetired() && !member.isStopping())
                         .thenComparing(member -> member.serverIs(not(Server.Up::isReplica)))
                         // Or a member that starts a moment later would have the same loss recorded again.
@@ -90,45 +91,74 @@ public final class BestCopy {
                         || !snapshot.isFailing(shard.owner().orElseThrow().id()));
     }
 
-/** Which of two copies holds more. */
-public enum Verdict { FILES, MEMORY, UNKNOWN }
+    /** Which of two copies holds more. */
+    public enum Verdict {
+        FILES,
+        MEMORY,
+        UNKNOWN
+    }
 
-/** Compares the files of a restarted primary with a running member. In a tie, the one that need not load wins. */
-public static Verdict compare(Snapshot snapshot, HeldServer files, Member rival) {
-Server.Up running = rival.answer();
-if (!hasCopy(running)) { return Verdict.FILES; }
-if (files.extent() == HeldServer.Extent.NONE || isCurrent(snapshot, rival)) { return Verdict.MEMORY; }
-boolean live = running.hasLiveCopy() && !running.hasDiverged();
-long offset = running.replication().offset();
-boolean further = files.offset() >= offset + (live ? 1 : 0);
-boolean related = files.history().equals(running.replication().history());
-if (files.extent() == HeldServer.Extent.COMPLETE) { return live && related && !further ? Verdict.MEMORY : Verdict.FILES; }
-if (files.extent() == HeldServer.Extent.APPENDED) {
-   return live && !running.hasGap(Replication.Gap.FELL_BEHIND) ? Verdict.MEMORY : Verdict.FILES;
-}
-Optional<String> last = lastHistory(snapshot.shardOf(rival), files.self());
-if (!related && last.filter(files.history()::equals).isPresent()) { return Verdict.FILES; }
-// A snapshot has no offset only if it is older than every replica.
-if (related || files.offset() == 0 || last.filter(running.replication().history()::equals).isPresent()) {
-   return further && files.offset() > 0 ? Verdict.FILES : Verdict.MEMORY;
-}
-// An earlier history's offset may count writes that a failover has lost. An append-only file gives a server none.
-return further && offset > 0 ? Verdict.FILES : Verdict.UNKNOWN;
-}
+    /** Compares the files of a restarted primary with a running member. In a tie, the one that need not load wins. */
+    public static Verdict compare(Snapshot snapshot, HeldServer files, Member rival) {
+        Server.Up running = rival.answer();
+        if (!hasCopy(running)) {
+            return Verdict.FILES;
+        }
+        if (files.extent() == HeldServer.Extent.NONE || isCurrent(snapshot, rival)) {
+            return Verdict.MEMORY;
+        }
+        boolean live = running.hasLiveCopy() && !running.hasDiverged();
+        long offset = running.replication().offset();
+        boolean further = files.offset() >= offset + (live ? 1 : 0);
+        boolean related = files.history().equals(running.replication().history());
+        if (files.extent() == HeldServer.Extent.COMPLETE) {
+            return live && related && !further ? Verdict.MEMORY : Verdict.FILES;
+        }
+        if (files.extent() == HeldServer.Extent.APPENDED) {
+            return live && !running.hasGap(Replication.Gap.FELL_BEHIND) ? Verdict.MEMORY : Verdict.FILES;
+        }
+        if (!running.replication().hasPlace() && !related && !live) {
+            return Verdict.UNKNOWN;
+        }
+        Optional<String> last = lastHistory(snapshot.shardOf(rival), files.self());
+        if (!related && last.filter(files.history()::equals).isPresent()) {
+            return Verdict.FILES;
+        }
+        // A snapshot has no offset only if it is older than every replica.
+        if (related
+                || files.offset() == 0
+                || last.filter(running.replication().history()::equals).isPresent()) {
+            return further && files.offset() > 0 ? Verdict.FILES : Verdict.MEMORY;
+        }
+        // An earlier history's offset may count writes that a failover has lost.
+        return further ? Verdict.FILES : Verdict.UNKNOWN;
+    }
 
-/** Whether nothing shows which of two replicas holds more, because their offsets are of different histories. */
-public static boolean cannotCompare(Shard shard, Server.Up heir, Server.Up other) {
-return heir.isReplica() && other.isReplica() && other.hasKeys() && !other.hasDiverged() && !isOfLastTerm(shard, heir) && !heir.replication().history().equals(other.replication().history());
-}
+    /** Whether nothing shows which of two replicas holds more, because their offsets are of different histories. */
+    public static boolean cannotCompare(Shard shard, Server.Up heir, Server.Up other) {
+        return heir.isReplica()
+                && other.isReplica()
+                && other.hasKeys()
+                && !other.hasDiverged()
+                && !(isOfLastTerm(shard, heir) && other.replication().hasPlace())
+                && !heir.replication().history().equals(other.replication().history());
+    }
 
-private static boolean isOfLastTerm(Shard shard, Server.Up server) {
-return hasCopy(server) && shard.owner().flatMap(owner -> lastHistory(shard, owner)).filter(server.replication().history()::equals).isPresent();
-}
+    private static boolean isOfLastTerm(Shard shard, Server.Up server) {
+        return hasCopy(server)
+                && shard.owner()
+                        .flatMap(owner -> lastHistory(shard, owner))
+                        .filter(server.replication().history()::equals)
+                        .isPresent();
+    }
 
-/** The replication id of the shard's last owner, if Baton saw that owner serve. */
-private static Optional<String> lastHistory(Shard shard, ClusterNode owner) {
-return shard.lastSeen().term().filter(term -> term.epoch() == owner.epoch()).map(Shard.Term::history);
-}
+    /** The replication id of the shard's last owner, if Baton saw that owner serve. */
+    private static Optional<String> lastHistory(Shard shard, ClusterNode owner) {
+        return shard.lastSeen()
+                .term()
+                .filter(term -> term.epoch() == owner.epoch())
+                .map(Shard.Term::history);
+    }
 
     public static boolean hasCopy(Server.Up server) {
         return server.hasLiveCopy() || server.hasKeys();

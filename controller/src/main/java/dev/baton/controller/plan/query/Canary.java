@@ -4,6 +4,7 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Phase;
 import java.time.Instant;
 import java.util.Comparator;
@@ -21,7 +22,8 @@ public final class Canary {
                 && snapshot.members()
                         .filter(member ->
                                 !member.runs(target) && member.trouble().isEmpty())
-                        .anyMatch(member -> member.isSilent() || snapshot.serves(member));
+                        .anyMatch(member ->
+                                member.isSilent() || snapshot.serves(member) || member.serverIs(Server.Up::ownsSlots));
     }
 
     /** Whether the target, not yet marked as proven, has had a healthy member for {@code canarySeconds}. */

@@ -41,10 +41,11 @@ public final class Doubts {
     }
 
     public static Wait awaitChoice(Member member, Member rival) {
-return awaitRescue(member, "and " + rival + " hold copies from different histories, and either may be the later");
-}
+        return awaitRescue(
+                member, "and " + rival + " hold copies from different histories, and either may be the later");
+    }
 
-public static Wait awaitVolume(int shard, Member member) {
+    public static Wait awaitVolume(int shard, Member member) {
         return member.trouble()
                 .map(trouble -> Reason.VOLUME_MAY_HOLD_DATA.inShard(
                         shard,

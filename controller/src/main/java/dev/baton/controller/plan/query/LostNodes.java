@@ -1,7 +1,11 @@
 package dev.baton.controller.plan.query;
 
+import static java.util.function.Predicate.not;
+
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.topology.Shard;
 import java.util.Optional;
@@ -34,10 +38,25 @@ public final class LostNodes {
                 || (member.mayHideData() && !isSpent(snapshot.shardOf(member), member));
     }
 
-    /** A retired member's volume is never opened again, unless it is the owner's. */
+    /** Whether a member is retired, and its files will never be opened again. */
     public static boolean isSpent(Shard shard, Member member) {
         return member.isRetired()
                 && member.isDown()
-                && shard.ownersMember().filter(member::is).isEmpty();
+                && shard.ownersMember().filter(member::is).isEmpty()
+                && !isUnsettled(member);
+    }
+
+    /**
+     * A failover can land on a member just after it is retired, perhaps with nobody left to tell of it. Its pod must then
+     * get to start, and hand over.
+     */
+    public static boolean mustReturn(Shard shard, Member retired) {
+        return shard.ownersMember().filter(retired::is).isPresent()
+                || (isUnsettled(retired) && shard.primary().isEmpty() && !shard.vacant());
+    }
+
+    /** A retired member's volume is given up only once its pod has gone while the shard had a primary. */
+    public static boolean isUnsettled(Member retired) {
+        return retired.volumeIs(not(MemberVolume::terminating)) && !retired.has(Annotation.VOLUME_RETIRED);
     }
 }

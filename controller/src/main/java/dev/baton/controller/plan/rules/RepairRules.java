@@ -57,9 +57,14 @@ final class RepairRules {
             if (!current && other.mayHideData() && !other.isSilent() && !LostNodes.isSpent(shard, other)) {
                 return Optional.of(Doubts.awaitVolume(shard.index(), other));
             }
-            if (!liveCopy && other.serverIs(up -> BestCopy.cannotCompare(shard, heir.answer(), up))) { return Optional.of(Doubts.awaitChoice(other, heir)); }
-if (!liveCopy && isAstray(snapshot, other)) {
+
+            if (!liveCopy && isAstray(snapshot, other)) {
                 return Optional.of(Doubts.awaitRescue(other, ASTRAY));
+            }
+        }
+        for (Member other : shard.all()) {
+            if (!liveCopy && other.serverIs(up -> BestCopy.cannotCompare(shard, heir.answer(), up))) {
+                return Optional.of(Doubts.awaitChoice(other, heir));
             }
         }
         if (wouldTakeSlotsBack(snapshot, heir)) {
@@ -142,10 +147,13 @@ if (!liveCopy && isAstray(snapshot, other)) {
             return Optional.empty();
         }
         HeldServer files = held.held().orElseThrow();
+
         Optional<Member> rival = BestCopy.heir(snapshot, shard).filter(heir -> !shard.vacant());
-BestCopy.Verdict verdict = rival.map(it -> BestCopy.compare(snapshot, files, it)).orElse(BestCopy.Verdict.FILES);
-if (verdict == BestCopy.Verdict.MEMORY) { return Wait.hold(held, held + " stays down until " + rival.get() + " has taken over"); }
-if (verdict == BestCopy.Verdict.UNKNOWN) { return Optional.of(Doubts.awaitChoice(rival.get(), held)); }
+        if (rival.filter(it -> BestCopy.compare(snapshot, files, it) == BestCopy.Verdict.MEMORY)
+                .isPresent()) {
+            return Wait.hold(held, held + " stays down until " + rival.get() + " has taken over");
+        }
+
         // Only the other servers can say that no replica took over before it went down too.
         boolean hasAll = files.extent().compareTo(HeldServer.Extent.APPENDED) >= 0
                 && shard.ownersMember().filter(held::is).isPresent();
@@ -170,7 +178,11 @@ if (verdict == BestCopy.Verdict.UNKNOWN) { return Optional.of(Doubts.awaitChoice
                 return Optional.of(Doubts.awaitRescue(other, ASTRAY));
             }
         }
-        return Optional.empty();
+        return shard.all().stream()
+                .filter(other -> rival.isPresent() && other.isUp() && !snapshot.followsAnotherShard(other))
+                .filter(other -> BestCopy.compare(snapshot, files, other) != BestCopy.Verdict.FILES)
+                .findFirst()
+                .map(other -> Doubts.awaitChoice(other, held));
     }
 
     static Optional<Wait> neverOverwriteTheBestCopy(Effect.EmptiesServer effect, Pass pass) {

@@ -1,18 +1,19 @@
 package dev.baton.controller.render.pod;
 
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.acl.Sha256;
 import dev.baton.controller.model.Timings;
-import java.util.Map;
-import java.util.List;
+import dev.baton.controller.model.desired.ScriptDelivery;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import dev.baton.controller.model.desired.ScriptDelivery;
-import java.io.UncheckedIOException;
-import dev.baton.acl.Sha256;
-import static java.util.Objects.requireNonNull;
-import java.io.IOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The shell scripts that run in each pod. They are the resources beside this class. */
 public final class Scripts {
@@ -52,10 +53,13 @@ public final class Scripts {
 
     /** What pods are given while this edition is on its way to replace the one that is stored. */
     public static Map<String, String> files(Map<String, String> stored, ScriptDelivery delivery) {
-        if (delivery.reach().equals(ScriptDelivery.EVERYONE)) { return files(); }
+        if (delivery.reach().equals(ScriptDelivery.EVERYONE)) {
+            return files();
+        }
         Map<String, String> files = new TreeMap<>(stored);
         if (!delivery.reach().equals(ScriptDelivery.NOBODY)) {
-            files().forEach((name, text) -> files.put(NEXT + name, text.replaceAll("/(\\w+\\.sh\")", "/" + NEXT + "$1")));
+            files().forEach((name, text) ->
+                    files.put(NEXT + name, text.replaceAll("/(\\w+\\.sh\")", "/" + NEXT + "$1")));
             ENTRIES.forEach(name -> files.computeIfPresent(name, (key, text) -> DETOUR + text.replace(DETOUR, "")));
             files.put("canary", delivery.reach() + "\n");
         }
@@ -65,7 +69,8 @@ public final class Scripts {
     private static Map<String, String> texts() {
         Map<String, String> texts = new TreeMap<>();
         Stream.concat(ENTRIES.stream(), Stream.of("common.sh", "files.sh")).forEach(it -> texts.put(it, script(it)));
-        TIMINGS.forEach((name, time) -> texts.merge("timings.sh", name + "=" + time.toMillis() / 10 + "\n", String::concat));
+        TIMINGS.forEach(
+                (name, time) -> texts.merge("timings.sh", name + "=" + time.toMillis() / 10 + "\n", String::concat));
         return texts;
     }
 

@@ -127,6 +127,7 @@ class StartFromDiskTest {
         HeldServer report = reportAfterACrash(primary);
 
         assertThat(report.offset()).isEqualTo(offset);
+        assertThat(report.history()).matches("[0-9a-f]{40}");
         assertThat(report.self().id()).isEqualTo(id);
         assertThat(report.self().slots()).isEqualTo(Slots.ALL);
     }

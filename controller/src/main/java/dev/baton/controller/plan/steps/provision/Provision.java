@@ -18,6 +18,7 @@ import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.Canary;
+import dev.baton.controller.plan.query.LostNodes;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -36,7 +37,7 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
         overlooked.ifPresent(out);
         for (Shard shard : snapshot.shards()) {
             for (Member member : shard.all()) {
-                if (!member.isRetired() || retiredAsOwner(shard, member)) {
+                if (!member.isRetired() || (member.volume().isPresent() && LostNodes.mustReturn(shard, member))) {
                     create(member, mountsExist && overlooked.isEmpty());
                 }
                 maintain(shard, member);
@@ -56,12 +57,6 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
                         member -> Reason.VOLUME_MAY_HOLD_DATA.inCluster(
                                 "the volume " + member
                                         + " is left from an earlier cluster of this name, and this one has no persistence. Create it again with persistence, or under another name"));
-    }
-
-    // A failover just after it was retired can leave it with the only current copy. It must come back to hand over.
-    private static boolean retiredAsOwner(Shard shard, Member member) {
-        return member.volume().isPresent()
-                && shard.ownersMember().filter(member::is).isPresent();
     }
 
     private void create(Member member, boolean mountsExist) {
@@ -119,9 +114,12 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
         return member.volumeIs(not(MemberVolume::terminating)) && !member.has(Annotation.VOLUME_RETIRED);
     }
 
-    // Pods have no liveness probe, because the kubelet cannot know that a frozen server holds the last copy.
+    // Pods have no liveness probe, because the kubelet cannot know that a frozen server holds the last copy. On a lost
+    // node
+    // a deletion would mend nothing, and the server may be a primary that nobody within reach has heard of.
     private boolean hangs(Shard shard, Member member) {
         return member.isSilent(Server.Silence.NO_ANSWER)
+                && member.podIs(pod -> !pod.location().lost())
                 && member.isUnreadyFor(Timings.HUNG, snapshot.now())
                 && (shard.vacant()
                         ? !snapshot.isHeard(member)

@@ -15,6 +15,7 @@ import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Approval;
+import dev.baton.controller.plan.query.LostNodes;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.Set;
@@ -89,6 +90,15 @@ public record CleanUp(Snapshot snapshot, Consumer<Proposal> out) implements Step
     }
 
     private void removeRemains(Member member) {
+        Shard shard = snapshot.shardOf(member);
+        if (LostNodes.isUnsettled(member)) {
+            Annotation.Change spent = Annotation.VOLUME_RETIRED.to(
+                    member.recorded(Annotation.RETIRED).orElseThrow());
+            if (shard.vacant() || shard.hasSteadyPrimary()) {
+                out.accept(new Action.Annotate(member, spent, "retiring the volume of " + member));
+            }
+            return;
+        }
         if (snapshot.desired().deletesVolumes()
                 && member.volumeIs(volume -> volume.owned() && !volume.terminating())
                 && isSuperseded(member)) {
@@ -96,7 +106,7 @@ public record CleanUp(Snapshot snapshot, Consumer<Proposal> out) implements Step
         }
         if (member.recorded(Annotation.RETIRED)
                 .filter(since -> snapshot.hasPassed(Timings.RETIRED_LIFE, since)
-                        || retiredAfter(since, snapshot.shardOf(member)) >= RETIRED_ADDRESSES_PER_SHARD)
+                        || retiredAfter(since, shard) >= RETIRED_ADDRESSES_PER_SHARD)
                 .isPresent()) {
             out.accept(new Action.DeleteService(member));
         }

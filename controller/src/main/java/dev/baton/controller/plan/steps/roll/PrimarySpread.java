@@ -42,7 +42,7 @@ final class PrimarySpread {
     static Optional<Member> next(Snapshot snapshot) {
         PrimarySpread spread = new PrimarySpread(snapshot);
         Scheduling scheduling = snapshot.desired().revision().scheduling();
-        if (spread.primaries.size() < FEWEST_PRIMARIES) {
+        if (spread.primaries.size() < FEWEST_PRIMARIES || !snapshot.members().allMatch(snapshot::serves)) {
             return Optional.empty();
         }
         return spread.relieve(scheduling.zone().spread(), Location::zone, replica -> true)
@@ -53,7 +53,7 @@ final class PrimarySpread {
     private boolean isAtRest() {
         return snapshot.specError().isEmpty()
                 && RollGate.byOwner(snapshot).isEmpty()
-                && snapshot.members().allMatch(member -> snapshot.serves(member) && !snapshot.isInRoll(member))
+                && snapshot.members().noneMatch(snapshot::isInRoll)
                 && snapshot.shards().stream()
                         .allMatch(shard ->
                                 shard.members().size() <= snapshot.desired().membersPerShard())

@@ -84,7 +84,10 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
                 .min(comparing(shard::isPrimary)
                         .thenComparing(member -> member.pendingStart().isEmpty())
                         .thenComparing(shard::serves));
-        return next.map(member -> {
+        // A shard that lacks members gets those first, or the surge would pick the same name as one of them.
+        boolean lacking = snapshot.desired().surges()
+                && shard.members().size() < snapshot.desired().membersPerShard();
+        return next.filter(member -> !lacking || !shard.serves(member)).map(member -> {
             boolean surgeFirst =
                     snapshot.desired().surges() && shard.serves(member) && !snapshot.hasMemberToSpare(shard);
             return surgeFirst

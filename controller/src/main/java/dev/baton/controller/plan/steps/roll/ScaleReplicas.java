@@ -13,6 +13,7 @@ import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Canary;
+import dev.baton.controller.plan.query.LostNodes;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -115,10 +116,7 @@ public record ScaleReplicas(Snapshot snapshot, Consumer<Proposal> out) implement
         if (member.address().isPresent() && !member.has(Annotation.RETIRED)) {
             return Optional.of(new Action.Retire(member, "its volume is retired"));
         }
-        // A failover can land on a member just after it is retired. Its pod must then get to start, and hand over.
-        boolean needed =
-                snapshot.shardOf(member).ownersMember().filter(member::is).isPresent()
-                        && !Roll.isStuck(snapshot, member);
+        boolean needed = LostNodes.mustReturn(snapshot.shardOf(member), member) && !Roll.isStuck(snapshot, member);
         return member.podIs(not(MemberPod::terminating)) && !needed
                 ? Optional.of(new Action.DeletePod(member, "it is retired"))
                 : Optional.empty();

@@ -27,6 +27,8 @@ import java.util.stream.Stream;
  */
 public record RestorePrimaries(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
+    private static final String ASTRAY = "follows another shard's primary and cannot take slots";
+
     @Override
     public void propose() {
 
@@ -68,6 +70,10 @@ public record RestorePrimaries(Snapshot snapshot, Consumer<Proposal> out) implem
         Optional<Member> heir = BestCopy.heir(snapshot, shard);
         if (shard.vacant() && !snapshot.isSpare(shard)) {
             findLeader(shard, heir).ifPresent(out);
+        }
+        List<Member> members = shard.members();
+        if (!slots.isEmpty() && !members.isEmpty() && members.stream().allMatch(snapshot::followsAnotherShard)) {
+            out.accept(Doubts.awaitRescue(members.getFirst(), ASTRAY));
         }
         if (heir.isEmpty() || slots.isEmpty()) {
             return;
@@ -113,9 +119,7 @@ public record RestorePrimaries(Snapshot snapshot, Consumer<Proposal> out) implem
         }
         // Promoting such a member would give it the other shard's slots.
         if (snapshot.everySlotHasOnePrimary() && members.stream().allMatch(snapshot::followsAnotherShard)) {
-            return members.stream()
-                    .findFirst()
-                    .map(member -> Doubts.awaitRescue(member, "follows another shard's primary and cannot take slots"));
+            return members.stream().findFirst().map(member -> Doubts.awaitRescue(member, ASTRAY));
         }
         return heir.filter(not(Member::isRetired))
                 .map(member -> new Action.Promote(member, Action.Promote.Mode.TAKEOVER));
