@@ -2,6 +2,7 @@ package dev.baton.controller.model;
 
 import static java.util.Comparator.comparingLong;
 
+import dev.baton.api.Rollout;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Drift;
@@ -11,6 +12,7 @@ import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Security;
+import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
@@ -22,6 +24,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -98,6 +101,18 @@ public record Snapshot(
         return member.pod().flatMap(pod -> revisions.find(pod.revision()));
     }
 
+    public Settings settingsOf(MemberPod pod) {
+        return revisions.settingsOf(pod.revision());
+    }
+
+    public boolean skips(Rollout.Check check) {
+        return desired.skips(check);
+    }
+
+    public Shard shard(int index) {
+        return shards.get(index);
+    }
+
     public Shard shardOf(Member member) {
         return shards.get(member.shard());
     }
@@ -133,10 +148,8 @@ public record Snapshot(
     }
 
     private Limits addedLimits(MemberPod pod) {
-        return revisions
-                .find(pod.revision())
-                .map(revision -> pod.limits().beyond(revision.serverLimits()))
-                .orElse(Limits.NONE);
+        Optional<Limits> asked = revisions.find(pod.revision()).map(Revision::serverLimits);
+        return asked.map(pod.limits()::beyond).orElse(Limits.NONE);
     }
 
     /** Whether a server has taken the spec's live settings, and they are stored with the target revision. */
@@ -158,7 +171,7 @@ public record Snapshot(
         return shards.stream()
                 .filter(shard -> shard.index() != member.shard())
                 .flatMap(shard -> shard.claims().stream())
-                .anyMatch(claim -> member.serverIs(up -> up.self().isReplicaOf(claim.id())));
+                .anyMatch(claim -> member.serverIs(up -> up.isReplicaOf(claim.id())));
     }
 
     public Slots unownedSlots() {
@@ -166,11 +179,9 @@ public record Snapshot(
     }
 
     public boolean everySlotHasOnePrimary() {
-        return unownedSlots().isEmpty()
-                && shards.stream()
-                        .allMatch(shard -> shard.vacant()
-                                || (shard.claims().size() == 1
-                                        && shard.primary().isPresent()));
+        Predicate<Shard> hasOne =
+                shard -> shard.claims().size() == 1 && shard.primary().isPresent();
+        return unownedSlots().isEmpty() && shards.stream().allMatch(hasOne.or(Shard::vacant));
     }
 
     /** Whether the spec no longer has this shard, and it has given up its slots. */
@@ -219,7 +230,7 @@ public record Snapshot(
     public boolean isHeard(Member member) {
         return Gossip.among(everyMember().toList()).stream()
                 .flatMap(view -> view.nodes().values().stream())
-                .anyMatch(node -> node.contact() == ClusterNode.Contact.CONNECTED && member.hasAddress(node.address()));
+                .anyMatch(node -> node.isConnected() && member.hasAddress(node.address()));
     }
 
     private boolean anyContact(String nodeId, ClusterNode.Contact contact) {

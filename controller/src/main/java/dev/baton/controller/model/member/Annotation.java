@@ -8,6 +8,7 @@ import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Trial;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,8 @@ import java.util.stream.Stream;
  * {@code toString()}, and these formats outlive a release.
  */
 public final class Annotation<T> {
+    static final List<Annotation<?>> OF_A_MEMBER = new ArrayList<>();
+
     /** The address that the pod's server gives to clients. */
     public static final Annotation<String> ADDRESS = text(On.POD, "address");
     /** The last ACL that the kubelet was prompted to deliver. */
@@ -64,24 +67,6 @@ public final class Annotation<T> {
 
     public static final Annotation<ScriptDelivery> DELIVERY = of(On.CONFIG_MAP, "delivery", ScriptDelivery::parse);
 
-    /** What the planner is shown of a member. */
-    static final List<Annotation<?>> OF_A_MEMBER = List.of(
-            ACL_VERSION,
-            SCRIPTS,
-            LEADS,
-            SETS_ASIDE,
-            LISTED_AT,
-            HAND_OVER,
-            START_SIGNAL,
-            SETTINGS,
-            SYNC_BASELINE,
-            SLOT_SIZES,
-            PENDING_START,
-            TEMPORARY,
-            RETIRED,
-            VOLUME_RETIRED,
-            SET_ASIDE);
-
     /** The object that carries an annotation, and with which it is forgotten. */
     public enum On {
         POD,
@@ -108,7 +93,11 @@ public final class Annotation<T> {
     }
 
     private static <T> Annotation<T> of(On on, String name, Function<String, T> parser) {
-        return new Annotation<>(on, name, parser);
+        Annotation<T> annotation = new Annotation<>(on, name, parser);
+        if (on != On.CONFIG_MAP) {
+            OF_A_MEMBER.add(annotation);
+        }
+        return annotation;
     }
 
     private static Annotation<String> text(On on, String name) {

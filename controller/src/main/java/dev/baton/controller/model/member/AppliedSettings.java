@@ -2,8 +2,8 @@ package dev.baton.controller.model.member;
 
 import dev.baton.controller.model.desired.Settings;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /**
  * Written on a pod: which settings its server has been given.
@@ -27,13 +27,9 @@ public record AppliedSettings(String runId, String id, List<String> names) {
     }
 
     public AppliedSettings aboutToTake(Settings settings) {
-        return new AppliedSettings(
-                runId,
-                "",
-                Stream.concat(names.stream(), settings.values().keySet().stream())
-                        .distinct()
-                        .sorted()
-                        .toList());
+        Set<String> all = new TreeSet<>(names);
+        all.addAll(settings.values().keySet());
+        return new AppliedSettings(runId, "", List.copyOf(all));
     }
 
     static AppliedSettings parse(String text) {

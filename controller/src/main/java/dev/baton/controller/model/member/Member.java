@@ -78,14 +78,24 @@ public record Member(
         return pod.isPresent() && test.test(pod.get());
     }
 
+    public boolean isReady() {
+        return podIs(MemberPod::ready);
+    }
+
+    public boolean isOnLeavingNode() {
+        return podIs(MemberPod::nodeLeaving);
+    }
+
+    public Optional<Instant> readySince() {
+        return pod.flatMap(MemberPod::readySince);
+    }
+
     public boolean isStopping() {
         return podIs(MemberPod::terminating);
     }
 
     public boolean isUnreadyFor(Duration time, Instant now) {
-        return pod.flatMap(MemberPod::unreadySince)
-                .filter(since -> !now.isBefore(since.plus(time)))
-                .isPresent();
+        return podIs(it -> !it.ready() && !now.isBefore(it.unreadySince().get().plus(time)));
     }
 
     public boolean is(Member other) {

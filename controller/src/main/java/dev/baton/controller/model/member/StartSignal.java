@@ -17,10 +17,7 @@ public record StartSignal(String word, Optional<ClusterNode> successor) {
 
     @Override
     public String toString() {
-        return word
-                + successor
-                        .map(it -> " " + it.id() + " " + it.epoch() + " " + it.slots())
-                        .orElse("")
-                        .replace(',', ' ');
+        Optional<String> node = successor.map(it -> " " + it.id() + " " + it.epoch() + " " + it.slots());
+        return word + node.orElse("").replace(',', ' ');
     }
 }

@@ -25,6 +25,10 @@ public record ClusterNode(
         FAILING
     }
 
+    public boolean isConnected() {
+        return contact == Contact.CONNECTED;
+    }
+
     public boolean ownsSlots() {
         return role == Role.PRIMARY && !slots.isEmpty();
     }

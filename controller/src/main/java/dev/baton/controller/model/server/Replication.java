@@ -8,10 +8,6 @@ package dev.baton.controller.model.server;
  * @param linkedSinceStart whether a replica's data came from its primary, and not only from its own disk
  */
 public record Replication(String history, long offset, Link link, boolean linkedSinceStart, Gap gap) {
-    /** A server that has loaded an append-only file has keys, but no place in any history. */
-    public boolean hasPlace() {
-        return offset > 1;
-    }
 
     /** What a replica is known to lack, beyond the writes that are on their way. */
     public enum Gap {

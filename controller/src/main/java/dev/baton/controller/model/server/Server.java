@@ -60,6 +60,27 @@ public sealed interface Server {
             return self.ownsSlots();
         }
 
+        public String history() {
+            return replication.history();
+        }
+
+        public long offset() {
+            return replication.offset();
+        }
+
+        /** A server that has loaded an append-only file has keys, but no place in any history. */
+        public boolean hasPlace() {
+            return offset() > 1;
+        }
+
+        public boolean isReplicaOf(String primaryId) {
+            return self.isReplicaOf(primaryId);
+        }
+
+        public boolean knowsAsOwner(String id) {
+            return peer(id).filter(ClusterNode::ownsSlots).isPresent();
+        }
+
         public boolean hasKeys() {
             return vitals.keys() > 0;
         }

@@ -12,12 +12,15 @@ import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -33,14 +36,13 @@ public final class Ownership {
      */
     public static List<Shard> shards(int wanted, List<Member> members, Map<Integer, Shard.LastSeen> lastSeen) {
         Map<Integer, List<Member>> byShard =
-                members.stream().sorted(comparing(Member::id)).collect(groupingBy(member -> member.shard()));
+                members.stream().sorted(comparing(Member::id)).collect(groupingBy(Member::shard));
+        IntFunction<Shard.LastSeen> seen = index -> lastSeen.getOrDefault(index, Shard.LastSeen.NEVER);
         // A shard that is to go is listed for as long as anything is left of it.
-        int count = Stream.concat(
-                        byShard.keySet().stream(),
-                        lastSeen.entrySet().stream()
-                                .filter(seen -> !seen.getValue().slots().isEmpty())
-                                .map(Map.Entry::getKey))
-                .mapToInt(index -> index + 1)
+        Stream<Integer> remembered =
+                lastSeen.keySet().stream().filter(it -> !seen.apply(it).slots().isEmpty());
+        int count = Stream.concat(byShard.keySet().stream(), remembered)
+                .mapToInt(it -> it + 1)
                 .reduce(wanted, Math::max);
         Map<String, Integer> answering = new HashMap<>();
         members.forEach(member -> member.up().ifPresent(up -> answering.putIfAbsent(up.id(), member.shard())));
@@ -59,12 +61,11 @@ public final class Ownership {
         // that nobody can place may be on any that is still closed.
         Set<Integer> hiding = members.stream()
                 .filter(member -> !homeless.isEmpty() && member.mayHideData() && !member.isRetired())
-                .map(member -> member.shard())
+                .map(Member::shard)
                 .filter(not(claims::containsKey))
                 .collect(toSet());
         for (ClusterNode claim : homeless) {
-            int shard =
-                    likeliest(claim, lastSeen, count, index -> hiding.contains(index) && !claims.containsKey(index));
+            int shard = likeliest(claim, seen, count, index -> hiding.contains(index) && !claims.containsKey(index));
             claims.computeIfAbsent(shard, first -> new ArrayList<>()).add(claim);
             claims.get(shard).sort(comparingInt(all::indexOf));
         }
@@ -74,7 +75,7 @@ public final class Ownership {
                         index,
                         byShard.getOrDefault(index, List.of()),
                         claims.getOrDefault(index, List.of()),
-                        lastSeen.getOrDefault(index, Shard.LastSeen.NEVER),
+                        seen.apply(index),
                         allOwned && !claims.containsKey(index) && !hiding.contains(index)))
                 .toList();
     }
@@ -116,28 +117,22 @@ public final class Ownership {
 
     private static Optional<Integer> shardOf(ClusterNode claim, List<Member> members) {
         return shardWhere(members, member -> member.hasAddress(claim.address()))
-                .or(() -> shardWhere(
-                        members, member -> member.serverIs(up -> up.self().isReplicaOf(claim.id()))));
+                .or(() -> shardWhere(members, member -> member.serverIs(up -> up.isReplicaOf(claim.id()))));
     }
 
     // Where its slots were last seen. Failing that, a shard that
     // may hold an owner, and then the one that they began in.
     private static int likeliest(
-            ClusterNode claim, Map<Integer, Shard.LastSeen> lastSeen, int count, Predicate<Integer> mayHoldAnOwner) {
-        return IntStream.range(0, count)
-                .boxed()
-                .max(comparingInt((Integer shard) -> claim.slots()
-                                .within(lastSeen.getOrDefault(shard, Shard.LastSeen.NEVER)
-                                        .slots())
-                                .size())
-                        .thenComparing(mayHoldAnOwner::test)
-                        .thenComparingInt(shard -> claim.slots()
-                                .within(Slots.evenShare(shard, count))
-                                .size()))
-                .orElseThrow();
+            ClusterNode claim, IntFunction<Shard.LastSeen> seen, int count, Predicate<Integer> mayHoldAnOwner) {
+        ToIntFunction<Slots> overlap = slots -> claim.slots().within(slots).size();
+        Comparator<Integer> likelihood = comparingInt(
+                        (Integer shard) -> overlap.applyAsInt(seen.apply(shard).slots()))
+                .thenComparing(mayHoldAnOwner::test)
+                .thenComparingInt(shard -> overlap.applyAsInt(Slots.evenShare(shard, count)));
+        return IntStream.range(0, count).boxed().max(likelihood).orElseThrow();
     }
 
     private static Optional<Integer> shardWhere(List<Member> members, Predicate<Member> test) {
-        return members.stream().filter(test).findFirst().map(member -> member.shard());
+        return members.stream().filter(test).findFirst().map(Member::shard);
     }
 }

@@ -66,7 +66,7 @@ public sealed interface Phase {
 
     // A link that is "up" proves little by itself: it is also up to a stranger, or to a primary that has been emptied.
     private static Phase ofReplica(Server.Up replica, Server.Up leader) {
-        if (!replica.self().isReplicaOf(leader.id())) {
+        if (!replica.isReplicaOf(leader.id())) {
             return new Joining("joining the shard");
         }
         if (replica.hasDiverged()) {
@@ -77,10 +77,10 @@ public sealed interface Phase {
             case SYNCING -> new Joining("full sync in progress");
             case DOWN, NONE -> new Joining("connecting to the primary");
             case UP -> {
-                if (!own.history().equals(leader.replication().history())) {
+                if (!own.history().equals(leader.history())) {
                     yield new Joining("holds another history than the primary");
                 }
-                yield own.offset() < leader.replication().offset() ? new CatchingUp() : new Synced();
+                yield own.offset() < leader.offset() ? new CatchingUp() : new Synced();
             }
         };
     }

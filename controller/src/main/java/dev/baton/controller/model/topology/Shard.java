@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** One shard, and what its members' answers say about it. */
 public final class Shard {
@@ -82,7 +83,7 @@ public final class Shard {
     public LastSeen seenNow(Slots unowned) {
         if (primary.isPresent()) {
             Server.Up server = primary.get().answer();
-            Term term = new Term(server.self().epoch(), server.replication().history());
+            Term term = new Term(server.self().epoch(), server.history());
             return new LastSeen(
                     slots.plus(lastSeen.slots().within(unowned)), Optional.of(server.runId()), Optional.of(term));
         }
@@ -130,7 +131,7 @@ public final class Shard {
 
     private boolean isFollowed(Member member) {
         String id = member.answer().id();
-        return all.stream().anyMatch(other -> other.serverIs(up -> up.self().isReplicaOf(id)));
+        return all.stream().anyMatch(other -> other.serverIs(up -> up.isReplicaOf(id)));
     }
 
     public boolean isPrimary(Member member) {
@@ -143,6 +144,14 @@ public final class Shard {
         return owner().flatMap(owner -> all.stream()
                 .filter(member -> member.hasAddress(owner.address()))
                 .findFirst());
+    }
+
+    public boolean isAtOwnersAddress(Member member) {
+        return ownersMember().filter(member::is).isPresent();
+    }
+
+    public boolean primaryIs(Predicate<Member> test) {
+        return primary.isPresent() && test.test(primary.get());
     }
 
     /** Whether it has a primary that answers and is not stopping. */

@@ -28,15 +28,13 @@ public final class Balance {
     /** The next transfer, given each shard's slots and how many of the first shards are to stay. */
     static Optional<Transfer> next(List<Slots> owned, int wanted) {
         int[] surplus = surplus(owned, wanted);
-        List<Integer> givers = IntStream.range(0, surplus.length)
+        int[] givers = IntStream.range(0, surplus.length)
                 .filter(shard -> surplus[shard] > 0)
-                .boxed()
-                .toList();
-        List<Integer> takers = IntStream.range(0, surplus.length)
+                .toArray();
+        int[] takers = IntStream.range(0, surplus.length)
                 .filter(shard -> surplus[shard] < 0)
-                .boxed()
-                .toList();
-        if (givers.isEmpty() || takers.isEmpty()) {
+                .toArray();
+        if (givers.length == 0 || takers.length == 0) {
             return Optional.empty();
         }
         for (int to : takers) {
@@ -52,8 +50,8 @@ public final class Balance {
                 }
             }
         }
-        int from = givers.getFirst();
-        int to = takers.getFirst();
+        int from = givers[0];
+        int to = takers[0];
         Slots.Range smallest = owned.get(from).ranges().stream()
                 .min(comparingInt(Slots.Range::size))
                 .orElseThrow();

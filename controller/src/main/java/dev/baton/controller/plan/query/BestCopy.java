@@ -25,7 +25,7 @@ public final class BestCopy {
             // It began with nothing and has taken writes. Keys on another member's disk are from before that.
             .thenComparing(up -> up.ownsSlots() && up.vitals().startedEmpty() && up.hasKeys())
             .thenComparing(up -> up.hasKeys())
-            .thenComparingLong(up -> hasCopy(up) ? up.replication().offset() : 0L);
+            .thenComparingLong(up -> hasCopy(up) ? up.offset() : 0L);
 
     private BestCopy() {}
 
@@ -51,12 +51,10 @@ public final class BestCopy {
     private static Member furthestOfItsHistory(Member best, List<Member> candidates) {
         Server.Up known = best.answer();
         return candidates.stream()
-                .filter(member -> member.serverIs(up -> known.isReplica()
-                        && up.isReplica()
-                        && !up.hasDiverged()
-                        && up.replication().history().equals(known.replication().history())
-                        && up.replication().offset() > known.replication().offset()))
-                .max(comparingLong(member -> member.answer().replication().offset()))
+                .filter(member -> known.isReplica() && member.serverIs(up -> up.isReplica() && !up.hasDiverged()))
+                .filter(member ->
+                        member.serverIs(up -> up.history().equals(known.history()) && up.offset() > known.offset()))
+                .max(comparingLong(member -> member.answer().offset()))
                 .orElse(best);
     }
 
@@ -84,9 +82,7 @@ public final class BestCopy {
         boolean crashed = owner.podIs(
                 pod -> !pod.terminating() && (pod.ready() || pod.lastExit().isPresent()));
         return !crashed
-                && owner.volume()
-                        .filter(volume -> volume.bound() && !volume.terminating())
-                        .isPresent()
+                && owner.volumeIs(volume -> volume.bound() && !volume.terminating())
                 && (owner.held().isPresent()
                         || !snapshot.isFailing(shard.owner().orElseThrow().id()));
     }
@@ -108,16 +104,16 @@ public final class BestCopy {
             return Verdict.MEMORY;
         }
         boolean live = running.hasLiveCopy() && !running.hasDiverged();
-        long offset = running.replication().offset();
+        long offset = running.offset();
         boolean further = files.offset() >= offset + (live ? 1 : 0);
-        boolean related = files.history().equals(running.replication().history());
+        boolean related = files.history().equals(running.history());
         if (files.extent() == HeldServer.Extent.COMPLETE) {
             return live && related && !further ? Verdict.MEMORY : Verdict.FILES;
         }
         if (files.extent() == HeldServer.Extent.APPENDED) {
             return live && !running.hasGap(Replication.Gap.FELL_BEHIND) ? Verdict.MEMORY : Verdict.FILES;
         }
-        if (!running.replication().hasPlace() && !related && !live) {
+        if (!running.hasPlace() && !related && !live) {
             return Verdict.UNKNOWN;
         }
         Optional<String> last = lastHistory(snapshot.shardOf(rival), files.self());
@@ -127,7 +123,7 @@ public final class BestCopy {
         // A snapshot has no offset only if it is older than every replica.
         if (related
                 || files.offset() == 0
-                || last.filter(running.replication().history()::equals).isPresent()) {
+                || last.filter(running.history()::equals).isPresent()) {
             return further && files.offset() > 0 ? Verdict.FILES : Verdict.MEMORY;
         }
         // An earlier history's offset may count writes that a failover has lost.
@@ -136,20 +132,13 @@ public final class BestCopy {
 
     /** Whether nothing shows which of two replicas holds more, because their offsets are of different histories. */
     public static boolean cannotCompare(Shard shard, Server.Up heir, Server.Up other) {
-        return heir.isReplica()
-                && other.isReplica()
-                && other.hasKeys()
-                && !other.hasDiverged()
-                && !(isOfLastTerm(shard, heir) && other.replication().hasPlace())
-                && !heir.replication().history().equals(other.replication().history());
+        boolean known = heir.history().equals(other.history()) || (isOfLastTerm(shard, heir) && other.hasPlace());
+        return heir.isReplica() && other.isReplica() && other.hasKeys() && !other.hasDiverged() && !known;
     }
 
     private static boolean isOfLastTerm(Shard shard, Server.Up server) {
-        return hasCopy(server)
-                && shard.owner()
-                        .flatMap(owner -> lastHistory(shard, owner))
-                        .filter(server.replication().history()::equals)
-                        .isPresent();
+        Optional<String> last = shard.owner().flatMap(owner -> lastHistory(shard, owner));
+        return hasCopy(server) && last.equals(Optional.of(server.history()));
     }
 
     /** The replication id of the shard's last owner, if Baton saw that owner serve. */
@@ -182,8 +171,8 @@ public final class BestCopy {
 
     private static boolean isFedBy(Member replica, Member source) {
         return source.serverIs(from -> from.ownsSlots()
-                && replica.serverIs(up ->
-                        up.self().isReplicaOf(from.id()) && up.replication().link() == Replication.Link.UP));
+                && replica.serverIs(
+                        up -> up.isReplicaOf(from.id()) && up.replication().link() == Replication.Link.UP));
     }
 
     /** Whether a loss is on record for this run of a server. */

@@ -3,9 +3,7 @@ package dev.baton.controller.plan.query;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.Server;
-import dev.baton.controller.model.topology.Phase;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Optional;
@@ -28,35 +26,33 @@ public final class Canary {
 
     /** Whether the target, not yet marked as proven, has had a healthy member for {@code canarySeconds}. */
     public static boolean hasProvenTarget(Snapshot snapshot) {
-        return !snapshot.revisions().targetIsProven()
-                && (snapshot.settingsAreAccepted()
-                        || snapshot.revisions().lastProven().isEmpty())
-                && watchedUntil(snapshot)
+        boolean configured = snapshot.settingsAreAccepted()
+                || snapshot.revisions().lastProven().isEmpty();
+        if (snapshot.revisions().targetIsProven() || !configured) {
+            return false;
+        }
+        return watchedUntil(snapshot)
                         .filter(end -> !snapshot.now().isBefore(end) || !isNeeded(snapshot))
                         .isPresent()
                 && snapshot.members()
-                        .anyMatch(member -> isHealthyOnTarget(snapshot, member)
-                                && !(snapshot.shardOf(member).phaseOf(member) instanceof Phase.CatchingUp));
+                        .anyMatch(it -> isHealthyOnTarget(snapshot, it)
+                                && snapshot.shardOf(it).whyNotSynced(it).isEmpty());
     }
 
     /** When the canary will have been healthy for long enough; empty while it is not healthy. */
     public static Optional<Instant> watchedUntil(Snapshot snapshot) {
+        Instant now = snapshot.now();
         int seconds = snapshot.desired().rollout().canarySeconds();
         return snapshot.members()
                 .filter(member -> isHealthyOnTarget(snapshot, member))
                 // With no time to wait, a node whose clock is ahead must not cause any.
-                .map(member -> seconds == 0
-                        ? snapshot.now()
-                        : member.pod()
-                                .flatMap(MemberPod::readySince)
-                                .orElse(snapshot.now())
-                                .plusSeconds(seconds))
+                .map(it -> seconds == 0 ? now : it.readySince().orElse(now).plusSeconds(seconds))
                 .min(Comparator.naturalOrder());
     }
 
     // Ready, too, because a sidecar can fail beside a server that works.
     private static boolean isHealthyOnTarget(Snapshot snapshot, Member member) {
-        return member.runs(snapshot.target()) && member.podIs(MemberPod::ready) && snapshot.serves(member);
+        return member.runs(snapshot.target()) && member.isReady() && snapshot.serves(member);
     }
 
     /** Whether a member is on the target revision, or on its way there. */

@@ -50,8 +50,7 @@ public final class Capacity {
         MemberPod pod = member.pod().orElseThrow();
         boolean writesAlready = member.serverIs(up -> up.usage().appendOnly())
                 || (!settings.isOn("appendonly")
-                        && snapshot.revisions()
-                                .settingsOf(pod.revision())
+                        && snapshot.settingsOf(pod)
                                 .takesSnapshots(snapshot.desired().revision()));
         boolean shrinks = member.volume().isEmpty() && storage(limits) < storage(pod.limits());
         return memory(snapshot, member, settings, limits)
@@ -83,7 +82,7 @@ public final class Capacity {
         boolean lowered = usage.maxBytes() == 0 || room < usage.maxBytes();
         boolean overflows =
                 lowered ? usage.usedBytes() > room : settings.evicts() && usage.usedBytes() > room * HOVERING;
-        return room == 0 || !overflows || snapshot.desired().skips(Rollout.Check.MEMORY)
+        return room == 0 || !overflows || snapshot.skips(Rollout.Check.MEMORY)
                 ? Optional.empty()
                 : Optional.of(Reason.MEMORY_TOO_SMALL.at(
                         member,
@@ -105,7 +104,7 @@ public final class Capacity {
         long room = member.volume()
                 .map(it -> Math.max(it.capacityBytes(), it.requestedBytes()))
                 .orElse(storage(limits));
-        return !writes || needed <= room || snapshot.desired().skips(Rollout.Check.DISK)
+        return !writes || needed <= room || snapshot.skips(Rollout.Check.DISK)
                 ? Optional.empty()
                 : Optional.of(Reason.DISK_TOO_SMALL.at(
                         member,

@@ -17,8 +17,7 @@ public final class Disks {
             case APPEND_ONLY_FILE_FAILED -> true;
             // With no save points, a snapshot that someone asked for has failed, and nothing follows from that.
             case SNAPSHOT_FAILED ->
-                member.podIs(pod -> snapshot.revisions()
-                        .settingsOf(pod.revision())
+                member.podIs(pod -> snapshot.settingsOf(pod)
                         .takesSnapshots(snapshot.desired().revision()));
         });
     }

@@ -37,15 +37,13 @@ public final class HeldStarts {
                 comparingLong(ClusterNode::epoch).thenComparing(ClusterNode::id, Comparator.reverseOrder());
         Predicate<ClusterNode> rival = node ->
                 !node.id().equals(own.id()) && !node.slots().within(own.slots()).isEmpty();
-        return shard.primary()
-                .flatMap(primary -> shard.owner())
-                .filter(rival)
-                .or(() -> Stream.concat(
-                                shard.owner().stream(),
-                                shard.all().stream()
-                                        .flatMap(member -> member.held().stream())
-                                        .map(HeldServer::self))
-                        .filter(rival.and(node -> later.compare(node, own) > 0))
-                        .max(later));
+        if (shard.primary().isPresent() && rival.test(shard.owner().orElseThrow())) {
+            return shard.owner();
+        }
+        Stream<ClusterNode> reported =
+                shard.all().stream().flatMap(it -> it.held().stream()).map(HeldServer::self);
+        return Stream.concat(shard.owner().stream(), reported)
+                .filter(rival.and(node -> later.compare(node, own) > 0))
+                .max(later);
     }
 }

@@ -27,8 +27,7 @@ final class IoThreads {
     }
 
     private static boolean areConfigured(Snapshot snapshot, Member member) {
-        return member.pod()
-                .flatMap(pod -> snapshot.revisions().find(pod.revision()))
+        return snapshot.revisionOf(member)
                 .flatMap(Revision::ioThreads)
                 .filter(not("1"::equals))
                 .isPresent();

@@ -21,14 +21,13 @@ public final class LostNodes {
         // A node that is known only by gossip shows a pod IP, which names no member. It could be any that is away.
         boolean mayReturn = home.isPresent()
                 ? mayHideId(snapshot, home.get())
-                : node.contact() == ClusterNode.Contact.CONNECTED
-                        || snapshot.everyMember().anyMatch(other -> mayHideId(snapshot, other));
+                : node.isConnected() || snapshot.everyMember().anyMatch(other -> mayHideId(snapshot, other));
         // Once every slot has a primary that answers, a view that still gives some to this node is only stale.
         boolean needed = (node.ownsSlots() && !snapshot.everySlotHasOnePrimary())
                 || snapshot.shards().stream()
                         .flatMap(shard -> shard.claims().stream())
                         .anyMatch(claim -> claim.id().equals(node.id()))
-                || snapshot.servers().anyMatch(server -> server.self().isReplicaOf(node.id()));
+                || snapshot.servers().anyMatch(server -> server.isReplicaOf(node.id()));
         return !mayReturn && !needed;
     }
 
@@ -40,10 +39,7 @@ public final class LostNodes {
 
     /** Whether a member is retired, and its files will never be opened again. */
     public static boolean isSpent(Shard shard, Member member) {
-        return member.isRetired()
-                && member.isDown()
-                && shard.ownersMember().filter(member::is).isEmpty()
-                && !isUnsettled(member);
+        return member.isRetired() && member.isDown() && !shard.isAtOwnersAddress(member) && !isUnsettled(member);
     }
 
     /**
@@ -51,7 +47,7 @@ public final class LostNodes {
      * get to start, and hand over.
      */
     public static boolean mustReturn(Shard shard, Member retired) {
-        return shard.ownersMember().filter(retired::is).isPresent()
+        return shard.isAtOwnersAddress(retired)
                 || (isUnsettled(retired) && shard.primary().isEmpty() && !shard.vacant());
     }
 

@@ -33,7 +33,7 @@ public final class Overrides {
         }
         // Older pods keep their settings, but a roll counts on no more replicas than the spec asks for.
         int minReplicas = snapshot.desired().settings().minReplicas();
-        if (member.podIs(pod -> snapshot.revisions().settingsOf(pod.revision()).minReplicas() > minReplicas)) {
+        if (member.podIs(pod -> snapshot.settingsOf(pod).minReplicas() > minReplicas)) {
             values.put("min-replicas-to-write", String.valueOf(minReplicas));
         }
         // Valkey would elect it although a better copy exists. Baton can still promote it.
@@ -48,7 +48,7 @@ public final class Overrides {
     public static Settings forHandOver(Snapshot snapshot, Member primary, Member replica) {
         Map<String, String> values = new TreeMap<>();
         // Clients reach a new primary a moment before its replicas do.
-        if (replica.podIs(pod -> snapshot.revisions().settingsOf(pod.revision()).minReplicas() > 0)) {
+        if (replica.podIs(pod -> snapshot.settingsOf(pod).minReplicas() > 0)) {
             values.put("min-replicas-to-write", "0");
         }
         // It may lack a command that is first sent after Baton's last look. It must then end, and not take over.
@@ -71,8 +71,7 @@ public final class Overrides {
     }
 
     private static Optional<List<String>> software(Snapshot snapshot, Member member) {
-        return member.pod()
-                .flatMap(pod -> snapshot.revisions().find(pod.revision()))
+        return snapshot.revisionOf(member)
                 .map(revision -> Stream.concat(
                                 Stream.of(revision.image()),
                                 revision.config().getOrDefault("loadmodule", List.of()).stream())

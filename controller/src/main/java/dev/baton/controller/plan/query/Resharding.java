@@ -36,7 +36,7 @@ public final class Resharding {
 
     public static Proposal choose(Snapshot snapshot, Balance.Transfer whole) {
         // Few slots move in one pass that way, and those that are left are measured again.
-        Member source = snapshot.shards().get(whole.from()).primary().orElseThrow();
+        Member source = snapshot.shard(whole.from()).primary().orElseThrow();
         Balance.Transfer transfer = IoThreads.methodFrom(snapshot, source) == Migrate.Method.ATOMIC
                 ? whole
                 : whole.limitedTo(KEY_BY_KEY_AT_ONCE, owned(snapshot).get(whole.to()));
@@ -52,7 +52,7 @@ public final class Resharding {
                     "slots must move to even out " + snapshot.desired().shards()
                             + " shards, and resharding needs Valkey 9. Upgrade the image, or revert shards"));
         }
-        return snapshot.shards().get(transfer.to()).leader().isEmpty()
+        return snapshot.shard(transfer.to()).leader().isEmpty()
                 ? Optional.of(Reason.RESHARDING.inShard(transfer.to(), "waiting for a server to take slots"))
                 : SlotRoom.ofScaleIn(snapshot);
     }

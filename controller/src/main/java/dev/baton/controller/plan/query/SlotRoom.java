@@ -31,9 +31,9 @@ final class SlotRoom {
     /** The transfer that fits, of the first and its alternatives, or else what has to come before one. */
     static Proposal choose(Snapshot snapshot, List<Balance.Transfer> transfers) {
         Balance.Transfer first = transfers.getFirst();
-        Member source = snapshot.shards().get(first.from()).primary().orElseThrow();
+        Member source = snapshot.shard(first.from()).primary().orElseThrow();
         long all = source.answer().usage().dataBytes();
-        if (all <= free(snapshot, first.to()) || snapshot.desired().skips(Rollout.Check.MEMORY)) {
+        if (all <= free(snapshot, first.to()) || snapshot.skips(Rollout.Check.MEMORY)) {
             return migrate(snapshot, source, first);
         }
         Optional<SlotSizes> noted = source.recorded(Annotation.SLOT_SIZES)
@@ -57,8 +57,7 @@ final class SlotRoom {
         Balance.Transfer first = transfers.getFirst();
         return transfers.stream()
                 .filter(transfer ->
-                        snapshot.shards().get(transfer.to()).leader().isPresent()
-                                && bytes <= free(snapshot, transfer.to()))
+                        snapshot.shard(transfer.to()).leader().isPresent() && bytes <= free(snapshot, transfer.to()))
                 .findFirst()
                 .<Proposal>map(transfer -> migrate(snapshot, source, transfer))
                 .orElseGet(() -> Reason.DATA_DOES_NOT_FIT.inShard(
@@ -77,7 +76,7 @@ final class SlotRoom {
                 .mapToLong(up -> up.usage().dataBytes())
                 .sum();
         int slots = leaving.stream().mapToInt(shard -> shard.slots().size()).sum();
-        if (slots == 0 || snapshot.desired().skips(Rollout.Check.MEMORY)) {
+        if (slots == 0 || snapshot.skips(Rollout.Check.MEMORY)) {
             return Optional.empty();
         }
         for (Shard shard : snapshot.shards().subList(0, wanted)) {
@@ -103,13 +102,13 @@ final class SlotRoom {
     private static Action.Migrate migrate(Snapshot snapshot, Member source, Balance.Transfer transfer) {
         return new Action.Migrate(
                 source,
-                snapshot.shards().get(transfer.to()).leader().orElseThrow(),
+                snapshot.shard(transfer.to()).leader().orElseThrow(),
                 transfer.slots(),
                 IoThreads.methodFrom(snapshot, source));
     }
 
     private static long free(Snapshot snapshot, int shard) {
-        Member leader = snapshot.shards().get(shard).leader().orElseThrow();
+        Member leader = snapshot.shard(shard).leader().orElseThrow();
         return Math.max(0, (long) (room(snapshot, leader) * USABLE) - used(leader));
     }
 

@@ -2,7 +2,6 @@ package dev.baton.controller.plan.rules;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.plan.action.Effect;
 import dev.baton.controller.plan.action.Reason;
@@ -34,7 +33,7 @@ final class HandOverRules {
     static Optional<Wait> successorIsReachable(Effect.PausesWrites pause, Pass pass) {
         Member replica = pause.successor();
         return Reachability.whyUnreachable(pass.snapshot(), replica)
-                .or(() -> replica.podIs(MemberPod::ready) ? Optional.empty() : Optional.of("its pod is not ready yet"))
+                .or(() -> replica.isReady() ? Optional.empty() : Optional.of("its pod is not ready yet"))
                 // Where the primary refuses clients too, waiting would spare them nothing.
                 .or(() -> Reachability.whyRefusing(replica)
                         .filter(why -> Reachability.whyRefusing(pause.primary()).isEmpty()))

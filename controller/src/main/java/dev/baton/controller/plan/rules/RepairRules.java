@@ -155,8 +155,7 @@ final class RepairRules {
         }
 
         // Only the other servers can say that no replica took over before it went down too.
-        boolean hasAll = files.extent().compareTo(HeldServer.Extent.APPENDED) >= 0
-                && shard.ownersMember().filter(held::is).isPresent();
+        boolean hasAll = files.extent().compareTo(HeldServer.Extent.APPENDED) >= 0 && shard.isAtOwnersAddress(held);
         for (Member other : shard.all()) {
             if (other.is(held) || LostNodes.isSpent(shard, other)) {
                 continue;
@@ -196,7 +195,7 @@ final class RepairRules {
         Shard own = snapshot.shardOf(member);
         for (Shard shard : snapshot.shards()) {
             if (shard.primary().isEmpty()
-                    && shard.claims().stream().anyMatch(claim -> server.self().isReplicaOf(claim.id()))) {
+                    && shard.claims().stream().anyMatch(claim -> server.isReplicaOf(claim.id()))) {
                 return Optional.of(Reason.TOPOLOGY_UNCLEAR.inShard(
                         own.index(),
                         member + " follows the lost primary of shard " + shard.index()
@@ -204,8 +203,7 @@ final class RepairRules {
             }
         }
         Server.Up source = primary.answer();
-        boolean unrelated =
-                !server.replication().history().equals(source.replication().history());
+        boolean unrelated = !server.history().equals(source.history());
         if (!server.isReplica() || (unrelated && source.vitals().startedEmpty())) {
             return Optional.of(Doubts.awaitRescue(member, "holds keys that primary " + primary + " may lack"));
         }

@@ -55,7 +55,7 @@ final class RevisionRules {
                         && proven.filter(member::runs).isEmpty())
                 // With no revision to fall back on, a shard that lacks members can only get them on the target.
                 .orElseGet(() -> proven.isEmpty()
-                        && snapshot.shards().get(start.id().shard()).members().size()
+                        && snapshot.shard(start.id().shard()).members().size()
                                 < snapshot.desired().membersPerShard());
     }
 

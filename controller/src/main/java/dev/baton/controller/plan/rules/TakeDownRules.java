@@ -93,9 +93,7 @@ final class TakeDownRules {
         if (leaving.isPresent()) {
             return Wait.hold(member, member + " waits for " + leaving.get());
         }
-        if (shard.primary()
-                .filter(primary -> HandOverAttempts.isUnderWay(snapshot, primary))
-                .isPresent()) {
+        if (shard.primaryIs(primary -> HandOverAttempts.isUnderWay(snapshot, primary))) {
             return Wait.hold(member, member + " waits for the hand-over");
         }
         boolean mayServe = mayServe(snapshot, member);
@@ -127,7 +125,7 @@ final class TakeDownRules {
     // The disruption budget counts ready pods, so a member that is synced but not yet ready does not count either.
     private static Optional<String> whyNotCounted(Shard shard, Member member) {
         return shard.whyNotSynced(member)
-                .or(() -> member.podIs(MemberPod::ready) ? Optional.empty() : Optional.of("its pod is not ready yet"));
+                .or(() -> member.isReady() ? Optional.empty() : Optional.of("its pod is not ready yet"));
     }
 
     static Optional<Wait> clientsLeaveFirst(Effect.EndsPod effect, Pass pass) {

@@ -6,7 +6,6 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
@@ -29,7 +28,7 @@ public record ScriptsTrial(Snapshot snapshot, Consumer<Proposal> out) implements
                     .filter(it -> it.isUp() && !it.isStopping() && !hasThem(it))
                     .forEach(this::await);
         } else if (canary.filter(it -> hasThem(it) && isHealthy(it)).isPresent()
-                || snapshot.members().noneMatch(member -> member.podIs(MemberPod::ready))) {
+                || snapshot.members().noneMatch(Member::isReady)) {
             out.accept(new Action.DeliverScripts(Optional.empty()));
         } else if (canary.isPresent()) {
             await(canary.get());
@@ -61,6 +60,6 @@ public record ScriptsTrial(Snapshot snapshot, Consumer<Proposal> out) implements
     }
 
     private boolean isHealthy(Member member) {
-        return snapshot.serves(member) && member.podIs(MemberPod::ready);
+        return snapshot.serves(member) && member.isReady();
     }
 }

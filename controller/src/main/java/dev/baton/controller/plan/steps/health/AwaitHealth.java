@@ -137,7 +137,7 @@ public record AwaitHealth(Snapshot snapshot, Consumer<Proposal> out) implements 
         // Any other replica may lag under load, which must not make Ready come and go.
         boolean justSynced = member.serverIs(up -> up.hasGap(Replication.Gap.NO_STREAM_YET));
         return (justSynced ? shard.whyNotSynced(member) : shard.whyNotServing(member))
-                .or(() -> unless(member.podIs(MemberPod::ready), "its pod is not ready yet"))
+                .or(() -> unless(member.isReady(), "its pod is not ready yet"))
                 .or(() -> Reachability.whyRefusing(member))
                 .or(() -> unless(snapshot.hasAcl(member), "loading the ACL"))
                 .or(() -> unless(member.isRetired() || member.isListed(), "its Service does not list it yet"))

@@ -71,7 +71,7 @@ public record FailedStarts(Snapshot snapshot, Consumer<Proposal> out) implements
             return Optional.empty();
         }
         // The kubelet would wait up to five minutes before it tried them.
-        Settings now = ServerSettings.of(revision.get(), snapshot.revisions().settingsOf(pod.revision()));
+        Settings now = ServerSettings.of(revision.get(), snapshot.settingsOf(pod));
         if (!member.settings().id().equals(now.id())) {
             return Optional.of(new Action.DeletePod(member, "its server cannot start, and may with a new pod"));
         }

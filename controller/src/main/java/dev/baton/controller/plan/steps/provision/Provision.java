@@ -9,7 +9,6 @@ import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.MemberVolume;
-import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
@@ -121,13 +120,11 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
         return member.isSilent(Server.Silence.NO_ANSWER)
                 && member.podIs(pod -> !pod.location().lost())
                 && member.isUnreadyFor(Timings.HUNG, snapshot.now())
-                && (shard.vacant()
-                        ? !snapshot.isHeard(member)
-                        : shard.primary()
-                                .flatMap(Member::up)
-                                .filter(primary -> primary.peers().values().stream()
-                                        .noneMatch(peer -> member.hasAddress(peer.address())
-                                                && peer.contact() == ClusterNode.Contact.CONNECTED))
-                                .isPresent());
+                && (shard.vacant() ? !snapshot.isHeard(member) : shard.primaryIs(primary -> !hears(primary, member)));
+    }
+
+    private static boolean hears(Member primary, Member member) {
+        return primary.answer().peers().values().stream()
+                .anyMatch(it -> member.hasAddress(it.address()) && it.isConnected());
     }
 }

@@ -4,7 +4,6 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
-import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.plan.action.Action;
@@ -58,15 +57,11 @@ public record Routes(Snapshot snapshot, Consumer<Proposal> out) implements Step 
     // With no primary there is nothing to learn.
     private boolean wouldRefuseItsShardsKeys(Member member) {
         Server.Up server = member.answer();
-        return !server.isReplica()
-                && !server.ownsSlots()
+        boolean blank = !server.isReplica() && !server.ownsSlots();
+        return blank
                 && snapshot.shardOf(member)
-                        .primary()
-                        .flatMap(Member::up)
-                        .filter(primary -> server.peer(primary.id())
-                                .filter(ClusterNode::ownsSlots)
-                                .isEmpty())
-                        .isPresent();
+                        .primaryIs(
+                                primary -> !server.knowsAsOwner(primary.answer().id()));
     }
 
     // Clients can reach it only a while after this. The note also makes the kubelet probe the pod at once: it can

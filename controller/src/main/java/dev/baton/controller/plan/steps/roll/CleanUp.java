@@ -61,7 +61,7 @@ public record CleanUp(Snapshot snapshot, Consumer<Proposal> out) implements Step
     }
 
     private boolean hasStarted(Member member) {
-        if (member.pendingStart().isEmpty() || !snapshot.serves(member) || !member.podIs(MemberPod::ready)) {
+        if (member.pendingStart().isEmpty() || !snapshot.serves(member) || !member.isReady()) {
             return false;
         }
         PendingStart pendingStart = member.pendingStart().get();
@@ -78,9 +78,7 @@ public record CleanUp(Snapshot snapshot, Consumer<Proposal> out) implements Step
         return member.recorded(Annotation.VOLUME_RETIRED)
                 .filter(retired -> shard.vacant()
                         || snapshot.hasPassed(Timings.RETIRED_LIFE, retired)
-                        || shard.primary()
-                                .filter(primary -> primary.podIs(pod -> hasServedSince(pod, retired)))
-                                .isPresent())
+                        || shard.primaryIs(primary -> primary.podIs(pod -> hasServedSince(pod, retired))))
                 .isPresent();
     }
 

@@ -34,7 +34,7 @@ final class Downgrades {
     private static Optional<Wait> to(Snapshot snapshot, int major) {
         String image = snapshot.desired().revision().image();
         return snapshot.members()
-                .filter(member -> !snapshot.desired().skips(Rollout.Check.DOWNGRADE) && snapshot.isOutdated(member))
+                .filter(member -> !snapshot.skips(Rollout.Check.DOWNGRADE) && snapshot.isOutdated(member))
                 .filter(member -> member.podIs(pod -> snapshot.revisions()
                         .find(pod.revision())
                         .filter(it -> it.image().equals(image))

@@ -29,12 +29,9 @@ public final class FailoverRequest {
     }
 
     private static boolean namesSilentPrimary(Snapshot snapshot, Shard shard) {
-        return shard.primary().isEmpty()
-                && shard.lastSeen()
-                        .runId()
-                        .filter(id ->
-                                snapshot.requests().failovers().stream().anyMatch(token -> token.endsWith("@" + id)))
-                        .isPresent();
+        Optional<String> suffix =
+                shard.lastSeen().runId().filter(id -> shard.primary().isEmpty()).map("@"::concat);
+        return suffix.isPresent() && snapshot.requests().failovers().stream().anyMatch(it -> it.endsWith(suffix.get()));
     }
 
     /** The member that a request to this shard's primary names. */

@@ -68,7 +68,7 @@ public record HandOvers(Snapshot snapshot, Consumer<Proposal> out) implements St
                 .sorted(comparing(
                                 (Member replica) -> shard.whyNotSynced(replica).isPresent())
                         .thenComparing(replica -> Disks.isFailing(snapshot, replica))
-                        .thenComparing(replica -> replica.podIs(MemberPod::nodeLeaving))
+                        .thenComparing(Member::isOnLeavingNode)
                         .thenComparing(
                                 replica -> Reachability.whyRefusing(replica).isPresent())
                         .thenComparing(snapshot::isOutdated)
@@ -101,9 +101,9 @@ public record HandOvers(Snapshot snapshot, Consumer<Proposal> out) implements St
                     .or(() -> replicas.stream().findFirst())
                     .filter(replica -> !Disks.isFailing(snapshot, replica));
         }
-        if (primary.podIs(MemberPod::nodeLeaving)) {
+        if (primary.isOnLeavingNode()) {
             return replicas.stream()
-                    .filter(replica -> !replica.podIs(MemberPod::nodeLeaving))
+                    .filter(replica -> !replica.isOnLeavingNode())
                     .filter(replica -> outdated || !snapshot.isOutdated(replica))
                     .findFirst();
         }
@@ -112,10 +112,9 @@ public record HandOvers(Snapshot snapshot, Consumer<Proposal> out) implements St
 
     private long otherPrimariesIn(Member replica, Function<Location, String> place) {
         Optional<String> own = replica.pod().map(MemberPod::location).map(place);
-        return snapshot.shards().stream()
-                .filter(shard -> shard.index() != replica.shard())
-                .flatMap(shard -> shard.primary().flatMap(Member::pod).stream())
-                .filter(pod -> own.equals(Optional.of(place.apply(pod.location()))))
+        return snapshot.primaries()
+                .filter(it -> it.shard() != replica.shard()
+                        && own.equals(it.pod().map(MemberPod::location).map(place)))
                 .count();
     }
 
@@ -141,11 +140,8 @@ public record HandOvers(Snapshot snapshot, Consumer<Proposal> out) implements St
                             + error.map(reply -> " (last reply: " + reply + ")").orElse("")));
         } else {
             long epoch = primary.answer().self().epoch();
-            out.accept(new HandOver(
-                    primary,
-                    replica,
-                    new HandOverRecord(epoch, snapshot.now(), attempts + 1, Optional.empty(), Optional.empty()),
-                    Overrides.forHandOver(snapshot, primary, replica)));
+            var attempt = new HandOverRecord(epoch, snapshot.now(), attempts + 1, Optional.empty(), Optional.empty());
+            out.accept(new HandOver(primary, replica, attempt, Overrides.forHandOver(snapshot, primary, replica)));
         }
     }
 

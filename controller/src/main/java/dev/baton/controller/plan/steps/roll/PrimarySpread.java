@@ -94,7 +94,7 @@ final class PrimarySpread {
                 .filter(primary -> placeOf(primary, kind).equals(place))
                 .flatMap(primary -> snapshot.shardOf(primary).membersBeside(primary).stream())
                 .filter(replica -> !placeOf(replica, kind).isEmpty()
-                        && !replica.podIs(MemberPod::nodeLeaving)
+                        && !replica.isOnLeavingNode()
                         && !Disks.isFailing(snapshot, replica));
     }
 

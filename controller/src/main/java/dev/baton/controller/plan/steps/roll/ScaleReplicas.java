@@ -56,9 +56,8 @@ public record ScaleReplicas(Snapshot snapshot, Consumer<Proposal> out) implement
         List<Member> members = shard.members();
         int lacking = snapshot.desired().membersPerShard() - members.size();
         // Nodes that are being emptied must leave a primary, and the replicas without which it refuses writes.
-        long staying = members.stream()
-                .filter(member -> !member.podIs(MemberPod::nodeLeaving))
-                .count();
+        long staying =
+                members.stream().filter(member -> !member.isOnLeavingNode()).count();
         return lacking == 0 && !shard.vacant() && staying < snapshot.desired().writeQuorum() ? 1 : lacking;
     }
 
@@ -73,13 +72,13 @@ public record ScaleReplicas(Snapshot snapshot, Consumer<Proposal> out) implement
                 && members.stream().anyMatch(Member::isTemporary)
                 && members.stream()
                         .filter(snapshot::isOutdated)
-                        .anyMatch(member -> !member.isTemporary() && !member.podIs(MemberPod::nodeLeaving));
+                        .anyMatch(member -> !member.isTemporary() && !member.isOnLeavingNode());
         if (members.size() <= snapshot.desired().membersPerShard() + (surging ? 1 : 0)) {
             return Optional.empty();
         }
         return members.stream()
                 .max(comparing((Member member) -> givesWayToTheTemporary(snapshot, shard, member))
-                        .thenComparing(member -> member.podIs(MemberPod::nodeLeaving))
+                        .thenComparing(Member::isOnLeavingNode)
                         .thenComparing(Member::isTemporary)
                         .thenComparing(member -> !isWorthKeeping(snapshot, shard, member))
                         .thenComparing(snapshot::isOutdated)
@@ -106,7 +105,7 @@ public record ScaleReplicas(Snapshot snapshot, Consumer<Proposal> out) implement
     }
 
     private static String whySpare(Member member) {
-        if (member.podIs(MemberPod::nodeLeaving)) {
+        if (member.isOnLeavingNode()) {
             return "its node is being emptied";
         }
         return member.isTemporary() ? "it was added for the roll" : "the shard has a member to spare";

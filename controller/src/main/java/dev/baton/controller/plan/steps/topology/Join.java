@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Makes the servers one cluster: each knows the others, follows its shard's leader, and knows nobody who is gone. */
 public record Join(Snapshot snapshot, Consumer<Proposal> out) implements Step {
@@ -49,7 +50,7 @@ public record Join(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     private void meet(Gossip view, List<Member> staying, Set<MemberId> held) {
         for (Member other : staying) {
             Optional<ClusterNode> known = view.of(other.answer().id());
-            if (known.filter(Join::isConnected).isEmpty() && !held.contains(other.id())) {
+            if (known.filter(ClusterNode::isConnected).isEmpty() && !held.contains(other.id())) {
                 view.holders().stream()
                         .filter(member -> !held.contains(member.id()))
                         .filter(member -> !member.is(other) && (known.isEmpty() || mustReconnect(member, other)))
@@ -87,11 +88,8 @@ public record Join(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     // link in one direction is enough to mend the other.
     private static boolean mustReconnect(Member member, Member other) {
         Optional<ClusterNode> reverse = other.answer().peer(member.answer().id());
-        return reverse.filter(not(Join::isConnected)).isPresent() && member.id().compareTo(other.id()) < 0;
-    }
-
-    private static boolean isConnected(ClusterNode peer) {
-        return peer.contact() == ClusterNode.Contact.CONNECTED;
+        return reverse.filter(not(ClusterNode::isConnected)).isPresent()
+                && member.id().compareTo(other.id()) < 0;
     }
 
     private void replicate(Shard shard, Member leader) {
@@ -103,13 +101,12 @@ public record Join(Snapshot snapshot, Consumer<Proposal> out) implements Step {
             }
             return;
         }
+        Predicate<ClusterNode> leads = it -> shard.vacant() ? it.role() == ClusterNode.Role.PRIMARY : it.ownsSlots();
         for (Member member : shard.membersBeside(leader)) {
             // A server that still claims slots steps down by itself when it hears of the higher epoch.
-            if (member.serverIs(up -> !up.self().isReplicaOf(source.id())
+            if (member.serverIs(up -> !up.isReplicaOf(source.id())
                     && !up.ownsSlots()
-                    && up.peer(source.id())
-                            .filter(peer -> shard.vacant() ? peer.role() == ClusterNode.Role.PRIMARY : peer.ownsSlots())
-                            .isPresent())) {
+                    && up.peer(source.id()).filter(leads).isPresent())) {
                 out.accept(new Action.Replicate(member, leader));
             }
         }

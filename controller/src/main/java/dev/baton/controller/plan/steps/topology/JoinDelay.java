@@ -47,9 +47,7 @@ record JoinDelay(Snapshot snapshot) {
 
     private static boolean isInNoHurry(Shard shard) {
         return shard.vacant()
-                || shard.primary()
-                        .filter(primary -> primary.podIs(pod -> !pod.terminating() && !pod.nodeLeaving()))
-                        .isPresent();
+                || shard.primaryIs(primary -> primary.podIs(pod -> !pod.terminating() && !pod.nodeLeaving()));
     }
 
     /** A member that Baton has taken down, and whose server has been neither forgotten nor heard from again. */

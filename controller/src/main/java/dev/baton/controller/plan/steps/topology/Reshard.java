@@ -48,8 +48,8 @@ public record Reshard(Snapshot snapshot, Consumer<Proposal> out) implements Step
 
     // Each attempt forks the source, so a failing one is repeated less and less often.
     private void attempt(Balance.Transfer transfer) {
-        Member source = snapshot.shards().get(transfer.from()).primary().orElseThrow();
-        Member target = snapshot.shards().get(transfer.to()).leader().orElseThrow();
+        Member source = snapshot.shard(transfer.from()).primary().orElseThrow();
+        Member target = snapshot.shard(transfer.to()).leader().orElseThrow();
         List<Transfers.Job> failures = source.answer().transfers().jobs().stream()
                 .filter(Transfers.Job::outgoing)
                 .takeWhile(job -> job.state() == Transfers.State.FAILED)

@@ -54,12 +54,10 @@ public record RestorePrimaries(Snapshot snapshot, Consumer<Proposal> out) implem
             out.accept(new Action.AssignSlots(primary, due, List.of()));
         }
         // With no volume and no replica left, a primary whose process restarts keeps its slots and loses their keys.
-        boolean emptied = primary.volume().isEmpty()
-                && primary.serverIs(up -> up.vitals().startedEmpty()
-                        && shard.lastSeen()
-                                .runId()
-                                .filter(not(up.runId()::equals))
-                                .isPresent());
+        Server.Up server = primary.answer();
+        boolean restarted = !shard.lastSeen().runId().orElse(server.runId()).equals(server.runId());
+        boolean emptied =
+                restarted && primary.volume().isEmpty() && server.vitals().startedEmpty();
         if (emptied && !BestCopy.isRecorded(snapshot, primary)) {
             out.accept(new Action.RecordLoss(primary, shard.slots()));
         }
@@ -84,13 +82,11 @@ public record RestorePrimaries(Snapshot snapshot, Consumer<Proposal> out) implem
         if (hadData && !hasCopy && !BestCopy.isRecorded(snapshot, heir.get())) {
             out.accept(new Action.RecordLoss(heir.get(), slots));
         } else if (server.isReplica()) {
-            boolean canBeElected = shard.owner()
-                            .filter(owner -> server.self().isReplicaOf(owner.id()))
-                            // It stands for election only if it knows that its primary had slots.
-                            .flatMap(owner -> server.peer(owner.id()))
-                            .filter(ClusterNode::ownsSlots)
-                            .isPresent()
-                    && Election.isWinnable(snapshot, server);
+            // It stands for election only if it knows that its primary had slots.
+            boolean stands = shard.owner()
+                    .filter(it -> server.isReplicaOf(it.id()) && server.knowsAsOwner(it.id()))
+                    .isPresent();
+            boolean canBeElected = stands && Election.isWinnable(snapshot, server);
             out.accept(new Action.Promote(
                     heir.get(), canBeElected ? Action.Promote.Mode.FORCE : Action.Promote.Mode.TAKEOVER));
         } else if (knowsEveryPrimary(server)) {
@@ -127,8 +123,6 @@ public record RestorePrimaries(Snapshot snapshot, Consumer<Proposal> out) implem
 
     // Otherwise the epoch that it picks could be lower than the lost owner's.
     private boolean knowsEveryPrimary(Server.Up server) {
-        return snapshot.voters()
-                .allMatch(voter ->
-                        server.peer(voter.id()).filter(ClusterNode::ownsSlots).isPresent());
+        return snapshot.voters().allMatch(voter -> server.knowsAsOwner(voter.id()));
     }
 }

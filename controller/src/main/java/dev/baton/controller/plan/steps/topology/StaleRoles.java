@@ -3,7 +3,6 @@ package dev.baton.controller.plan.steps.topology;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Gossip;
@@ -36,11 +35,8 @@ public record StaleRoles(Snapshot snapshot, Consumer<Proposal> out) implements S
     private boolean isMistaken(List<Gossip> views, Member replica, Member primary) {
         ClusterNode owner = primary.answer().self();
         Server.Up server = replica.answer();
-        return server.self().isReplicaOf(owner.id())
-                && replica.pod()
-                        .flatMap(MemberPod::readySince)
-                        .filter(since -> snapshot.hasPassed(Timings.GOSSIP, since))
-                        .isPresent()
+        return server.isReplicaOf(owner.id())
+                && snapshot.hasPassed(Timings.GOSSIP, replica.readySince().orElse(snapshot.now()))
                 && views.stream()
                         .flatMap(view -> view.of(server.id()).stream())
                         .anyMatch(seen -> seen.role() == ClusterNode.Role.PRIMARY
