@@ -2,11 +2,10 @@ package dev.baton.controller.act;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
-import static java.util.function.Predicate.not;
 
 import dev.baton.acl.UserLine;
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.kube.History;
+import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.desired.Settings;
@@ -14,6 +13,7 @@ import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.topology.History;
 import dev.baton.controller.observe.Observation;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Effect;
@@ -28,8 +28,10 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.ResourceNotFoundException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -66,11 +68,14 @@ public final class Actor {
             try {
                 carryOut(action);
                 done.add(action);
-                log(action);
+                LOG.atLevel(Outcome.isRoutine(action) ? Level.DEBUG : Level.INFO)
+                        .log("{}: {}", api.cluster(), action.describe());
             } catch (ActionException e) {
                 failures.add(e.asWait(action));
             } catch (ValkeyException e) {
                 failures.add(failure(action, e));
+            } catch (ResourceNotFoundException e) {
+                failures.add(failure(action, "it is already gone"));
             } catch (KubernetesClientException e) {
                 failures.add(failure(action, ApiError.message(e)));
             }
@@ -94,8 +99,7 @@ public final class Actor {
             }
         }
         switch (action) {
-            case Action.Apply(Drift drift) ->
-                correct(drift, requireNonNull(seen.rendering().drifted().get(drift)));
+            case Action.Apply(Drift drift) -> correct(drift);
             case Action.GrowVolume(Member member) -> members.growVolume(member);
             case Action.Relabel(Member member) -> members.relabel(member);
             case Action.TrySettings trial -> settings.trySettings(trial);
@@ -129,32 +133,28 @@ public final class Actor {
             case Action.Release it -> api.annotate(it.member(), Annotation.START_SIGNAL.to(it.signal()));
             case Action.DeliverScripts it -> settings.deliverScripts(it.canary());
             case Action.Annotate it -> api.annotate(it.member(), it.change());
-            case Action.Prove it ->
-                api.annotate(cluster.revisionConfigMap(it.revision()), Annotation.PROOF.to(it.proof()));
-            case Action.DeleteVolume(Member member) ->
-                api.delete(PersistentVolumeClaim.class, member.id().name());
-            case Action.DeleteService(Member member) ->
-                api.delete(Service.class, member.id().name());
-            case Action.DeleteRevision(String revision) ->
-                api.delete(ConfigMap.class, cluster.revisionConfigMap(revision));
-            case Action.ClearRequest clear ->
-                api.clearRequest(clear.annotation(), clear.inUse(), seen.resourceVersion());
+            case Action.Prove it -> api.annotateRevision(it.revision(), Annotation.PROOF.to(it.proof()));
+            case Action.DeleteVolume it -> api.delete(PersistentVolumeClaim.class, it.member());
+            case Action.DeleteService it -> api.delete(Service.class, it.member());
+            case Action.DeleteRevision it -> api.delete(ConfigMap.class, cluster.revisionConfigMap(it.revision()));
+            case Action.ClearRequest it -> api.clearRequest(it.annotation(), it.inUse(), seen.resourceVersion());
             case Action.RecordLoss loss -> {
                 // Status records it.
             }
         }
     }
 
-    /** Stores what a later pass must know of this status. That comes before status itself is written. */
-    public void remember(ValkeyClusterStatus status, Runnable onChange) {
-        String history = History.of(seen.snapshot(), status.dataLosses()).json();
-        if (seen.history().filter(not(history::equals)).isPresent()) {
-            api.annotate(api.cluster().specConfigMap(), Annotation.HISTORY.to(history));
-            onChange.run();
-        }
+    /** Stores what a later pass must know of this one, and says whether that was news. */
+    public boolean remember(ValkeyClusterStatus status) {
+        Optional<History> history = Optional.of(History.of(seen.snapshot(), status.dataLosses()));
+        Optional<ConfigMap> stale =
+                seen.acceptedSpec().filter(map -> !history.equals(Metadata.read(Annotation.HISTORY, map)));
+        stale.ifPresent(map -> api.annotate(map.getMetadata().getName(), Annotation.HISTORY.to(history.get())));
+        return stale.isPresent();
     }
 
-    private void correct(Drift drift, HasMetadata object) throws ActionException {
+    private void correct(Drift drift) throws ActionException {
+        HasMetadata object = requireNonNull(seen.rendering().drifted().get(drift));
         switch (drift.state()) {
             case MISSING -> api.create(object);
             case CHANGED -> api.update(object);
@@ -175,11 +175,5 @@ public final class Actor {
 
     private static Wait failure(Action action, String cause) {
         return new Wait(action.shard(), Reason.ACTION_FAILED, action.describe() + " did not work yet (" + cause + ")");
-    }
-
-    private void log(Action action) {
-        boolean routine = action instanceof Action.Meet || action instanceof Action.Forget || action.isChore();
-        LOG.atLevel(routine ? Level.DEBUG : Level.INFO)
-                .log("{}: {}", seen.snapshot().cluster(), action.describe());
     }
 }

@@ -15,15 +15,14 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.DeleteOptions;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.Preconditions;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.readiness.Readiness;
@@ -47,13 +46,12 @@ record Api(KubernetesClient client, ClusterId cluster) {
                         && !holder.isMarkedForDeletion()
                         && !Metadata.isOwnedByName(cluster, holder)
                         && !Metadata.isOrphan(cluster, holder)) {
-                    throw new ActionException(
-                            Reason.NAME_TAKEN,
-                            describe(object)
-                                    + " exists and is not this cluster's, so Baton leaves it alone. Give the cluster another name or, if it is meant for this one, give it no owner and the labels "
-                                    + Annotation.list(object.getMetadata().getLabels().entrySet().stream()
-                                            .filter(label -> !label.getKey().endsWith("/instance"))
-                                            .toList()));
+                    var labels = object.getMetadata().getLabels().entrySet().stream()
+                            .filter(label -> !label.getKey().endsWith("/instance"))
+                            .toList();
+                    String message = describe(object)
+                            + " exists and is not this cluster's, so Baton leaves it alone. Give the cluster another name or, if it is meant for this one, give it no owner and the labels ";
+                    throw new ActionException(Reason.NAME_TAKEN, message + Annotation.list(labels));
                 }
             }
             rejectIfRefused(object, e);
@@ -78,21 +76,15 @@ record Api(KubernetesClient client, ClusterId cluster) {
     static void rejectIfRefused(HasMetadata object, KubernetesClientException e) throws ActionException {
         // A new namespace gets its service account a moment after it is made.
         if (REFUSALS.contains(e.getCode()) && !ApiError.message(e).contains("serviceaccount \"default\" not found")) {
-            throw new ActionException(
-                    Reason.ADMISSION_REFUSED,
-                    "Kubernetes refuses " + describe(object) + " (" + ApiError.message(e)
-                            + "). Change the spec, or the policy");
+            String refusal = "Kubernetes refuses " + describe(object) + " (" + ApiError.message(e) + ")";
+            throw new ActionException(Reason.ADMISSION_REFUSED, refusal + ". Change the spec, or the policy");
         }
     }
 
     /** OpenShift marks the namespaces in which it assigns user ids. */
     Pods.UserId userId() {
-        boolean assigned = client.namespaces()
-                .withName(cluster.namespace())
-                .require()
-                .getMetadata()
-                .getAnnotations()
-                .containsKey("openshift.io/sa.scc.uid-range");
+        Namespace namespace = client.namespaces().withName(cluster.namespace()).require();
+        boolean assigned = namespace.getMetadata().getAnnotations().containsKey("openshift.io/sa.scc.uid-range");
         return assigned ? Pods.UserId.ASSIGNED_BY_NAMESPACE : Pods.UserId.PINNED;
     }
 
@@ -106,43 +98,38 @@ record Api(KubernetesClient client, ClusterId cluster) {
         update(object);
     }
 
-    /**
-     * A cluster that is being deleted orphans its objects on request. One that it got back would be deleted with it.
-     */
+    /** A cluster that is being deleted orphans its objects on request. One that it got back would go with it. */
     void confirmClusterStays() {
-        ValkeyCluster live = client.resources(ValkeyCluster.class)
-                .inNamespace(cluster.namespace())
-                .withName(cluster.name())
-                .require();
+        ValkeyCluster live = resource(ValkeyCluster.class, cluster.name()).require();
         if (live.isMarkedForDeletion() || !live.getMetadata().getUid().equals(cluster.uid())) {
             throw new KubernetesClientException("the cluster has just been deleted");
         }
     }
 
     void delete(Class<? extends HasMetadata> kind, String name) {
-        client.resources(kind).inNamespace(cluster.namespace()).withName(name).delete();
+        resource(kind, name).delete();
+    }
+
+    void delete(Class<? extends HasMetadata> kind, Member member) {
+        delete(kind, member.id().name());
     }
 
     /** Removes the pod that was observed, and no successor. Evicting lets the budget settle a race with a drain. */
     void removePod(Member member) {
         MemberPod pod = member.pod().orElseThrow();
         String path = "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + member;
+        var eviction = new EvictionBuilder()
+                .withMetadata(Metadata.named(cluster, member.id().name()).build())
+                .withDeleteOptions(onlyIf(null, pod.uid()));
         String answer = pod.ready()
-                ? client.raw(
-                        path + "/eviction",
-                        "POST",
-                        new EvictionBuilder()
-                                .withMetadata(named(member.id().name()))
-                                .withDeleteOptions(onlyIf(null, pod.uid()))
-                                .build())
+                ? client.raw(path + "/eviction", "POST", eviction.build())
                 : client.raw(path, "DELETE", onlyIf(versionWhileUnready(member), pod.uid()));
         if (answer == null) {
             throw new KubernetesClientException("the pod is already gone");
         }
     }
 
-    // A deletion ignores the budget. Once the pod is ready, the
-    // budget may have let a drain take the shard's other copy.
+    // A deletion ignores the budget. Once the pod is ready, the budget may have let a drain take the other copy.
     private String versionWhileUnready(Member member) {
         Pod live = livePod(member);
         if (Readiness.isPodReady(live)) {
@@ -159,15 +146,16 @@ record Api(KubernetesClient client, ClusterId cluster) {
     }
 
     private Pod livePod(Member member) {
-        return client.pods()
-                .inNamespace(cluster.namespace())
-                .withName(member.id().name())
-                .require();
+        return resource(Pod.class, member.id().name()).require();
+    }
+
+    private <T extends HasMetadata> Resource<T> resource(Class<T> kind, String name) {
+        return client.resources(kind).inNamespace(cluster.namespace()).withName(name);
     }
 
     private static DeleteOptions onlyIf(@Nullable String resourceVersion, String uid) {
         return new DeleteOptionsBuilder()
-                .withPreconditions(new Preconditions(resourceVersion, uid))
+                .withNewPreconditions(resourceVersion, uid)
                 .build();
     }
 
@@ -197,6 +185,10 @@ record Api(KubernetesClient client, ClusterId cluster) {
         merge(new ConfigMap(), configMap, patch(change));
     }
 
+    void annotateRevision(String revision, Annotation.Change change) {
+        annotate(cluster.revisionConfigMap(revision), change);
+    }
+
     static ObjectNode patch(Annotation.Change... changes) {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
         for (Annotation.Change change : changes) {
@@ -208,11 +200,9 @@ record Api(KubernetesClient client, ClusterId cluster) {
 
     /** Applies a merge patch. {@code kind} is an empty object of the kind to patch. */
     void merge(HasMetadata kind, String name, Object patch) {
-        kind.setMetadata(named(name));
-        client.resource(kind)
-                .patch(
-                        PatchContext.of(PatchType.JSON_MERGE),
-                        client.getKubernetesSerialization().asJson(patch));
+        kind.setMetadata(Metadata.named(cluster, name).build());
+        String json = client.getKubernetesSerialization().asJson(patch);
+        client.resource(kind).patch(PatchContext.of(PatchType.JSON_MERGE), json);
     }
 
     /** Fails if the resource has changed since it was read, as it has if someone just added a request. */
@@ -221,13 +211,6 @@ record Api(KubernetesClient client, ClusterId cluster) {
         patch.withObject("/metadata/annotations").put(annotation, inUse.isEmpty() ? null : Annotation.list(inUse));
         patch.withObject("/metadata").put("resourceVersion", resourceVersion);
         merge(new ValkeyCluster(), cluster.name(), patch);
-    }
-
-    private ObjectMeta named(String name) {
-        return new ObjectMetaBuilder()
-                .withNamespace(cluster.namespace())
-                .withName(name)
-                .build();
     }
 
     private static String describe(HasMetadata object) {

@@ -8,9 +8,7 @@ public final class ApiError {
 
     /** The API server's own words if it answered, without the URL and the dump that the client adds. */
     public static String message(KubernetesClientException e) {
-        return String.valueOf(
-                e.getStatus() != null && e.getStatus().getMessage() != null
-                        ? e.getStatus().getMessage()
-                        : e.getMessage());
+        String answer = e.getStatus() == null ? null : e.getStatus().getMessage();
+        return answer != null ? answer : String.valueOf(e.getMessage());
     }
 }

@@ -1,6 +1,7 @@
 package dev.baton.controller.act;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.baton.api.Persistence;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.Snapshot;
@@ -15,7 +16,6 @@ import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.render.Services;
 import dev.baton.controller.render.Volumes;
 import dev.baton.controller.render.pod.Pods;
-import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Service;
@@ -24,11 +24,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/**
- * Adds, restarts and retires members. Where that takes two writes, the first leaves a state that a later pass finishes.
- */
+/** Adds, restarts and retires members. Where that takes two writes, a later pass finishes what the first began. */
 record MemberActions(Api api, Snapshot snapshot) {
     void add(Action.AddMember add) throws ActionException {
         Service service = Services.member(snapshot.cluster(), add.id());
@@ -49,32 +46,29 @@ record MemberActions(Api api, Snapshot snapshot) {
     }
 
     void createVolume(Member member) throws ActionException {
-        api.create(Volumes.claim(
-                snapshot.cluster(),
-                member.id(),
-                snapshot.desired().persistence().orElseThrow()));
+        api.create(Volumes.claim(api.cluster(), member.id(), persistence()));
     }
 
     void applyReclaimPolicy(Member member) {
         api.confirmClusterStays();
-        List<OwnerReference> owners =
-                snapshot.desired().deletesVolumes() ? List.of(Metadata.owner(snapshot.cluster())) : List.of();
-        api.merge(
-                new PersistentVolumeClaim(), member.id().name(), Map.of("metadata", Map.of("ownerReferences", owners)));
+        var owners = snapshot.desired().deletesVolumes() ? List.of(Metadata.owner(api.cluster())) : List.of();
+        var patch = Map.of("metadata", Map.of("ownerReferences", owners));
+        api.merge(new PersistentVolumeClaim(), member.id().name(), patch);
     }
 
     void growVolume(Member member) throws ActionException {
         PersistentVolumeClaim claim = new PersistentVolumeClaim();
-        String size = snapshot.desired().persistence().orElseThrow().size();
+        var requests = Map.of("requests", Map.of("storage", persistence().size()));
         try {
-            api.merge(
-                    claim,
-                    member.id().name(),
-                    Map.of("spec", Map.of("resources", Map.of("requests", Map.of("storage", size)))));
+            api.merge(claim, member.id().name(), Map.of("spec", Map.of("resources", requests)));
         } catch (KubernetesClientException e) {
             Api.rejectIfRefused(claim, e);
             throw e;
         }
+    }
+
+    private Persistence persistence() {
+        return snapshot.desired().persistence().orElseThrow();
     }
 
     void relabel(Member member) {
@@ -142,11 +136,11 @@ record MemberActions(Api api, Snapshot snapshot) {
         }
         ObjectNode patch = Api.patch(
                 Annotation.RETIRED.to(at), Annotation.PENDING_START.removed(), Annotation.TEMPORARY.removed());
-        patch.withObject("/spec")
-                .put("publishNotReadyAddresses", service.getSpec().getPublishNotReadyAddresses());
-        Stream.of(Labels.SHARD, Labels.INDEX, Labels.ROUTED)
-                .forEach(label -> patch.withObject("/spec/selector")
-                        .put(label, service.getSpec().getSelector().get(label)));
+        var spec = service.getSpec();
+        patch.withObject("/spec").put("publishNotReadyAddresses", spec.getPublishNotReadyAddresses());
+        for (String label : List.of(Labels.SHARD, Labels.INDEX, Labels.ROUTED)) {
+            patch.withObject("/spec/selector").put(label, spec.getSelector().get(label));
+        }
         api.merge(new Service(), service.getMetadata().getName(), patch);
     }
 

@@ -4,6 +4,7 @@ import dev.baton.acl.Command;
 import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
+import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
@@ -11,42 +12,38 @@ import dev.baton.controller.observe.InfoReply;
 import dev.baton.controller.observe.Observation;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.valkey.Reply;
 import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
+import java.util.List;
 import java.util.Optional;
 
 /** The commands that change a cluster's topology. An {@code OK} proves nothing: the next pass sees what happened. */
 record ServerActions(Api api, Observation.Seen seen) {
     void meet(Member member, Member other) throws ValkeyException {
-        // One MEET to a stranger merges two clusters. While the
-        // observed process still answers, the IP is still its own.
-        send(other, Request.of(Command.CLUSTER_MYID));
+        // One MEET to a stranger merges two clusters. While the observed process answers, the IP is still its own.
+        send(other, Command.CLUSTER_MYID);
         String ip = other.pod().flatMap(MemberPod::ip).orElseThrow();
-        send(
-                member,
-                Request.of(
-                        Command.CLUSTER_MEET,
-                        ip,
-                        String.valueOf(ServerContainer.PORT),
-                        String.valueOf(api.cluster().busPort())));
+        String busPort = String.valueOf(api.cluster().busPort());
+        send(member, Command.CLUSTER_MEET, ip, String.valueOf(ServerContainer.PORT), busPort);
     }
 
     /** Earlier actions take time. A replica whose primary has since died or been evicted may be the last copy. */
     void confirmPrimary(Member leaving) throws ValkeyException {
         Optional<Member> primary = seen.snapshot().shardOf(leaving).primary();
         if (primary.isPresent()) {
-            send(primary.get(), Request.of(Command.CLUSTER_MYID));
+            send(primary.get(), Command.CLUSTER_MYID);
             api.confirmStaying(primary.get());
         }
     }
 
     void replicate(Member member, Member primary) throws ValkeyException {
-        send(member, Request.of(Command.CLUSTER_REPLICATE, primary.answer().id()));
+        send(member, Command.CLUSTER_REPLICATE, primary.answer().id());
     }
 
     void forget(Member member, ClusterNode node) throws ValkeyException {
         try {
-            send(member, Request.of(Command.CLUSTER_FORGET, node.id()));
+            send(member, Command.CLUSTER_FORGET, node.id());
         } catch (ValkeyException e) {
             // Gossip may have got there first.
             if (!e.reply().startsWith("ERR Unknown node")) {
@@ -56,7 +53,7 @@ record ServerActions(Api api, Observation.Seen seen) {
     }
 
     void raiseEpoch(Member member) throws ValkeyException {
-        send(member, Request.of(Command.CLUSTER_BUMPEPOCH));
+        send(member, Command.CLUSTER_BUMPEPOCH);
     }
 
     void assignSlots(Action.AssignSlots assign) throws ValkeyException {
@@ -67,9 +64,8 @@ record ServerActions(Api api, Observation.Seen seen) {
             forget(assign.member(), lost);
         }
 
-        send(
-                assign.member(),
-                new Request(Command.CLUSTER_ADDSLOTSRANGE, assign.slots().bounds()));
+        List<String> bounds = assign.slots().bounds();
+        seen.connection(assign.member()).send(new Request(Command.CLUSTER_ADDSLOTSRANGE, bounds));
         if (!assign.lostOwners().isEmpty()) {
             restoreFunctions(assign.member());
         }
@@ -90,9 +86,8 @@ record ServerActions(Api api, Observation.Seen seen) {
             prepare(handOver.replica(), handOver.meanwhile());
             new ManualFailover(side(handOver.member()), side(handOver.replica())).start();
         } catch (ValkeyException e) {
-            api.annotate(
-                    handOver.member(),
-                    Annotation.HAND_OVER.to(handOver.attempt().withError(e.reply())));
+            HandOverRecord failed = handOver.attempt().withError(e.reply());
+            api.annotate(handOver.member(), Annotation.HAND_OVER.to(failed));
             throw e;
         }
     }
@@ -103,25 +98,20 @@ record ServerActions(Api api, Observation.Seen seen) {
         }
         new SettingActions(api, seen).override(successor, meanwhile);
         // What it failed to apply before it had these settings must count too.
-        if (InfoReply.parse(seen.connection(successor)
-                        .send(Request.of(Command.INFO, "stats"))
-                        .text())
-                .hasFailedToApply()) {
+        if (InfoReply.parse(send(successor, Command.INFO, "stats").text()).hasFailedToApply()) {
             throw new ActionException(Reason.ACTION_FAILED, successor + " has just failed to apply a write");
         }
     }
 
     void promote(Action.Promote promote) throws ValkeyException {
-        send(
-                promote.member(),
-                Request.of(Command.CLUSTER_FAILOVER, promote.mode().name()));
+        send(promote.member(), Command.CLUSTER_FAILOVER, promote.mode().name());
     }
 
     private ManualFailover.Side side(Member member) {
         return new ManualFailover.Side(seen.connection(member), member.answer().id());
     }
 
-    private void send(Member member, Request request) throws ValkeyException {
-        seen.connection(member).send(request);
+    private Reply send(Member member, Command command, String... arguments) throws ValkeyException {
+        return seen.connection(member).send(Request.of(command, arguments));
     }
 }

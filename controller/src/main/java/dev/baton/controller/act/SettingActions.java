@@ -26,25 +26,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Gives running servers their settings, and tries out settings and users before any pod may start with them. */
 record SettingActions(Api api, Observation.Seen seen) {
-
     /** One {@code CONFIG SET} takes all or nothing, so a rejected value changes no server and reaches no file. */
     void trySettings(Action.TrySettings attempt) throws ValkeyException {
-        String revision =
-                api.cluster().revisionConfigMap(revision(attempt.member()).id());
-        api.annotate(revision, Annotation.TRIAL.to(attempt.trial()));
+        Member member = attempt.member();
+        String revision = revision(member).id();
+        api.annotateRevision(revision, Annotation.TRIAL.to(attempt.trial()));
         try {
-            apply(attempt.member(), attempt.settings());
+            apply(member, attempt.settings());
         } catch (ValkeyException e) {
             if (!e.reply().startsWith("ERR")) {
                 throw e;
             }
-            api.annotate(
-                    attempt.member(), Annotation.SETTINGS.to(attempt.member().settings()));
-            api.annotate(revision, Annotation.TRIAL.to(attempt.trial().rejectedWith(e.reply())));
+            note(member, member.settings());
+            api.annotateRevision(revision, Annotation.TRIAL.to(attempt.trial().rejectedWith(e.reply())));
         }
     }
 
@@ -58,7 +55,7 @@ record SettingActions(Api api, Observation.Seen seen) {
     /** Gives a server settings that the next {@link #apply} takes back. */
     void override(Member member, Settings settings) throws ValkeyException {
         // Whatever the snapshot shows: this pass may have changed the note since.
-        api.annotate(member, Annotation.SETTINGS.to(member.settings().aboutToTake(settings)));
+        note(member, member.settings().aboutToTake(settings));
         set(member, settings.values());
     }
 
@@ -66,7 +63,7 @@ record SettingActions(Api api, Observation.Seen seen) {
     void apply(Member member, Settings settings) throws ValkeyException {
         AppliedSettings pending = member.settings().aboutToTake(settings);
         if (!pending.equals(member.settings())) {
-            api.annotate(member, Annotation.SETTINGS.to(pending));
+            note(member, pending);
         }
         Map<String, String> values = ValkeyConf.toApply(revision(member), settings, pending.names());
         while (true) {
@@ -83,8 +80,11 @@ record SettingActions(Api api, Observation.Seen seen) {
                 }
             }
         }
-        api.annotate(
-                member, Annotation.SETTINGS.to(pending.taken(member.answer().runId(), settings)));
+        note(member, pending.taken(member.answer().runId(), settings));
+    }
+
+    private void note(Member member, AppliedSettings settings) {
+        api.annotate(member, Annotation.SETTINGS.to(settings));
     }
 
     void deliverScripts(Optional<Member> canary) {
@@ -104,13 +104,12 @@ record SettingActions(Api api, Observation.Seen seen) {
         List<String> rejected = new ArrayList<>();
         Connection maintainer = seen.maintainer(member);
         for (UserLine user : users) {
-            List<String> arguments = Stream.of(List.of(AclFile.TRIAL_USER, "reset"), user.rules(), List.of("off"))
-                    .flatMap(List::stream)
-                    .toList();
+            List<String> arguments = new ArrayList<>(List.of(AclFile.TRIAL_USER, "reset"));
+            arguments.addAll(user.rules());
+            arguments.add("off");
+            Request delete = Request.of(Command.ACL_DELUSER, AclFile.TRIAL_USER);
             try {
-                maintainer.send(List.of(
-                        new Request(Command.ACL_SETUSER, arguments),
-                        Request.of(Command.ACL_DELUSER, AclFile.TRIAL_USER)));
+                maintainer.send(List.of(new Request(Command.ACL_SETUSER, arguments), delete));
                 accepted.add(user.rulesId());
             } catch (ValkeyException e) {
                 if (!e.reply().startsWith("ERR")) {

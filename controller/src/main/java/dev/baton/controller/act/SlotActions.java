@@ -16,7 +16,6 @@ import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Moves slots between shards. */
 record SlotActions(Observation.Seen seen) {
@@ -32,11 +31,9 @@ record SlotActions(Observation.Seen seen) {
 
     // A shard with no slots has only what Baton gave it, which may be out of date by now.
     private void copyFunctions(Member source, Member target) throws ValkeyException, ActionException {
+        var conflict = seen.snapshot().shardOf(target).vacant() ? Functions.Conflict.REPLACE : Functions.Conflict.KEEP;
         try {
-            Functions.copy(
-                    seen.maintainer(source),
-                    seen.maintainer(target),
-                    seen.snapshot().shardOf(target).vacant() ? Functions.Conflict.REPLACE : Functions.Conflict.KEEP);
+            Functions.copy(seen.maintainer(source), seen.maintainer(target), conflict);
         } catch (ValkeyException e) {
             if (!e.reply().startsWith("ERR")) {
                 throw e;
@@ -74,10 +71,7 @@ record SlotActions(Observation.Seen seen) {
         seen.connection(migrate.member()).send(new Request(Command.CLUSTER_MIGRATESLOTS, arguments));
     }
 
-    /**
-     * Returns whether the slot has changed hands. It does only
-     * once the source has no key in it, or those would be deleted.
-     */
+    /** Returns whether the slot has changed hands. It waits for the last key to leave, or that would be deleted. */
     boolean finish(Action.FinishSlot finish) throws ValkeyException {
         Member source = finish.member();
         Member target = finish.target();
@@ -92,10 +86,9 @@ record SlotActions(Observation.Seen seen) {
     }
 
     void setSlot(Member member, int slot, String... state) throws ValkeyException {
-        List<String> arguments = Stream.of(
-                        List.of(String.valueOf(slot)), List.of(state), List.of("TIMEOUT", TIMEOUT_MILLIS))
-                .flatMap(List::stream)
-                .toList();
+        List<String> arguments = new ArrayList<>(List.of(state));
+        arguments.addFirst(String.valueOf(slot));
+        arguments.addAll(List.of("TIMEOUT", TIMEOUT_MILLIS));
         seen.connection(member).send(new Request(Command.CLUSTER_SETSLOT, arguments));
     }
 
@@ -103,28 +96,18 @@ record SlotActions(Observation.Seen seen) {
     private boolean moveKeys(Action.FinishSlot finish) throws ValkeyException {
         String ip = finish.target().pod().flatMap(MemberPod::ip).orElseThrow();
         Connection source = seen.maintainer(finish.member());
+        Request nextKeys = Request.of(Command.CLUSTER_GETKEYSINSLOT, String.valueOf(finish.slot()), BATCH);
+        String port = String.valueOf(ServerContainer.PORT);
         int database = 0;
         select(source, database);
         for (int batches = 0; batches < BATCHES_PER_PASS; ) {
-            List<Reply> keys = source.send(
-                            Request.of(Command.CLUSTER_GETKEYSINSLOT, String.valueOf(finish.slot()), BATCH))
-                    .items();
+            List<Reply> keys = source.send(nextKeys).items();
             if (!keys.isEmpty()) {
                 // While the source has a key it serves it, so its copy is the current one.
-                source.send(new Request(
-                        Command.MIGRATE,
-                        List.of(
-                                ip,
-                                String.valueOf(ServerContainer.PORT),
-                                "",
-                                String.valueOf(database),
-                                TIMEOUT_MILLIS,
-                                "REPLACE",
-                                "AUTH2",
-                                SystemUser.MAINTAINER.username(),
-                                source.password().reveal(),
-                                "KEYS"),
-                        keys));
+                var arguments = new ArrayList<>(List.of(ip, port, "", String.valueOf(database), TIMEOUT_MILLIS));
+                String password = source.password().reveal();
+                arguments.addAll(List.of("REPLACE", "AUTH2", SystemUser.MAINTAINER.username(), password, "KEYS"));
+                source.send(new Request(Command.MIGRATE, arguments, keys));
                 batches++;
             } else if (!select(source, ++database)) {
                 return true;

@@ -46,12 +46,8 @@ record SlotMeter(Connection maintainer) {
     }
 
     private long bytes(int slot, long count) throws ValkeyException {
-        List<Reply> keys = count == 0
-                ? List.of()
-                : maintainer
-                        .send(Request.of(
-                                Command.CLUSTER_GETKEYSINSLOT, String.valueOf(slot), String.valueOf(KEYS_PER_SLOT)))
-                        .items();
+        Request list = Request.of(Command.CLUSTER_GETKEYSINSLOT, String.valueOf(slot), String.valueOf(KEYS_PER_SLOT));
+        List<Reply> keys = count == 0 ? List.of() : maintainer.send(list).items();
         long bytes = 0;
         for (int from = 0; from < keys.size(); from += PIPELINE) {
             List<Request> requests = keys.subList(from, Math.min(from + PIPELINE, keys.size())).stream()

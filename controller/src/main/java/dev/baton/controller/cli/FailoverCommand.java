@@ -44,18 +44,14 @@ public final class FailoverCommand implements Runnable {
             if (shard.replicas().isEmpty() || shard.runId() == null) {
                 throw new UsageException("shard " + shard.index() + " has no synced replica to hand over to");
             }
-            Set<String> requests = new HashSet<>(
-                    Annotation.names(cluster.getMetadata().getAnnotations().getOrDefault(Requests.FAILOVERS, "")));
+            String pending = cluster.getMetadata().getAnnotations().getOrDefault(Requests.FAILOVERS, "");
+            Set<String> requests = new HashSet<>(Annotation.names(pending));
             requests.add(FailoverRequest.token(pod, shard.runId()));
-            Kubectl.patch(
-                    client,
-                    cluster,
-                    Map.of("metadata", Map.of("annotations", Map.of(Requests.FAILOVERS, Annotation.list(requests)))));
-            kubectl.print(
-                    client,
-                    Map.of("cluster", name.group(1), "shard", shard.index(), "pod", pod),
-                    "shard " + shard.index() + ": asked " + shard.primary() + " to hand over to "
-                            + (pod.equals(shard.primary()) ? "its best replica" : pod));
+            Map<String, String> annotations = Map.of(Requests.FAILOVERS, Annotation.list(requests));
+            Kubectl.patch(client, cluster, Map.of("metadata", Map.of("annotations", annotations)));
+            String successor = pod.equals(shard.primary()) ? "its best replica" : pod;
+            String text = "shard " + shard.index() + ": asked " + shard.primary() + " to hand over to " + successor;
+            kubectl.print(Map.of("cluster", name.group(1), "shard", shard.index(), "pod", pod), text);
         }
     }
 }

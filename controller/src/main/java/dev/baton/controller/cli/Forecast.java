@@ -46,7 +46,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 
 /**
  * Runs the real planner in a world where every action succeeds
@@ -129,40 +129,32 @@ public final class Forecast {
     public Result run(Desired desired) {
         stored.put(desired.revision().id(), desired.revision());
         settings.putIfAbsent(desired.revision().id(), Settings.NONE);
-        List<String> held = new Planner()
-                .plan(snapshot(desired)).waits().stream()
-                        .filter(wait -> wait.reason().holdsRoll())
-                        .map(Wait::toString)
-                        .toList();
-        Rollout given = desired.rollout();
-        Rollout unheld = new Rollout(
-                given.strategy(), given.maxConcurrentShards(), 0, false, 0, List.of(), 0, given.skipChecks());
-        Desired letGo = new Desired(
-                desired.shards(),
-                desired.replicas(),
-                desired.revision(),
-                desired.persistence(),
-                unheld,
-                desired.settings(),
-                Map.of());
+        Plan asAsked = new Planner().plan(snapshot(desired));
+        List<String> held = waits(asAsked, wait -> wait.reason().holdsRoll());
         List<Step> steps = new ArrayList<>();
         for (int pass = 0; pass < MOST_PASSES; pass++) {
-            Plan plan = new Planner().plan(snapshot(letGo));
-            int number = steps.isEmpty() ? 1 : steps.getLast().number() + 1;
-            plan.actions()
-                    .forEach(action ->
-                            apply(action).ifPresent(kind -> steps.add(new Step(number, kind, action.describe()))));
+            Plan plan = new Planner().plan(snapshot(letGo(desired)));
             if (plan.actions().isEmpty()) {
-                return new Result(
-                        steps,
-                        held,
-                        plan.waits().stream()
-                                .filter(Wait::needsPerson)
-                                .map(Wait::toString)
-                                .toList());
+                return new Result(steps, held, waits(plan, Wait::needsPerson));
+            }
+            int number = steps.isEmpty() ? 1 : steps.getLast().number() + 1;
+            for (Action action : plan.actions()) {
+                apply(action).ifPresent(kind -> steps.add(new Step(number, kind, action.describe())));
             }
         }
         throw new IllegalStateException("the forecast does not settle");
+    }
+
+    private static Desired letGo(Desired spec) {
+        Rollout given = spec.rollout();
+        Rollout unheld = new Rollout(
+                given.strategy(), given.maxConcurrentShards(), 0, false, 0, List.of(), 0, given.skipChecks());
+        return new Desired(
+                spec.shards(), spec.replicas(), spec.revision(), spec.persistence(), unheld, spec.settings(), Map.of());
+    }
+
+    private static List<String> waits(Plan plan, Predicate<Wait> test) {
+        return plan.waits().stream().filter(test).map(Wait::toString).toList();
     }
 
     /** Changes the world, and returns the kind of step if it is one that a person would see. */
@@ -232,10 +224,9 @@ public final class Forecast {
         pods.keySet().forEach(id -> leaders.putIfAbsent(id.shard(), id));
         Map<String, ClusterNode> nodes = new HashMap<>();
         pods.keySet().forEach(id -> nodes.put(id.name(), node(id)));
-        List<Member> members = Stream.concat(
-                        pods.keySet().stream().map(id -> member(id, nodes, desired)),
-                        removed.stream().map(this::remains))
-                .toList();
+        List<Member> members = new ArrayList<>();
+        pods.keySet().forEach(id -> members.add(member(id, nodes, desired)));
+        removed.forEach(id -> members.add(remains(id)));
 
         return new Snapshot(
                 now,
@@ -264,23 +255,11 @@ public final class Forecast {
         MemberId leader = requireNonNull(leaders.get(id.shard()));
         // Until its shard has slots, a member of a new cluster is blank.
         boolean formed = slots.values().stream().anyMatch(not(Slots::isEmpty));
-        return id.equals(leader) || !formed
-                ? new ClusterNode(
-                        id.name(),
-                        id.name(),
-                        ClusterNode.Role.PRIMARY,
-                        Optional.empty(),
-                        id.shard(),
-                        slots.getOrDefault(id.shard(), Slots.NONE),
-                        ClusterNode.Contact.CONNECTED)
-                : new ClusterNode(
-                        id.name(),
-                        id.name(),
-                        ClusterNode.Role.REPLICA,
-                        Optional.of(leader.name()),
-                        id.shard(),
-                        Slots.NONE,
-                        ClusterNode.Contact.CONNECTED);
+        boolean replica = formed && !id.equals(leader);
+        ClusterNode.Role role = replica ? ClusterNode.Role.REPLICA : ClusterNode.Role.PRIMARY;
+        Optional<String> follows = replica ? Optional.of(leader.name()) : Optional.empty();
+        Slots owned = replica ? Slots.NONE : slots.getOrDefault(id.shard(), Slots.NONE);
+        return new ClusterNode(id.name(), id.name(), role, follows, id.shard(), owned, ClusterNode.Contact.CONNECTED);
     }
 
     private Member member(MemberId id, Map<String, ClusterNode> nodes, Desired desired) {
@@ -289,34 +268,20 @@ public final class Forecast {
         String name = id.name();
         String revision = requireNonNull(pods.get(id));
         Server.Usage known = usage.getOrDefault(id.shard(), UNKNOWN_USAGE);
-        Limits real = limits.getOrDefault(
-                revision,
-                Optional.ofNullable(stored.get(revision))
-                        .map(Revision::serverLimits)
-                        .orElse(Limits.NONE));
+        Limits asked = Optional.ofNullable(stored.get(revision))
+                .map(Revision::serverLimits)
+                .orElse(Limits.NONE);
+        Limits real = limits.getOrDefault(revision, asked);
         long maxBytes = settings.getOrDefault(revision, Settings.NONE).maxmemory(real);
-        Server server = new Server.Up(
-                self,
-                nodes,
-                new Replication(
-                        "", 0, replica ? Replication.Link.UP : Replication.Link.NONE, replica, Replication.Gap.NONE),
-                new Server.Vitals(name, 0, 0, false, true, false, false),
-                new Server.Access("", "", true, true, List.of()),
-                new Server.Usage(
-                        known.majorVersion(),
-                        known.usedBytes(),
-                        known.dataBytes(),
-                        maxBytes,
-                        known.appendOnly()
-                                || recordOf(id)
-                                        .get(Annotation.SETTINGS)
-                                        .orElse(AppliedSettings.NONE)
-                                        .names()
-                                        .contains("appendonly"),
-                        0,
-                        0,
-                        Server.Disk.FINE),
-                Transfers.NONE);
+        AppliedSettings applied = recordOf(id).get(Annotation.SETTINGS).orElse(AppliedSettings.NONE);
+        boolean aof = known.appendOnly() || applied.names().contains("appendonly");
+        Server.Usage used = new Server.Usage(
+                known.majorVersion(), known.usedBytes(), known.dataBytes(), maxBytes, aof, 0, 0, Server.Disk.FINE);
+        Replication.Link link = replica ? Replication.Link.UP : Replication.Link.NONE;
+        Replication replication = new Replication("", 0, link, replica, Replication.Gap.NONE);
+        Server.Vitals vitals = new Server.Vitals(name, Long.MAX_VALUE, 0, 0, false, true, false, false);
+        Server.Access access = new Server.Access("", "", true, true, List.of());
+        Server server = new Server.Up(self, nodes, replication, vitals, access, used, Transfers.NONE);
 
         MemberPod pod = new MemberPod(
                 name,

@@ -4,17 +4,26 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.baton.api.ValkeyCluster;
+import dev.baton.controller.kube.Labels;
+import dev.baton.controller.model.ClusterId;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** The options that every command shares with kubectl. */
 final class Kubectl {
+    static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
+
     /** How a result is printed. */
     enum Output {
         TEXT,
@@ -37,9 +46,8 @@ final class Kubectl {
     KubernetesClient connect() {
         Config config = Config.autoConfigure(context.orElse(null));
         // The client would fall back on the current context, which may be another cluster's.
-        if (context.isPresent()
-                && config.getContexts().stream()
-                        .noneMatch(known -> known.getName().equals(context.get()))) {
+        Stream<String> known = config.getContexts().stream().map(NamedContext::getName);
+        if (context.isPresent() && known.noneMatch(context.get()::equals)) {
             throw new UsageException("your kubeconfig has no context named " + context.get());
         }
         config.setRequestRetryBackoffLimit(1);
@@ -52,27 +60,35 @@ final class Kubectl {
     }
 
     static ValkeyCluster cluster(KubernetesClient client, String name) {
-        ValkeyCluster cluster =
-                client.resources(ValkeyCluster.class).withName(name).get();
+        var clusters = client.resources(ValkeyCluster.class);
+        ValkeyCluster cluster = clusters.withName(name).get();
         if (cluster == null) {
-            String others = client.resources(ValkeyCluster.class).list().getItems().stream()
-                    .map(it -> it.getMetadata().getName())
-                    .collect(joining(", "));
+            String others =
+                    clusters.list().getItems().stream().map(Kubectl::name).collect(joining(", "));
             throw new UsageException("namespace " + client.getNamespace() + " has no ValkeyCluster named " + name
                     + (others.isEmpty() ? ". Choose another with -n" : ". It has: " + others));
         }
         return cluster;
     }
 
-    static void patch(KubernetesClient client, ValkeyCluster cluster, Map<String, ?> patch) {
-        client.resource(cluster)
-                .patch(
-                        PatchContext.of(PatchType.JSON_MERGE),
-                        client.getKubernetesSerialization().asJson(patch));
+    static <T extends HasMetadata> List<T> list(KubernetesClient client, Class<T> kind, ClusterId cluster) {
+        var inNamespace = client.resources(kind).inNamespace(cluster.namespace());
+        return inNamespace.withLabels(Labels.selecting(cluster)).list().getItems();
     }
 
-    void print(KubernetesClient client, Object result, String text) {
-        System.out.println(
-                output == Output.JSON ? client.getKubernetesSerialization().asJson(result) : text);
+    static String name(HasMetadata object) {
+        return object.getMetadata().getName();
+    }
+
+    static String revision(HasMetadata pod) {
+        return pod.getMetadata().getLabels().getOrDefault(Labels.REVISION, "");
+    }
+
+    static void patch(KubernetesClient client, ValkeyCluster cluster, Map<String, ?> patch) {
+        client.resource(cluster).patch(PatchContext.of(PatchType.JSON_MERGE), SERIALIZATION.asJson(patch));
+    }
+
+    void print(Object result, String text) {
+        System.out.println(output == Output.JSON ? SERIALIZATION.asJson(result) : text);
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.controller.cli;
 
+import static dev.baton.controller.cli.Kubectl.SERIALIZATION;
 import static java.util.function.Predicate.not;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,11 +8,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.baton.api.Exporter;
 import dev.baton.api.ValkeyCluster;
+import dev.baton.api.ValkeyClusterSpec;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,16 +24,14 @@ final class Manifest {
     private Manifest() {}
 
     static ObjectNode read(Path file, Optional<String> chosenNamespace, String defaultNamespace) {
-        List<JsonNode> documents;
+        List<JsonNode> clusters;
         try (var values = new YAMLMapper().readerFor(JsonNode.class).<JsonNode>readValues(file.toFile())) {
-            documents = values.readAll();
+            clusters = values.readAll().stream()
+                    .filter(it -> it != null && it.path("kind").asText().equals("ValkeyCluster"))
+                    .toList();
         } catch (IOException e) {
             throw new UsageException("cannot read " + file + ": " + e.getMessage());
         }
-        List<JsonNode> clusters = documents.stream()
-                .filter(document ->
-                        document != null && document.path("kind").asText().equals("ValkeyCluster"))
-                .toList();
         if (clusters.size() != 1
                 || clusters.getFirst().at("/metadata/name").asText().isEmpty()) {
             throw new UsageException(
@@ -50,31 +49,27 @@ final class Manifest {
 
     // As kubectl apply would: it removes only the fields that an earlier manifest had.
     private static void keepWhatCommandsSet(ObjectNode manifest, ValkeyCluster live) {
-        String applied = live.getMetadata()
-                .getAnnotations()
-                .getOrDefault("kubectl.kubernetes.io/last-applied-configuration", "");
+        Map<String, String> annotations = live.getMetadata().getAnnotations();
+        String applied = annotations.getOrDefault("kubectl.kubernetes.io/last-applied-configuration", "");
         if (live.specError().isPresent()) {
             return;
         }
-        if (!applied.contains("\"restartedAt\":") && live.getSpec().restartedAt() != null) {
-            manifest.withObject("/spec")
-                    .putIfAbsent("restartedAt", manifest.textNode(live.getSpec().restartedAt()));
+        ValkeyClusterSpec spec = live.getSpec();
+        if (!applied.contains("\"restartedAt\":") && spec.restartedAt() != null) {
+            manifest.withObject("/spec").putIfAbsent("restartedAt", manifest.textNode(spec.restartedAt()));
         }
         // A default is stored with the resource, so a later default does not replace it.
-        JsonNode before = applied.isEmpty()
-                ? manifest.missingNode()
-                : new KubernetesSerialization().unmarshal(applied, JsonNode.class);
+        JsonNode before = applied.isEmpty() ? manifest.missingNode() : SERIALIZATION.unmarshal(applied, JsonNode.class);
         if (before.at("/spec/image").isMissingNode()) {
-            manifest.withObject("/spec")
-                    .putIfAbsent("image", manifest.textNode(live.getSpec().image()));
+            manifest.withObject("/spec").putIfAbsent("image", manifest.textNode(spec.image()));
         }
-        Exporter exporter = live.getSpec().exporter();
+        Exporter exporter = spec.exporter();
         if (exporter != null
                 && manifest.at("/spec/exporter") instanceof ObjectNode asked
                 && before.at("/spec/exporter/image").isMissingNode()) {
             asked.putIfAbsent("image", manifest.textNode(exporter.image()));
         }
-        if (!applied.contains("\"paused\":") && live.getSpec().rollout().paused()) {
+        if (!applied.contains("\"paused\":") && spec.rollout().paused()) {
             manifest.withObject("/spec/rollout").putIfAbsent("paused", manifest.booleanNode(true));
         }
     }
@@ -83,26 +78,20 @@ final class Manifest {
     static ValkeyCluster dryRun(KubernetesClient client, ObjectNode manifest, Optional<ValkeyCluster> live) {
         String path = "/apis/" + HasMetadata.getApiVersion(ValkeyCluster.class) + "/namespaces/"
                 + manifest.at("/metadata/namespace").asText() + "/valkeyclusters";
-        String options = "?dryRun=All&fieldValidation=Strict";
         if (live.isEmpty()) {
-            String created = client.raw(path + options, "POST", manifest);
+            String created = client.raw(path + "?dryRun=All&fieldValidation=Strict", "POST", manifest);
             if (created == null) {
                 throw new UsageException(
                         "Kubernetes has no ValkeyCluster kind, or no such namespace. Is Baton installed there?");
             }
-            return client.getKubernetesSerialization().unmarshal(created, ValkeyCluster.class);
+            return SERIALIZATION.unmarshal(created, ValkeyCluster.class);
         }
         keepWhatCommandsSet(manifest, live.get());
         // A patch, because during a roll the resource's version changes faster than a replacement could follow.
-        String patch = client.getKubernetesSerialization()
-                .asJson(List.of(Map.of("op", "add", "path", "/spec", "value", manifest.path("spec"))));
-        return client.resource(live.get())
-                .patch(
-                        new PatchContext.Builder()
-                                .withPatchType(PatchType.JSON)
-                                .withDryRun(List.of("All"))
-                                .withFieldValidation("Strict")
-                                .build(),
-                        patch);
+        var patch = List.of(Map.of("op", "add", "path", "/spec", "value", manifest.path("spec")));
+        PatchContext context = PatchContext.of(PatchType.JSON);
+        context.setDryRun(List.of("All"));
+        context.setFieldValidation("Strict");
+        return client.resource(live.get()).patch(context, SERIALIZATION.asJson(patch));
     }
 }

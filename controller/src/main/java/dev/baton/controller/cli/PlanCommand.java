@@ -16,11 +16,11 @@ import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Limits;
+import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.server.Server;
-import dev.baton.controller.observe.InfoReply;
 import dev.baton.controller.render.pod.Pods;
 import dev.baton.controller.spec.InvalidSpecException;
 import dev.baton.controller.spec.LiveSettings;
@@ -95,7 +95,7 @@ public final class PlanCommand implements Callable<Integer> {
         try (KubernetesClient client = kubectl.connect()) {
             ObjectNode manifest = Manifest.read(file, kubectl.namespace(), client.getNamespace());
             Verdict verdict = judge(client, manifest);
-            kubectl.print(client, verdict, text(verdict));
+            kubectl.print(verdict, text(verdict));
             return !verdict.refused().isEmpty() ? REFUSED : verdict.restartsPods() ? RESTARTS : 0;
         }
     }
@@ -103,12 +103,12 @@ public final class PlanCommand implements Callable<Integer> {
     private static Verdict judge(KubernetesClient client, ObjectNode manifest) {
         String namespace = manifest.at("/metadata/namespace").asText();
         String name = manifest.at("/metadata/name").asText();
+        String cluster = namespace + "/" + name;
         Function<String, Verdict> refusal =
-                why -> new Verdict(namespace + "/" + name, false, List.of(), List.of(), List.of(), List.of(why));
-        Optional<ValkeyCluster> live = Optional.ofNullable(client.resources(ValkeyCluster.class)
-                .inNamespace(namespace)
-                .withName(name)
-                .get());
+                why -> new Verdict(cluster, false, List.of(), List.of(), List.of(), List.of(why));
+        var clusters = client.resources(ValkeyCluster.class).inNamespace(namespace);
+        Optional<ValkeyCluster> live =
+                Optional.ofNullable(clusters.withName(name).get());
         try {
             ValkeyCluster admitted = Manifest.dryRun(client, manifest, live);
             if (admitted.specError().isPresent()) {
@@ -118,10 +118,9 @@ public final class PlanCommand implements Callable<Integer> {
             Forecast.Result result = forecast(client, admitted, desired).run(desired);
             boolean restarts = result.steps().stream().anyMatch(step -> step.kind() == Forecast.Kind.RESTART);
             List<String> changes = live.filter(it -> it.specError().isEmpty())
-                    .map(it -> liveChanges(client, it.getSpec(), admitted.getSpec()))
+                    .map(it -> liveChanges(it.getSpec(), admitted.getSpec()))
                     .orElse(List.of());
-            return new Verdict(
-                    namespace + "/" + name, restarts, changes, result.steps(), result.held(), result.refused());
+            return new Verdict(cluster, restarts, changes, result.steps(), result.held(), result.refused());
         } catch (InvalidSpecException e) {
             return refusal.apply(String.valueOf(e.getMessage()));
         } catch (KubernetesClientException e) {
@@ -134,75 +133,49 @@ public final class PlanCommand implements Callable<Integer> {
 
     private static Forecast forecast(KubernetesClient client, ValkeyCluster resource, Desired desired) {
         ClusterId cluster = ClusterId.of(resource);
-        List<Pod> pods = client.pods()
-                .inNamespace(cluster.namespace())
-                .withLabels(Labels.selecting(cluster))
-                .list()
-                .getItems();
-        Map<MemberId, String> revisions = new HashMap<>();
-        pods.forEach(pod -> Labels.member(cluster, pod)
-                .ifPresent(id -> revisions.put(id, pod.getMetadata().getLabels().getOrDefault(Labels.REVISION, ""))));
+        List<Pod> pods = Kubectl.list(client, Pod.class, cluster);
+        Map<MemberId, String> members = new HashMap<>();
+        pods.forEach(pod -> Labels.member(cluster, pod).ifPresent(id -> members.put(id, Kubectl.revision(pod))));
         List<ValkeyClusterStatus.Shard> shards = resource.getStatus().shards();
-        if (shards.stream()
-                .anyMatch(shard -> shard.primary() == null && !shard.slots().isEmpty())) {
-            throw new UsageException(cluster
-                    + " has a shard with no primary, so what would follow depends on its repair. See: baton status "
-                    + cluster.name());
+        Map<String, Integer> shardByPrimary = new HashMap<>();
+        for (ValkeyClusterStatus.Shard shard : shards) {
+            if (shard.primary() != null) {
+                shardByPrimary.put(shard.primary(), shard.index());
+            } else if (!shard.slots().isEmpty()) {
+                throw new UsageException(cluster
+                        + " has a shard with no primary, so what would follow depends on its repair. See: baton status "
+                        + cluster.name());
+            }
         }
-        Map<String, InfoReply> info = PodInfo.of(
-                client,
-                pods.stream()
-                        .filter(pod -> shards.stream()
-                                .anyMatch(shard -> pod.getMetadata().getName().equals(shard.primary())))
-                        .toList());
         Map<Integer, Server.Usage> usage = new HashMap<>();
-        shards.forEach(shard -> Optional.ofNullable(shard.primary())
-                .map(info::get)
-                .ifPresent(reply -> usage.put(shard.index(), reply.usage())));
-        if (usage.size()
-                < shards.stream().filter(shard -> shard.primary() != null).count()) {
+        List<Pod> primaries = pods.stream()
+                .filter(pod -> shardByPrimary.containsKey(Kubectl.name(pod)))
+                .toList();
+        PodInfo.of(client, primaries).forEach((primary, info) -> usage.put(shardByPrimary.get(primary), info.usage()));
+        if (usage.size() < shardByPrimary.size()) {
             System.err.println(
                     "baton: could not exec into every primary, so the checks of version and memory are incomplete");
         }
-        List<ConfigMap> stored = client.configMaps()
-                .inNamespace(cluster.namespace())
-                .withLabels(Labels.selecting(cluster))
-                .list()
-                .getItems();
-        return new Forecast(
-                cluster,
-                Instant.now(),
-                ConfigMapData.readRevisions(stored, desired.revision()),
-                revisions,
-                removed(client, cluster, revisions.keySet()),
-                shards,
-                usage,
-                limits(client, cluster, desired, pods));
+        Revisions stored =
+                ConfigMapData.readRevisions(Kubectl.list(client, ConfigMap.class, cluster), desired.revision());
+        Set<MemberId> removed = removed(client, cluster, members.keySet());
+        Map<String, Limits> limits = limits(client, cluster, desired, pods);
+        return new Forecast(cluster, Instant.now(), stored, members, removed, shards, usage, limits);
     }
 
     // A LimitRange or a webhook may give a pod other limits than its spec asks for.
     private static Map<String, Limits> limits(
             KubernetesClient client, ClusterId cluster, Desired desired, List<Pod> pods) {
         Map<String, Limits> limits = new HashMap<>();
-        pods.forEach(pod -> limits.put(
-                pod.getMetadata().getLabels().getOrDefault(Labels.REVISION, ""), ServerContainer.limits(pod)));
+        pods.forEach(pod -> limits.put(Kubectl.revision(pod), ServerContainer.limits(pod)));
         if (!limits.containsKey(desired.revision().id())) {
-            Pod pod = Pods.pod(
-                    cluster,
-                    cluster.member(0, 0),
-                    desired.revision(),
-                    new Pods.Start(
-                            "", "", Settings.NONE, desired.podLabels(), Pods.UserId.PINNED, 0, Optional.empty()));
+            Pods.Start start =
+                    new Pods.Start("", "", Settings.NONE, desired.podLabels(), Pods.UserId.PINNED, 0, Optional.empty());
+            Pod pod = Pods.pod(cluster, cluster.member(0, 0), desired.revision(), start);
+            pod.getMetadata().setName(cluster.service() + "-plan");
             try {
-                limits.put(
-                        desired.revision().id(),
-                        ServerContainer.limits(client.resource(pod.edit()
-                                        .editMetadata()
-                                        .withName(cluster.service() + "-plan")
-                                        .endMetadata()
-                                        .build())
-                                .dryRun()
-                                .create()));
+                Pod admitted = client.resource(pod).dryRun().create();
+                limits.put(desired.revision().id(), ServerContainer.limits(admitted));
             } catch (KubernetesClientException e) {
                 System.err.println(
                         "baton: could not try a pod in a dry run, so limits that Kubernetes adds may be missed ("
@@ -214,24 +187,16 @@ public final class PlanCommand implements Callable<Integer> {
 
     private static Set<MemberId> removed(KubernetesClient client, ClusterId cluster, Set<MemberId> withPods) {
         return Stream.of(Service.class, PersistentVolumeClaim.class)
-                .<HasMetadata>flatMap(kind -> client
-                        .resources(kind)
-                        .inNamespace(cluster.namespace())
-                        .withLabels(Labels.selecting(cluster))
-                        .list()
-                        .getItems()
-                        .stream())
-                .filter(object ->
-                        Metadata.read(Annotation.VOLUME_RETIRED, object).isPresent())
-                .flatMap(object -> Labels.member(cluster, object).stream())
+                .<HasMetadata>flatMap(kind -> Kubectl.list(client, kind, cluster).stream())
+                .filter(it -> Metadata.read(Annotation.VOLUME_RETIRED, it).isPresent())
+                .flatMap(it -> Labels.member(cluster, it).stream())
                 .filter(not(withPods::contains))
                 .collect(toSet());
     }
 
-    private static List<String> liveChanges(
-            KubernetesClient client, ValkeyClusterSpec before, ValkeyClusterSpec after) {
-        JsonNode old = client.getKubernetesSerialization().convertValue(before, JsonNode.class);
-        JsonNode wanted = client.getKubernetesSerialization().convertValue(after, JsonNode.class);
+    private static List<String> liveChanges(ValkeyClusterSpec before, ValkeyClusterSpec after) {
+        JsonNode old = Kubectl.SERIALIZATION.convertValue(before, JsonNode.class);
+        JsonNode wanted = Kubectl.SERIALIZATION.convertValue(after, JsonNode.class);
         Stream<String> settings = Stream.of(old, wanted)
                 .flatMap(spec -> spec.path("config").propertyStream().map(Map.Entry::getKey))
                 .filter(LiveSettings::isLive)

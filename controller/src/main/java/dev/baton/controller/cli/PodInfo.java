@@ -1,6 +1,7 @@
 package dev.baton.controller.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 
 import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.observe.Concurrently;
@@ -10,13 +11,11 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.ExecWatch;
 import java.io.ByteArrayOutputStream;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 
 /** Reads a server's {@code INFO} through its pod's own scripts. Offsets and sizes change too often to be in status. */
 final class PodInfo {
@@ -26,12 +25,9 @@ final class PodInfo {
 
     /** By pod name. A pod is left out if its server does not answer, or if the person may not exec into it. */
     static Map<String, InfoReply> of(KubernetesClient client, List<Pod> pods) {
-        Map<String, InfoReply> replies = new HashMap<>();
-        List<Optional<InfoReply>> read = Concurrently.map(pods, pod -> read(client, pod));
-        IntStream.range(0, pods.size())
-                .forEach(i -> read.get(i)
-                        .ifPresent(info -> replies.put(pods.get(i).getMetadata().getName(), info)));
-        return replies;
+        return Concurrently.map(pods, pod -> read(client, pod).map(info -> Map.entry(Kubectl.name(pod), info))).stream()
+                .flatMap(Optional::stream)
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     private static Optional<InfoReply> read(KubernetesClient client, Pod pod) {

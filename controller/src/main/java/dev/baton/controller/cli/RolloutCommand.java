@@ -29,12 +29,9 @@ public abstract sealed class RolloutCommand implements Runnable {
             boolean held = this instanceof Restart
                     && cluster.specError().isEmpty()
                     && cluster.getSpec().rollout().paused();
-            kubectl.print(
-                    client,
-                    Map.of("cluster", name, "spec", edit),
-                    ClusterId.of(cluster) + ": set "
-                            + client.getKubernetesSerialization().asJson(edit)
-                            + (held ? ". It is paused, so nothing restarts until you resume it" : ""));
+            String text = ClusterId.of(cluster) + ": set " + Kubectl.SERIALIZATION.asJson(edit)
+                    + (held ? ". It is paused, so nothing restarts until you resume it" : "");
+            kubectl.print(Map.of("cluster", name, "spec", edit), text);
         }
     }
 

@@ -11,18 +11,20 @@ import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.observe.InfoReply;
 import dev.baton.controller.observe.Nodes;
+import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.ResourceNotFoundException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -69,7 +71,7 @@ public final class StatusCommand implements Callable<Integer> {
                 Screen screen = read(client, Kubectl.cluster(client, name));
                 String text = text(screen);
                 if (!text.equals(last)) {
-                    kubectl.print(client, screen, last.isEmpty() ? text : "\n" + text);
+                    kubectl.print(screen, last.isEmpty() ? text : "\n" + text);
                 }
                 if (!watch) {
                     return 0;
@@ -82,10 +84,7 @@ public final class StatusCommand implements Callable<Integer> {
     private static Screen read(KubernetesClient client, ValkeyCluster resource) {
         ClusterId cluster = ClusterId.of(resource);
         Map<MemberId, Pod> pods = new TreeMap<>();
-        client.pods()
-                .withLabels(Labels.selecting(cluster))
-                .list()
-                .getItems()
+        Kubectl.list(client, Pod.class, cluster)
                 .forEach(pod -> Labels.member(cluster, pod).ifPresent(id -> pods.put(id, pod)));
         Map<String, InfoReply> info = PodInfo.of(client, List.copyOf(pods.values()));
         Map<String, String> zones = new HashMap<>();
@@ -95,24 +94,19 @@ public final class StatusCommand implements Callable<Integer> {
                     .filter(it -> it.index() == id.shard())
                     .findFirst();
             boolean primary = shard.filter(it -> id.name().equals(it.primary())).isPresent();
-            boolean replica =
-                    shard.filter(it -> it.replicas().contains(id.name())).isPresent();
+            boolean replica = shard.stream().anyMatch(it -> it.replicas().contains(id.name()));
             InfoReply own = info.get(id.name());
             InfoReply source =
                     shard.map(ValkeyClusterStatus.Shard::primary).map(info::get).orElse(null);
             String node = requireNonNullElse(pod.getSpec().getNodeName(), "");
-            rows.add(new Row(
-                    id.shard(),
-                    primary ? shard.orElseThrow().slots() : "",
-                    id.name(),
-                    primary ? "primary" : replica ? "replica" : pod.isMarkedForDeletion() ? "stopping" : "joining",
-                    replica && own != null && source != null
-                            ? Long.valueOf(
-                                    Math.max(0, source.number("master_repl_offset") - own.number("slave_repl_offset")))
-                            : null,
-                    pod.getMetadata().getLabels().getOrDefault(Labels.REVISION, ""),
-                    node,
-                    node.isEmpty() ? "" : zones.computeIfAbsent(node, unread -> zone(client, node))));
+            String zone = node.isEmpty() ? "" : zones.computeIfAbsent(node, unread -> zone(client, node));
+            String slots = primary ? shard.orElseThrow().slots() : "";
+            String role =
+                    primary ? "primary" : replica ? "replica" : pod.isMarkedForDeletion() ? "stopping" : "joining";
+            Long lag = replica && own != null && source != null
+                    ? Long.valueOf(Math.max(0, source.number("master_repl_offset") - own.number("slave_repl_offset")))
+                    : null;
+            rows.add(new Row(id.shard(), slots, id.name(), role, lag, Kubectl.revision(pod), node, zone));
         });
         return new Screen(cluster.toString(), resource.getStatus(), rows);
     }
@@ -120,7 +114,7 @@ public final class StatusCommand implements Callable<Integer> {
     private static String zone(KubernetesClient client, String node) {
         try {
             return Nodes.location(client.nodes().withName(node).require()).zone();
-        } catch (KubernetesClientException unreadable) {
+        } catch (ResourceNotFoundException | KubernetesClientException unreadable) {
             return "";
         }
     }
@@ -133,46 +127,35 @@ public final class StatusCommand implements Callable<Integer> {
         }
         List<String> lines = new ArrayList<>(List.of(screen.cluster() + ": " + requireNonNullElse(status.updated(), "0")
                 + " on revision " + requireNonNullElse(status.revision(), "-")));
-        status.conditions().stream()
-                .filter(it -> it.getStatus().equals("True") != it.getType().equals(ConditionType.AVAILABLE.text()))
-                .forEach(it -> lines.add("%s=%s (%s): %s"
-                        .formatted(
-                                it.getType(),
-                                it.getStatus(),
-                                it.getReason(),
-                                it.getMessage().replace("; ", "\n  "))));
-        Stream.concat(
-                        status.interruptions().stream()
-                                .map(it -> "%s shard %d may have lost writes: %s"
-                                        .formatted(it.time(), it.shard(), it.cause())),
-                        status.dataLosses().stream()
-                                .map(it -> "%s shard %d has lost every key of slots %s"
-                                        .formatted(it.time(), it.shard(), it.slots())))
-                .sorted()
-                .forEach(lines::add);
-        List<List<String>> table =
-                new ArrayList<>(List.of(List.of("SHARD", "POD", "ROLE", "SLOTS", "LAG", "REVISION", "NODE", "ZONE")));
-        screen.members()
-                .forEach(row -> table.add(List.of(
-                        String.valueOf(row.shard()),
-                        row.pod(),
-                        row.role(),
-                        row.slots(),
-                        row.lagBytes() == null ? "" : row.lagBytes() + " B",
-                        row.revision() + (row.revision().equals(status.revision()) ? "" : " (outdated)"),
-                        row.node(),
-                        row.zone())));
-        String format = IntStream.range(0, table.getFirst().size())
-                .mapToObj(column -> "%-"
-                        + table.stream()
-                                .mapToInt(row -> row.get(column).length())
-                                .max()
-                                .orElseThrow() + "s")
-                .collect(joining("  "));
+        for (Condition it : status.conditions()) {
+            if (it.getStatus().equals("True") != it.getType().equals(ConditionType.AVAILABLE.text())) {
+                String message = it.getMessage().replace("; ", "\n  ");
+                lines.add("%s=%s (%s): %s".formatted(it.getType(), it.getStatus(), it.getReason(), message));
+            }
+        }
+        Stream<String> interruptions = status.interruptions().stream()
+                .map(it -> "%s shard %d may have lost writes: %s".formatted(it.time(), it.shard(), it.cause()));
+        Stream<String> losses = status.dataLosses().stream()
+                .map(it -> "%s shard %d has lost every key of slots %s".formatted(it.time(), it.shard(), it.slots()));
+        Stream.concat(interruptions, losses).sorted().forEach(lines::add);
+        List<List<String>> table = new ArrayList<>();
+        table.add(List.of("SHARD", "POD", "ROLE", "SLOTS", "LAG", "REVISION", "NODE", "ZONE"));
+        for (Row row : screen.members()) {
+            String shard = String.valueOf(row.shard());
+            String lag = row.lagBytes() == null ? "" : row.lagBytes() + " B";
+            String revision = row.revision() + (row.revision().equals(status.revision()) ? "" : " (outdated)");
+            table.add(List.of(shard, row.pod(), row.role(), row.slots(), lag, revision, row.node(), row.zone()));
+        }
+        int[] widths = new int[table.getFirst().size()];
+        table.forEach(row -> Arrays.setAll(
+                widths, column -> Math.max(widths[column], row.get(column).length())));
+        String format =
+                Arrays.stream(widths).mapToObj(width -> "%-" + width + "s").collect(joining("  "));
         lines.add("");
-        table.forEach(row -> lines.add(format.formatted(
-                        row.stream().map(cell -> cell.isEmpty() ? "-" : cell).toArray())
-                .stripTrailing()));
+        for (List<String> row : table) {
+            Stream<String> cells = row.stream().map(cell -> cell.isEmpty() ? "-" : cell);
+            lines.add(format.formatted(cells.toArray()).stripTrailing());
+        }
         return String.join("\n", lines);
     }
 }

@@ -22,6 +22,14 @@ public record LiveObjects(
         List<ConfigMap> configMaps,
         List<PodDisruptionBudget> budgets) {
 
+    public Optional<Secret> secret(String name) {
+        return named(secrets, name);
+    }
+
+    public Optional<ConfigMap> configMap(String name) {
+        return named(configMaps, name);
+    }
+
     public static <T extends HasMetadata> Optional<T> named(List<T> objects, String name) {
         return objects.stream()
                 .filter(object -> object.getMetadata().getName().equals(name))

@@ -26,12 +26,14 @@ public final class Metadata {
     }
 
     public static ObjectMetaBuilder unowned(ClusterId cluster, String name) {
-        return new ObjectMetaBuilder()
-                .withNamespace(cluster.namespace())
-                .withName(name)
+        return named(cluster, name)
                 .addToLabels("app.kubernetes.io/name", "valkey")
                 .addToLabels(MANAGED_BY, "baton")
                 .addToLabels(Labels.selecting(cluster));
+    }
+
+    public static ObjectMetaBuilder named(ClusterId cluster, String name) {
+        return new ObjectMetaBuilder().withNamespace(cluster.namespace()).withName(name);
     }
 
     public static OwnerReference owner(ClusterId cluster) {
@@ -54,8 +56,7 @@ public final class Metadata {
         return "baton".equals(metadata.getLabels().get(MANAGED_BY))
                 && metadata.getName().startsWith(cluster.service())
                 && (!(object instanceof Pod) || Labels.member(cluster, object).isPresent())
-                && metadata.getOwnerReferences().stream()
-                        .noneMatch(owner -> Boolean.TRUE.equals(owner.getController()));
+                && metadata.getOwnerReferences().stream().noneMatch(it -> Boolean.TRUE.equals(it.getController()));
     }
 
     public static HasMetadata adopted(ClusterId cluster, HasMetadata orphan) {
@@ -78,9 +79,7 @@ public final class Metadata {
 
     /** Annotates an object that has yet to be created. */
     public static void write(HasMetadata object, Annotation.Change change) {
-        change.text()
-                .ifPresent(text -> object.getMetadata()
-                        .getAnnotations()
-                        .put(change.annotation().key(), text));
+        var annotations = object.getMetadata().getAnnotations();
+        change.text().ifPresent(text -> annotations.put(change.annotation().key(), text));
     }
 }

@@ -62,11 +62,9 @@ public final class SecretData {
 
     /** The certificate as pods last got it. */
     public static Optional<Certificate> certificateIn(Secret stored) {
-        return text(stored, CHAIN)
-                .map(chain -> new Certificate(
-                        chain,
-                        text(stored, KEY).orElse(""),
-                        text(stored, AUTHORITIES).orElse("")));
+        String key = text(stored, KEY).orElse("");
+        String authorities = text(stored, AUTHORITIES).orElse("");
+        return text(stored, CHAIN).map(chain -> new Certificate(chain, key, authorities));
     }
 
     /** A key's value, unless it is absent or empty. */

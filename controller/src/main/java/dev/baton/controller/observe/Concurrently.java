@@ -18,9 +18,7 @@ public final class Concurrently {
     }
 
     public static <Q, A> List<A> map(List<Q> questions, Function<Q, A> ask) {
-        List<CompletableFuture<A>> answers = questions.stream()
-                .map(question -> start(() -> ask.apply(question)))
-                .toList();
+        var answers = questions.stream().map(it -> start(() -> ask.apply(it))).toList();
         return answers.stream().map(CompletableFuture::join).toList();
     }
 }

@@ -1,7 +1,5 @@
 package dev.baton.controller.observe;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.baton.acl.Credentials;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.LiveObjects;
@@ -54,11 +52,10 @@ final class MemberReader {
         podObjects.forEach((id, pod) -> pods.put(id, new PodReader(pod, now).read(locations)));
         for (EndpointSlice slice : live.endpoints()) {
             String service = slice.getMetadata().getLabels().get("kubernetes.io/service-name");
-            requireNonNullElse(slice.getEndpoints(), List.<io.fabric8.kubernetes.api.model.discovery.v1.Endpoint>of())
-                    .stream()
-                    .filter(endpoint ->
-                            !Boolean.FALSE.equals(endpoint.getConditions().getReady()))
-                    .map(endpoint -> endpoint.getTargetRef())
+            Stream.ofNullable(slice.getEndpoints())
+                    .flatMap(List::stream)
+                    .filter(it -> !Boolean.FALSE.equals(it.getConditions().getReady()))
+                    .map(it -> it.getTargetRef())
                     .filter(pod -> pod != null && pod.getName().equals(service))
                     .forEach(pod -> listedPods.add(pod.getUid()));
         }
@@ -67,22 +64,19 @@ final class MemberReader {
     /** Where a server may be listening. */
     List<Endpoint> endpoints(Credentials credentials, Optional<Certificate> certificate) {
         List<Endpoint> endpoints = new ArrayList<>();
-        pods.forEach((id, pod) -> pod.ip()
-                .filter(ip -> pod.mayListen())
-                .ifPresent(ip -> endpoints.add(new Endpoint(
-                        pod.uid(),
-                        ip,
-                        ServerContainer.PORT,
-                        credentials,
-                        certificate.map(it -> new Endpoint.Tls(cluster.host(id.name()), it.authorities()))))));
+        pods.forEach((id, pod) -> {
+            if (pod.mayListen() && pod.ip().isPresent()) {
+                var tls = certificate.map(it -> new Endpoint.Tls(cluster.host(id.name()), it.authorities()));
+                endpoints.add(new Endpoint(pod.uid(), pod.ip().get(), ServerContainer.PORT, credentials, tls));
+            }
+        });
         return endpoints;
     }
 
     /** The names under which clients reach the cluster and its members. */
     List<String> hostNames() {
-        return Stream.concat(
-                        Stream.of(cluster.service()),
-                        services.keySet().stream().sorted().map(MemberId::name))
+        Stream<String> members = services.keySet().stream().sorted().map(MemberId::name);
+        return Stream.concat(Stream.of(cluster.service()), members)
                 .map(cluster::host)
                 .toList();
     }
@@ -140,10 +134,8 @@ final class MemberReader {
     }
 
     private static long bytes(Map<String, Quantity> resources) {
-        return resources
-                .getOrDefault("storage", new Quantity("0"))
-                .getNumericalAmount()
-                .longValue();
+        Quantity storage = resources.get("storage");
+        return storage == null ? 0 : storage.getNumericalAmount().longValue();
     }
 
     private <T extends HasMetadata> Map<MemberId, T> byMember(List<T> objects) {

@@ -3,6 +3,8 @@ package dev.baton.controller.observe;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.model.member.Location;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Taint;
+import java.util.List;
 import java.util.Set;
 
 /** Reads where a node is, and whether it is being emptied. */
@@ -13,16 +15,12 @@ public final class Nodes {
     private Nodes() {}
 
     public static Location location(Node node) {
+        List<String> taints =
+                node.getSpec().getTaints().stream().map(Taint::getKey).toList();
+        boolean cordoned = Boolean.TRUE.equals(node.getSpec().getUnschedulable());
+        boolean leaving = cordoned || taints.stream().anyMatch(LEAVING_TAINTS::contains);
+        String zone = node.getMetadata().getLabels().getOrDefault(Labels.ZONE, "");
         return new Location(
-                node.getMetadata().getName(),
-                node.getMetadata().getLabels().getOrDefault(Labels.ZONE, ""),
-                isLeaving(node),
-                node.getSpec().getTaints().stream()
-                        .anyMatch(it -> it.getKey().equals("node.kubernetes.io/unreachable")));
-    }
-
-    private static boolean isLeaving(Node node) {
-        return Boolean.TRUE.equals(node.getSpec().getUnschedulable())
-                || node.getSpec().getTaints().stream().anyMatch(taint -> LEAVING_TAINTS.contains(taint.getKey()));
+                node.getMetadata().getName(), zone, leaving, taints.contains("node.kubernetes.io/unreachable"));
     }
 }

@@ -22,20 +22,17 @@ import java.util.function.Predicate;
  * before it did. An object that has the cluster's label but another owner is left out. One that Baton made and that
  * has no owner is the cluster's: a restore, or a deletion that orphans, leaves them so.
  */
-final class ObjectReader {
-    private ObjectReader() {}
-
-    static LiveObjects read(KubernetesClient client, RecentLists recent, ClusterId cluster) {
+record ObjectReader(KubernetesClient client, RecentLists recent, ClusterId cluster) {
+    LiveObjects read() {
         // Whether a pod may go depends on the others, so pods are listed anew on every pass.
-        var pods = Concurrently.start(() -> list(client, cluster, Pod.class));
-        var services = list(client, recent, cluster, Service.class);
-        var endpoints = list(client, recent, cluster, EndpointSlice.class);
-        var volumes = list(client, recent, cluster, PersistentVolumeClaim.class);
-        var secrets = list(client, recent, cluster, Secret.class);
-        var configMaps = list(client, recent, cluster, ConfigMap.class);
-        var budgets = list(client, recent, cluster, PodDisruptionBudget.class);
-        Predicate<HasMetadata> owned =
-                object -> Metadata.isOwned(cluster, object) || Metadata.isOrphan(cluster, object);
+        var pods = Concurrently.start(() -> list(Pod.class));
+        var services = recentList(Service.class);
+        var endpoints = recentList(EndpointSlice.class);
+        var volumes = recentList(PersistentVolumeClaim.class);
+        var secrets = recentList(Secret.class);
+        var configMaps = recentList(ConfigMap.class);
+        var budgets = recentList(PodDisruptionBudget.class);
+        Predicate<HasMetadata> owned = it -> Metadata.isOwned(cluster, it) || Metadata.isOrphan(cluster, it);
         return new LiveObjects(
                 only(pods, owned),
                 only(services, owned),
@@ -50,12 +47,11 @@ final class ObjectReader {
         return volume.getMetadata().getOwnerReferences().isEmpty();
     }
 
-    private static <T extends HasMetadata> CompletableFuture<List<T>> list(
-            KubernetesClient client, RecentLists recent, ClusterId cluster, Class<T> kind) {
-        return recent.get(cluster, kind, () -> list(client, cluster, kind));
+    private <T extends HasMetadata> CompletableFuture<List<T>> recentList(Class<T> kind) {
+        return recent.get(cluster, kind, () -> list(kind));
     }
 
-    private static <T extends HasMetadata> List<T> list(KubernetesClient client, ClusterId cluster, Class<T> kind) {
+    private <T extends HasMetadata> List<T> list(Class<T> kind) {
         return client.resources(kind)
                 .inNamespace(cluster.namespace())
                 .withLabels(Labels.selecting(cluster))
@@ -63,8 +59,7 @@ final class ObjectReader {
                 .getItems();
     }
 
-    private static <T extends HasMetadata> List<T> only(
-            CompletableFuture<List<T>> listed, Predicate<HasMetadata> ours) {
+    private static <T> List<T> only(CompletableFuture<List<T>> listed, Predicate<? super T> ours) {
         return listed.join().stream().filter(ours).toList();
     }
 }

@@ -7,6 +7,7 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.ValkeyException;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import java.util.Map;
 import java.util.Optional;
 
@@ -19,13 +20,13 @@ public sealed interface Observation {
      * A snapshot for the planner, with what acting on it takes.
      *
      * @param resourceVersion that of the {@code ValkeyCluster} as it was read
-     * @param history as it is stored; absent if there is no ConfigMap to store it in
+     * @param acceptedSpec where its history is stored
      * @param connections the lines over which the servers were observed, by pod uid
      */
     record Seen(
             Snapshot snapshot,
             String resourceVersion,
-            Optional<String> history,
+            Optional<ConfigMap> acceptedSpec,
             Rendering rendering,
             Map<String, Connection> connections)
             implements Observation {

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.acl.Credentials;
 import dev.baton.acl.Password;
+import dev.baton.acl.UserLine;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.kube.ConfigMapData;
-import dev.baton.controller.kube.History;
 import dev.baton.controller.kube.Inventory;
 import dev.baton.controller.kube.LiveObjects;
 import dev.baton.controller.kube.Metadata;
@@ -21,8 +21,10 @@ import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Location;
+import dev.baton.controller.model.topology.History;
 import dev.baton.controller.model.topology.Ownership;
 import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.spec.Certificate;
 import dev.baton.controller.spec.InvalidSpecException;
 import dev.baton.controller.spec.Validation;
 import dev.baton.controller.valkey.Connection;
@@ -39,35 +41,19 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Reads Kubernetes, then the servers that it shows, and returns one snapshot. */
-public final class Observer {
-    private final KubernetesClient client;
-    private final RecentLists recent;
-    private final Connections connections;
-    private final Function<String, Location> locations;
-    private final Function<Inventory, Rendering> render;
-    private final InstantSource clock;
-
+public record Observer(
+        KubernetesClient client,
+        RecentLists recent,
+        Connections connections,
+        Function<String, Location> locations,
+        Function<Inventory, Rendering> render,
+        InstantSource clock) {
     /** A valid spec. With an {@code error}, it is the last valid one and not the resource's own. */
     private record Accepted(ValkeyClusterSpec spec, Desired desired, Optional<String> error) {}
 
-    public Observer(
-            KubernetesClient client,
-            RecentLists recent,
-            Connections connections,
-            Function<String, Location> locations,
-            Function<Inventory, Rendering> render,
-            InstantSource clock) {
-        this.client = client;
-        this.recent = recent;
-        this.connections = connections;
-        this.locations = locations;
-        this.render = render;
-        this.clock = clock;
-    }
-
     public Observation observe(ValkeyCluster resource) {
         ClusterId cluster = ClusterId.of(resource);
-        LiveObjects live = ObjectReader.read(client, recent, cluster);
+        LiveObjects live = new ObjectReader(client, recent, cluster).read();
         String error;
         try {
             if (resource.specError().isEmpty()) {
@@ -90,45 +76,34 @@ public final class Observer {
 
     private Observation observe(ValkeyCluster resource, LiveObjects live, Accepted accepted) {
         ClusterId cluster = ClusterId.of(resource);
+        ValkeyClusterSpec spec = accepted.spec();
         Desired desired = accepted.desired();
         MemberReader members = new MemberReader(cluster, live, locations, clock.instant());
 
-        String rotation = requireNonNullElse(accepted.spec().systemPasswordsRotatedAt(), "");
-        Optional<Secret> system = LiveObjects.named(live.secrets(), cluster.systemSecret());
+        String rotation = requireNonNullElse(spec.systemPasswordsRotatedAt(), "");
+        Optional<Secret> system = live.secret(cluster.systemSecret());
         Credentials credentials = SecretData.credentials(system, rotation);
-        Password app = SecretData.appPassword(system, LiveObjects.named(live.secrets(), cluster.appSecret()));
-        Optional<ConfigMap> specMap = LiveObjects.named(live.configMaps(), cluster.specConfigMap());
+        Password app = SecretData.appPassword(system, live.secret(cluster.appSecret()));
+        Optional<ConfigMap> specMap = live.configMap(cluster.specConfigMap());
         Set<String> tried = specMap.flatMap(map -> Metadata.read(Annotation.TRIED_RULES, map))
                 .orElse(Set.of());
-        Optional<String> stored =
-                specMap.map(map -> Metadata.read(Annotation.HISTORY, map).orElse(""));
-        History history = History.of(stored, resource.getStatus());
-        SecurityReader.Result security = new SecurityReader(
-                        cluster,
-                        accepted.spec(),
-                        name -> secret(cluster, name),
-                        LiveObjects.named(live.secrets(), cluster.aclSecret()))
+        History history = specMap.flatMap(map -> Metadata.read(Annotation.HISTORY, map))
+                .orElseGet(() -> History.of(resource.getStatus()));
+        Optional<Secret> lastGiven = live.secret(cluster.aclSecret());
+        var security = new SecurityReader(cluster, spec, name -> secret(cluster, name), lastGiven)
                 .read(app, tried, members.hostNames(), credentials.needsStep(rotation), clock.instant());
 
         // With TLS on and no authority to verify a server by, no password is sent to it.
-        List<Endpoint> endpoints = security.security().hasCertificate()
-                ? members.endpoints(credentials, security.certificate())
-                : List.of();
+        Optional<Certificate> certificate = security.certificate();
+        List<Endpoint> endpoints =
+                security.security().hasCertificate() ? members.endpoints(credentials, certificate) : List.of();
         Map<String, Connection> lines = connections.to(cluster.toString(), endpoints);
         List<Shard> shards = Ownership.shards(desired.shards(), members.read(lines), history.lastSeen());
 
         Revisions revisions = ConfigMapData.readRevisions(live.configMaps(), desired.revision());
-        Rendering rendering = render.apply(new Inventory(
-                cluster,
-                accepted.spec(),
-                desired,
-                live,
-                credentials,
-                app,
-                security.users(),
-                security.certificate(),
-                revisions,
-                shards));
+        List<UserLine> users = security.users();
+        Rendering rendering = render.apply(
+                new Inventory(cluster, spec, desired, live, credentials, app, users, certificate, revisions, shards));
 
         Snapshot snapshot = new Snapshot(
                 clock.instant(),
@@ -144,7 +119,7 @@ public final class Observer {
                 security.security(),
                 rendering.scripts(),
                 Snapshot.Turn.GRANTED);
-        return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), stored, rendering, lines);
+        return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), specMap, rendering, lines);
     }
 
     // Read by name and never cached, so the operator holds no Secret that no cluster names.
@@ -154,8 +129,7 @@ public final class Observer {
     }
 
     private static Optional<Accepted> lastAccepted(ClusterId cluster, LiveObjects live, String error) {
-        Optional<ValkeyClusterSpec> stored =
-                LiveObjects.named(live.configMaps(), cluster.specConfigMap()).flatMap(ConfigMapData::readAcceptedSpec);
+        var stored = live.configMap(cluster.specConfigMap()).flatMap(ConfigMapData::readAcceptedSpec);
         try {
             return stored.isEmpty()
                     ? Optional.empty()

@@ -38,40 +38,36 @@ record PodReader(Pod pod, Instant now) {
 
     MemberPod read(Function<String, Location> locations) {
         ObjectMeta metadata = pod.getMetadata();
+        String node = pod.getSpec().getNodeName();
         return new MemberPod(
                 metadata.getUid(),
                 metadata.getLabels().getOrDefault(Labels.REVISION, ""),
                 Metadata.read(Annotation.ADDRESS, pod).orElse(""),
                 Optional.ofNullable(pod.getStatus().getPodIP()),
                 stage(),
-                since(),
-                unreadySince(),
+                startedAt(state()).orElseGet(this::created),
+                isReady() ? Optional.empty() : Optional.of(readinessChanged().orElseGet(this::created)),
                 time(metadata.getDeletionTimestamp()),
                 trouble(),
                 exitsAtStart(),
                 lastExit(),
                 ServerContainer.limits(pod),
-                pod.getSpec().getNodeName() == null
-                        ? Location.UNKNOWN
-                        : locations.apply(pod.getSpec().getNodeName()),
-                condition("Ready")
-                        .filter(it -> it.getStatus().equals("True"))
-                        .flatMap(it -> time(it.getLastTransitionTime())),
+                node == null ? Location.UNKNOWN : locations.apply(node),
+                isReady() ? readinessChanged() : Optional.empty(),
                 "true".equals(metadata.getLabels().get(Labels.ROUTED)),
                 labelsFromSpec());
     }
 
     private Map<String, String> labelsFromSpec() {
         Map<String, String> labels = new HashMap<>(pod.getMetadata().getLabels());
-        labels.keySet()
-                .retainAll(
-                        Annotation.names(Metadata.read(Annotation.LABELS, pod).orElse("")));
+        String names = Metadata.read(Annotation.LABELS, pod).orElse("");
+        labels.keySet().retainAll(Annotation.names(names));
         return labels;
     }
 
     private MemberPod.Stage stage() {
-        if (List.of("Failed", "Succeeded")
-                .contains(String.valueOf(pod.getStatus().getPhase()))) {
+        String phase = pod.getStatus().getPhase();
+        if ("Failed".equals(phase) || "Succeeded".equals(phase)) {
             return MemberPod.Stage.FINISHED;
         }
         if (pod.getSpec().getNodeName() == null) {
@@ -80,17 +76,16 @@ record PodReader(Pod pod, Instant now) {
         return state().map(ContainerState::getRunning).isPresent() ? MemberPod.Stage.RUNNING : MemberPod.Stage.WAITING;
     }
 
-    private Instant since() {
-        return state().map(ContainerState::getRunning)
-                .flatMap(running -> time(running.getStartedAt()))
-                .orElseGet(this::created);
+    private static Optional<Instant> startedAt(Optional<ContainerState> state) {
+        return state.map(ContainerState::getRunning).flatMap(running -> time(running.getStartedAt()));
     }
 
-    private Optional<Instant> unreadySince() {
-        Optional<PodCondition> ready = condition("Ready");
-        return ready.filter(it -> it.getStatus().equals("True")).isPresent()
-                ? Optional.empty()
-                : ready.flatMap(it -> time(it.getLastTransitionTime())).or(() -> Optional.of(created()));
+    private boolean isReady() {
+        return condition("Ready").filter(it -> it.getStatus().equals("True")).isPresent();
+    }
+
+    private Optional<Instant> readinessChanged() {
+        return condition("Ready").flatMap(it -> time(it.getLastTransitionTime()));
     }
 
     private Optional<String> trouble() {
@@ -107,10 +102,9 @@ record PodReader(Pod pod, Instant now) {
     }
 
     private Optional<String> trouble(ContainerStatus container) {
-        Optional<ContainerStateWaiting> waiting =
-                Optional.ofNullable(container.getState()).map(ContainerState::getWaiting);
-        String reason = waiting.map(ContainerStateWaiting::getReason).orElse("");
-        String message = waiting.map(ContainerStateWaiting::getMessage).orElse(reason);
+        String reason = waiting(container).map(ContainerStateWaiting::getReason).orElse("");
+        String message =
+                waiting(container).map(ContainerStateWaiting::getMessage).orElse(reason);
         if (IMAGE_ERRORS.contains(reason)) {
             return Optional.of("image " + container.getImage() + " cannot be pulled: " + message);
         }
@@ -120,62 +114,61 @@ record PodReader(Pod pod, Instant now) {
         if (reason.equals("ContainerCreating") && hasLasted(Timings.CREATING_CONTAINER)) {
             return Optional.of("its container is still being created; the pod's events say why");
         }
-        String who = container.getName().equals(ServerContainer.NAME)
-                ? "its server"
-                : "its container " + container.getName();
-        return crash(container, isBackingOff(container)).map(end -> who + describe(end));
+        String name = container.getName();
+        String who = name.equals(ServerContainer.NAME) ? "its server" : "its container " + name;
+        return crash(container).map(end -> who + describe(end));
     }
 
     private Optional<MemberPod.Exit> lastExit() {
         return state().map(ContainerState::getTerminated)
                 .filter(end -> !pod.isMarkedForDeletion())
                 .or(() -> server().map(ContainerStatus::getLastState).map(ContainerState::getTerminated))
-                .map(end -> new MemberPod.Exit(
-                        time(end.getFinishedAt()).orElseGet(this::created),
-                        "OOMKilled".equals(end.getReason())
-                                ? "was killed for using too much memory"
-                                : end.getExitCode() == KILLED
-                                        ? "was killed"
-                                        : "exited with code " + end.getExitCode()));
+                .map(end -> new MemberPod.Exit(time(end.getFinishedAt()).orElseGet(this::created), cause(end)));
+    }
+
+    private static String cause(ContainerStateTerminated end) {
+        if (ranOutOfMemory(end)) {
+            return "was killed for using too much memory";
+        }
+        return end.getExitCode() == KILLED ? "was killed" : "exited with code " + end.getExitCode();
     }
 
     private boolean exitsAtStart() {
-        return server().flatMap(server -> crash(server, isBackingOff(server)))
-                .filter(end -> !"OOMKilled".equals(end.getReason()))
-                .isPresent();
+        return server().flatMap(this::crash).filter(end -> !ranOutOfMemory(end)).isPresent();
     }
 
-    private static boolean isBackingOff(ContainerStatus container) {
-        return Optional.ofNullable(container.getState())
-                .map(ContainerState::getWaiting)
-                .filter(waiting -> "CrashLoopBackOff".equals(waiting.getReason()))
-                .isPresent();
+    private static boolean ranOutOfMemory(ContainerStateTerminated end) {
+        return "OOMKilled".equals(end.getReason());
+    }
+
+    private static Optional<ContainerStateWaiting> waiting(ContainerStatus container) {
+        return Optional.ofNullable(container.getState()).map(ContainerState::getWaiting);
     }
 
     // A server that was killed, or that ran for a while, will probably start again. One that gives up at once will not.
-    private Optional<ContainerStateTerminated> crash(ContainerStatus container, boolean backingOff) {
+    private Optional<ContainerStateTerminated> crash(ContainerStatus container) {
+        boolean backingOff = waiting(container)
+                .filter(it -> "CrashLoopBackOff".equals(it.getReason()))
+                .isPresent();
         Optional<ContainerState> state = Optional.ofNullable(container.getState());
-        boolean settled = state.map(ContainerState::getRunning)
-                .flatMap(running -> time(running.getStartedAt()))
+        boolean settled = startedAt(state)
                 .filter(start -> now.isAfter(start.plus(Timings.BRIEF_RUN)))
                 .isPresent();
         return state.map(ContainerState::getTerminated)
                 .or(() -> Optional.ofNullable(container.getLastState()).map(ContainerState::getTerminated))
                 .filter(end -> !settled)
-                .filter(end -> "OOMKilled".equals(end.getReason())
+                .filter(end -> ranOutOfMemory(end)
                         ? backingOff
                         : end.getExitCode() != 0 && end.getExitCode() != KILLED && (backingOff || wasBrief(end)));
     }
 
     private static boolean wasBrief(ContainerStateTerminated run) {
-        Instant started = time(run.getStartedAt()).orElse(Instant.EPOCH);
-        return time(run.getFinishedAt())
-                .filter(end -> end.isBefore(started.plus(Timings.BRIEF_RUN)))
-                .isPresent();
+        Instant limit = time(run.getStartedAt()).orElse(Instant.EPOCH).plus(Timings.BRIEF_RUN);
+        return time(run.getFinishedAt()).filter(limit::isAfter).isPresent();
     }
 
     private static String describe(ContainerStateTerminated end) {
-        if ("OOMKilled".equals(end.getReason())) {
+        if (ranOutOfMemory(end)) {
             return " runs out of memory";
         }
         List<String> lines = Redaction.of(requireNonNullElse(end.getMessage(), ""))

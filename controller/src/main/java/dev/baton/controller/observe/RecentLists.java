@@ -18,8 +18,12 @@ import java.util.function.Supplier;
  * watch reports a change to its kind, or Baton acts. Unlike a watch's cache, it can never lack Baton's own writes.
  */
 public final class RecentLists {
-
-    private record Entry(Instant askedAt, CompletableFuture<? extends List<? extends HasMetadata>> items) {}
+    private record Entry(Instant askedAt, CompletableFuture<? extends List<? extends HasMetadata>> items) {
+        boolean isUsable(Instant now) {
+            return !items.isCompletedExceptionally()
+                    && Duration.between(askedAt, now).abs().compareTo(Timings.LIST_LIFE) < 0;
+        }
+    }
 
     private final InstantSource clock;
     private final Map<String, Map<Class<?>, Entry>> byCluster = new ConcurrentHashMap<>();
@@ -31,18 +35,11 @@ public final class RecentLists {
     // It is stored before the answer comes, so a change that overtakes the answer still discards it.
     <T extends HasMetadata> CompletableFuture<List<T>> get(ClusterId cluster, Class<T> kind, Supplier<List<T>> list) {
         Instant now = clock.instant();
-        Entry entry = byCluster
-                .computeIfAbsent(key(cluster.namespace(), cluster.name()), first -> new ConcurrentHashMap<>())
-                .compute(
-                        kind,
-                        (same, last) -> last != null
-                                        && !last.items().isCompletedExceptionally()
-                                        && Duration.between(last.askedAt(), now)
-                                                        .abs()
-                                                        .compareTo(Timings.LIST_LIFE)
-                                                < 0
-                                ? last
-                                : new Entry(now, Concurrently.start(list)));
+        var lists =
+                byCluster.computeIfAbsent(key(cluster.namespace(), cluster.name()), first -> new ConcurrentHashMap<>());
+        Entry entry = lists.compute(
+                kind,
+                (same, last) -> last != null && last.isUsable(now) ? last : new Entry(now, Concurrently.start(list)));
         return entry.items().thenApply(items -> items.stream().map(kind::cast).toList());
     }
 

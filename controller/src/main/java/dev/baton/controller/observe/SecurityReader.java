@@ -69,26 +69,21 @@ final class SecurityReader {
         }
         Optional<Networking.CertificateSecret> tls = spec.serverCertificate();
         tls.ifPresent(secret -> readCertificate(secret, names, now));
-        return new Result(
-                users,
-                certificate,
-                new Security(
-                        untried, userProblems, certificateProblem, tls.isEmpty() || certificate.isPresent(), rotating));
+        boolean hasCertificate = tls.isEmpty() || certificate.isPresent();
+        Security security = new Security(untried, userProblems, certificateProblem, hasCertificate, rotating);
+        return new Result(users, certificate, security);
     }
 
     private Optional<UserLine> readUser(User user, Optional<UserLine> former, Set<String> triedRules) {
         List<String> hashes = new ArrayList<>();
         if (UserRules.needsPassword(user)) {
             String name = requireNonNullElse(user.passwordSecret().name(), cluster.name() + "-users");
-            for (String key : user.passwordSecret().keys().isEmpty()
-                    ? List.of(user.name())
-                    : user.passwordSecret().keys()) {
-                secret(name)
-                        .flatMap(secret -> SecretData.bytes(secret, key))
-                        .ifPresentOrElse(
-                                password -> hashes.add(Sha256.hex(password)),
-                                () -> userProblems.add(
-                                        "user " + user.name() + " needs a password in " + lack(name, key)));
+            List<String> keys = user.passwordSecret().keys();
+            for (String key : keys.isEmpty() ? List.of(user.name()) : keys) {
+                Optional<byte[]> password = secret(name).flatMap(secret -> SecretData.bytes(secret, key));
+                password.ifPresentOrElse(
+                        it -> hashes.add(Sha256.hex(it)),
+                        () -> userProblems.add("user " + user.name() + " needs a password in " + lack(name, key)));
             }
             // With some keys left, those are the passwords: taking one out of the Secret must revoke it.
             if (hashes.isEmpty()) {
@@ -116,17 +111,14 @@ final class SecurityReader {
                 .findFirst()
                 .map(key -> "TLS needs " + lack(tls.secretName(), key))
                 .or(() -> offered.problem(names, now)
-                        .map(problem ->
-                                "the certificate in Secret " + tls.secretName() + " " + problem + ". Issue it again"));
+                        .map(it -> "the certificate in Secret " + tls.secretName() + " " + it + ". Issue it again"));
         certificate =
                 certificateProblem.isEmpty() ? Optional.of(offered) : lastGiven.flatMap(SecretData::certificateIn);
     }
 
     private String lack(String name, String key) {
-        return "key " + key + " of Secret " + name
-                + (secret(name).isPresent()
-                        ? ", which is missing or empty. Add it"
-                        : ", which does not exist. Create it");
+        String remedy = secret(name).isPresent() ? "is missing or empty. Add it" : "does not exist. Create it";
+        return "key " + key + " of Secret " + name + ", which " + remedy;
     }
 
     private Optional<Secret> secret(String name) {

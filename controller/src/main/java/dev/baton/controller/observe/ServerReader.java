@@ -37,20 +37,13 @@ record ServerReader(MemberId member, String announces, Connection connection) {
     private static final Server STRANGER =
             new Server.Silent(Server.Silence.NO_ANSWER, "another server answers at its pod's IP");
     private static final Request GLANCE = Request.of(Command.INFO, "replication", "persistence", "cluster");
+    private static final List<String> SECTIONS =
+            List.of("server", "clients", "memory", "persistence", "stats", "replication", "errorstats", "keyspace");
     private static final List<Request> READING = List.of(
             Request.of(Command.CLUSTER_NODES),
             Request.of(Command.CLUSTER_INFO),
             Request.of(Command.ACL_USERS),
-            Request.of(
-                    Command.INFO,
-                    "server",
-                    "clients",
-                    "memory",
-                    "persistence",
-                    "stats",
-                    "replication",
-                    "errorstats",
-                    "keyspace"));
+            new Request(Command.INFO, SECTIONS));
 
     /** The first round's answer. */
     @FunctionalInterface
@@ -65,10 +58,8 @@ record ServerReader(MemberId member, String announces, Connection connection) {
             InfoReply first = InfoReply.parse(connection.send(GLANCE).text());
             if (first.is("cluster_enabled", "0")) {
                 List<String> users = texts(connection.send(Request.of(Command.ACL_USERS)));
-                Server held = HeldReport.among(users, announces)
-                        .<Server>map(Server.Silent::new)
-                        .orElse(STRANGER);
-                return () -> Optional.of(held);
+                Optional<Server> held = HeldReport.among(users, announces).map(Server.Silent::new);
+                return () -> Optional.of(held.orElse(STRANGER));
             }
             return first.is("loading", "1") ? () -> Optional.of(LOADING) : () -> read(first, share);
         } catch (ValkeyException e) {
@@ -95,6 +86,7 @@ record ServerReader(MemberId member, String announces, Connection connection) {
             connection.allowEdition(AclFile.editionAmong(users));
             connection.keepMaintainer();
             Server.Usage usage = info.usage();
+            Transfers marks = view.marks();
             return Optional.of(new Server.Up(
                     view.self(),
                     share.apply(view.nodes()),
@@ -102,10 +94,7 @@ record ServerReader(MemberId member, String announces, Connection connection) {
                     vitals(info, InfoReply.parse(replies.get(1).text())),
                     access(users, info),
                     usage,
-                    new Transfers(
-                            info.isPrimary() ? jobs(usage) : List.of(),
-                            view.marks().exporting(),
-                            view.marks().importing())));
+                    new Transfers(info.isPrimary() ? jobs(usage) : List.of(), marks.exporting(), marks.importing())));
         } catch (ValkeyException e) {
             return Optional.of(silent(e));
         }
@@ -114,8 +103,8 @@ record ServerReader(MemberId member, String announces, Connection connection) {
     private static Replication replication(InfoReply first, InfoReply info, View view) {
         String history = info.text("master_replid");
         if (info.isPrimary()) {
-            return new Replication(
-                    history, first.number("master_repl_offset"), Replication.Link.NONE, false, Replication.Gap.NONE);
+            long offset = first.number("master_repl_offset");
+            return new Replication(history, offset, Replication.Link.NONE, false, Replication.Gap.NONE);
         }
         Replication.Link link = info.is("master_sync_in_progress", "1")
                 ? Replication.Link.SYNCING
@@ -134,10 +123,12 @@ record ServerReader(MemberId member, String announces, Connection connection) {
             return Replication.Gap.NO_STREAM_YET;
         }
         long down = replica.number("master_link_down_since_seconds");
-        return down >= OUTLIVED_SECONDS
-                        && view.primaryHeardAt().isAfter(clock(replica).minusSeconds(down - OUTLIVED_SECONDS))
-                ? Replication.Gap.FELL_BEHIND
-                : Replication.Gap.NONE;
+        boolean outlived = view.primaryHeardAt().isAfter(clock(replica).minusSeconds(down - OUTLIVED_SECONDS));
+        return down >= OUTLIVED_SECONDS && outlived ? Replication.Gap.FELL_BEHIND : Replication.Gap.NONE;
+    }
+
+    private static String text(Reply entry, String field) {
+        return entry.field(field).text();
     }
 
     private static List<String> texts(Reply list) {
@@ -159,6 +150,7 @@ record ServerReader(MemberId member, String announces, Connection connection) {
                 info.number("rdb_last_load_keys_loaded") > 0 || (info.is("aof_enabled", "1") && info.keys() > 0);
         return new Server.Vitals(
                 info.text("run_id"),
+                cluster.number("cluster_current_epoch"),
                 info.keys(),
                 info.count("errorstat_MOVED"),
                 !fromPrimary && !fromDisk,
@@ -173,16 +165,15 @@ record ServerReader(MemberId member, String announces, Connection connection) {
         }
         return connection.send(Request.of(Command.CLUSTER_GETSLOTMIGRATIONS)).items().stream()
                 .map(job -> new Transfers.Job(
-                        job.field("operation").text().equals("EXPORT"),
-                        Slots.parse(job.field("slot_ranges").text()),
-                        switch (job.field("state").text()) {
+                        text(job, "operation").equals("EXPORT"),
+                        Slots.parse(text(job, "slot_ranges")),
+                        switch (text(job, "state")) {
                             case "success" -> Transfers.State.SUCCEEDED;
                             case "failed", "cancelled" -> Transfers.State.FAILED;
                             default -> Transfers.State.RUNNING;
                         },
-                        Instant.ofEpochSecond(
-                                Long.parseLong(job.field("last_update_time").text())),
-                        Redaction.of(job.field("message").text())))
+                        Instant.ofEpochSecond(Long.parseLong(text(job, "last_update_time"))),
+                        Redaction.of(text(job, "message"))))
                 .toList();
     }
 
@@ -194,37 +185,31 @@ record ServerReader(MemberId member, String announces, Connection connection) {
     }
 
     private Server.Access access(List<String> users, InfoReply info) throws ValkeyException {
+        boolean denied = info.number("acl_access_denied_cmd") + info.number("acl_access_denied_key") > 0;
         return new Server.Access(
                 AclFile.versionAmong(users).orElse(""),
                 AclFile.scriptsAmong(users),
                 users.contains(AclFile.replicationUser(member.shard())),
                 users.contains(AclFile.STOPS_THREADS_USER),
-                info.number("acl_access_denied_cmd") + info.number("acl_access_denied_key") > 0
-                        ? refusals()
-                        : List.of());
+                denied ? refusals() : List.of());
     }
 
     private List<String> refusals() throws ValkeyException {
         return connection.send(Request.of(Command.ACL_LOG, "128")).items().stream()
-                .filter(entry -> mustNotBeRefused(entry.field("username").text())
-                        && !entry.field("reason").text().equals("auth")
-                        && !FullSync.explainsRefusal(
-                                entry.field("object").text(),
-                                Long.parseLong(entry.field("count").text()))
-                        && Double.parseDouble(entry.field("age-seconds").text()) < RECENT_SECONDS)
-                .map(entry -> entry.field("username").text() + " may not use "
-                        + entry.field("object").text())
+                .filter(entry -> mustNotBeRefused(text(entry, "username"))
+                        && !text(entry, "reason").equals("auth")
+                        && !FullSync.explainsRefusal(text(entry, "object"), Long.parseLong(text(entry, "count")))
+                        && Double.parseDouble(text(entry, "age-seconds")) < RECENT_SECONDS)
+                .map(entry -> text(entry, "username") + " may not use " + text(entry, "object"))
                 .toList();
     }
 
     private static Server silent(ValkeyException e) {
-        return switch (e.kind()) {
-            case LOADING -> LOADING;
-            case WRONG_PASSWORD ->
-                new Server.Silent(
-                        e.kind(),
-                        e.reply().startsWith("WRONGPASS") ? "it does not have the operator's password yet" : e.reply());
-            default -> new Server.Silent(e.kind(), e.reply());
-        };
+        if (e.kind() == Server.Silence.LOADING) {
+            return LOADING;
+        }
+        boolean tooEarly =
+                e.kind() == Server.Silence.WRONG_PASSWORD && e.reply().startsWith("WRONGPASS");
+        return new Server.Silent(e.kind(), tooEarly ? "it does not have the operator's password yet" : e.reply());
     }
 }

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 
 /**
  * Asks every server twice, and finishes the first round before it begins the second. That gives two things which one
@@ -48,10 +47,8 @@ final class ServerSurvey {
     }
 
     private static Slots owned(List<Optional<Server>> servers) {
-        return new Slots(servers.stream()
-                .flatMap(server -> server.orElse(CHANGING) instanceof Server.Up up
-                        ? up.self().slots().ranges().stream()
-                        : Stream.empty())
-                .toList());
+        return Slots.union(servers.stream()
+                .map(it ->
+                        it.orElse(CHANGING) instanceof Server.Up up ? up.self().slots() : Slots.NONE));
     }
 }

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * One server's reply to {@code CLUSTER NODES}.
@@ -47,10 +48,8 @@ record View(ClusterNode self, Map<String, ClusterNode> nodes, Transfers marks, I
                 pongs.put(columns.getFirst(), columns.get(5));
             }
         }
-        String pong = requireNonNull(self, "CLUSTER NODES has no line for the server itself")
-                .follows()
-                .map(pongs::get)
-                .orElse("0");
+        requireNonNull(self, "CLUSTER NODES has no line for the server itself");
+        String pong = self.follows().map(pongs::get).orElse("0");
         return new View(self, nodes, marks, Instant.ofEpochMilli(Long.parseLong(pong)));
     }
 
@@ -70,16 +69,14 @@ record View(ClusterNode self, Map<String, ClusterNode> nodes, Transfers marks, I
     // id ip:port@bus[,hostname] flags primary ping pong epoch link slot...
     private static ClusterNode node(List<String> columns, List<String> flags, Instant now) {
         String endpoint = columns.get(1).substring(0, columns.get(1).indexOf('@'));
+        Stream<String> slots = columns.stream().skip(8).filter(slot -> !slot.startsWith("["));
         return new ClusterNode(
                 columns.getFirst(),
                 endpoint.substring(0, endpoint.lastIndexOf(':')),
                 flags.contains("slave") ? ClusterNode.Role.REPLICA : ClusterNode.Role.PRIMARY,
                 Optional.of(columns.get(3)).filter(not("-"::equals)),
                 Long.parseLong(columns.get(6)),
-                Slots.parse(columns.stream()
-                        .skip(8)
-                        .filter(slot -> !slot.startsWith("["))
-                        .collect(joining(","))),
+                Slots.parse(slots.collect(joining(","))),
                 contact(flags, columns.get(7), Long.parseLong(columns.get(4)), now));
     }
 
@@ -89,8 +86,7 @@ record View(ClusterNode self, Map<String, ClusterNode> nodes, Transfers marks, I
         }
         // A link counts as connected while it is still being dialled, as it is for seconds to an IP that nobody has.
         boolean unanswered = pingSentMillis != 0 && now.toEpochMilli() - pingSentMillis > PING_ANSWERED_MILLIS;
-        return link.equals("connected") && !unanswered
-                ? ClusterNode.Contact.CONNECTED
-                : ClusterNode.Contact.DISCONNECTED;
+        boolean connected = link.equals("connected") && !unanswered;
+        return connected ? ClusterNode.Contact.CONNECTED : ClusterNode.Contact.DISCONNECTED;
     }
 }

@@ -20,17 +20,16 @@ import java.util.Optional;
 
 /** The ConfigMaps of a cluster. */
 public final class ConfigMaps {
-
     private static final KubernetesSerialization JSON = new KubernetesSerialization();
 
     private ConfigMaps() {}
 
     /** A container that crashes comes back on its own revision's config. Only the live settings in it ever change. */
     static ConfigMap revision(ClusterId cluster, Revision revision, Settings accepted) {
+        var metadata = Metadata.owned(cluster, cluster.revisionConfigMap(revision.id()));
         return new ConfigMapBuilder()
-                .withMetadata(Metadata.owned(cluster, cluster.revisionConfigMap(revision.id()))
-                        .addToLabels(Labels.REVISION, revision.id())
-                        .build())
+                .withMetadata(
+                        metadata.addToLabels(Labels.REVISION, revision.id()).build())
                 .addToData(settings(revision, accepted))
                 .addToData(ConfigMapData.REVISION, JSON.asJson(revision))
                 .addToData("valkey.conf", ValkeyConf.of(revision))

@@ -3,6 +3,7 @@ package dev.baton.controller.render;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.acl.Credentials;
+import dev.baton.acl.FullSync;
 import dev.baton.controller.kube.Inventory;
 import dev.baton.controller.kube.LiveObjects;
 import dev.baton.controller.kube.Metadata;
@@ -31,13 +32,9 @@ public final class DriftDetection {
                 .filter(shard -> !shard.members().isEmpty())
                 .mapToInt(shard -> shard.index() + 1)
                 .reduce(desired.shards(), Math::max);
-        PodSecret podSecret = new PodSecret(
-                found.credentials(),
-                found.users(),
-                shardsInUse,
-                found.revisions().fullSync(desired.settings()),
-                found.certificate());
-        Optional<ConfigMap> scripts = LiveObjects.named(live.configMaps(), cluster.scriptsConfigMap());
+        FullSync fullSync = found.revisions().fullSync(desired.settings());
+        var podSecret = new PodSecret(found.credentials(), found.users(), shardsInUse, fullSync, found.certificate());
+        Optional<ConfigMap> scripts = live.configMap(cluster.scriptsConfigMap());
         Secret passwords = Secrets.system(cluster, found.credentials(), found.app(), live.volumes());
         List<HasMetadata> others = new SupportingObjects(cluster, found.spec(), desired, scripts)
                 .all(found.app(), podSecret, found.revisions(), found.shards());
@@ -48,15 +45,13 @@ public final class DriftDetection {
     private static Secret rotatedPasswords(Inventory found) {
         Credentials next =
                 found.credentials().step(requireNonNullElse(found.spec().systemPasswordsRotatedAt(), ""));
-        return (Secret) SupportingObjects.corrected(
-                LiveObjects.named(found.live().secrets(), found.cluster().systemSecret())
-                        .orElseThrow(),
-                Secrets.system(found.cluster(), next, found.app(), found.live().volumes()));
+        Secret stored = found.live().secret(found.cluster().systemSecret()).orElseThrow();
+        Secret rotated =
+                Secrets.system(found.cluster(), next, found.app(), found.live().volumes());
+        return (Secret) SupportingObjects.corrected(stored, rotated);
     }
 
-    /**
-     * Orphans come first. Then the passwords: everything derives from them, so nothing else is written until they are.
-     */
+    /** Orphans come first. Then the passwords: everything derives from them, so nothing else is written before. */
     private static Map<Drift, HasMetadata> find(
             ClusterId cluster, LiveObjects live, Secret passwords, List<HasMetadata> others) {
         Map<Drift, HasMetadata> drifted = new LinkedHashMap<>();
@@ -72,13 +67,11 @@ public final class DriftDetection {
                     .filter(Volumes::isTrackedByGitOps)
                     .forEach(claim -> drifted.put(drift(claim, Drift.State.CHANGED), Volumes.untracked(claim)));
             others.forEach(wanted -> compare(live, wanted, drifted));
-            List<PodDisruptionBudget> budgets = others.stream()
+            List<HasMetadata> budgets = others.stream()
                     .filter(PodDisruptionBudget.class::isInstance)
-                    .map(PodDisruptionBudget.class::cast)
                     .toList();
             live.budgets().stream()
-                    .filter(budget -> LiveObjects.named(
-                                    budgets, budget.getMetadata().getName())
+                    .filter(it -> LiveObjects.named(budgets, it.getMetadata().getName())
                             .isEmpty())
                     .forEach(budget -> drifted.put(drift(budget, Drift.State.SURPLUS), budget));
         }

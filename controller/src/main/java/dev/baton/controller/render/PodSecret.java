@@ -30,30 +30,21 @@ public record PodSecret(
 
     Secret render(ClusterId cluster) {
         String replication = credentials.of(SystemUser.REPLICATION).reveal();
-        Map<String, String> files = new HashMap<>(Map.of(
-                SecretData.USERS,
-                acl().text(Dialect.VALKEY_9),
-                "users-8.acl",
-                acl().text(Dialect.VALKEY_8),
-                "pod-password",
-                credentials.of(SystemUser.POD).reveal() + "\n",
-                SecretData.EXPORTER_PASSWORD,
-                credentials.of(SystemUser.EXPORTER).reveal(),
-                "replication-password",
-                replication,
-                "replication.conf",
-                ValkeyConf.line("primaryauth", replication)));
+        String exporter = credentials.of(SystemUser.EXPORTER).reveal();
+        Map<String, String> files = new HashMap<>();
+        files.put(SecretData.USERS, acl().text(Dialect.VALKEY_9));
+        files.put("users-8.acl", acl().text(Dialect.VALKEY_8));
+        files.put("pod-password", credentials.of(SystemUser.POD).reveal() + "\n");
+        files.put(SecretData.EXPORTER_PASSWORD, exporter);
+        files.put("replication-password", replication);
+        files.put("replication.conf", ValkeyConf.line("primaryauth", replication));
         certificate.ifPresent(it -> files.putAll(Map.of(
                 SecretData.CHAIN, it.chain(), SecretData.KEY, it.key(), SecretData.AUTHORITIES, it.authorities())));
         return Secrets.secret(cluster, cluster.aclSecret(), files);
     }
 
     private AclFile acl() {
-        return new AclFile(
-                credentials,
-                users,
-                shards,
-                fullSync,
-                certificate.map(it -> it.chain() + it.key() + it.authorities()).orElse(""));
+        Optional<String> tls = certificate.map(it -> it.chain() + it.key() + it.authorities());
+        return new AclFile(credentials, users, shards, fullSync, tls.orElse(""));
     }
 }

@@ -20,7 +20,6 @@ import java.util.Optional;
 
 /** The Secrets that hold a cluster's passwords. */
 public final class Secrets {
-
     private Secrets() {}
 
     /**
@@ -29,11 +28,9 @@ public final class Secrets {
      */
     public static Secret system(
             ClusterId cluster, Credentials credentials, Password app, List<PersistentVolumeClaim> volumes) {
-        Map<String, String> data = new HashMap<>(Map.of(
-                SecretData.DEFAULT_USER,
-                app.reveal(),
-                SecretData.PHASE,
-                credentials.phase().name()));
+        Map<String, String> data = new HashMap<>();
+        data.put(SecretData.DEFAULT_USER, app.reveal());
+        data.put(SecretData.PHASE, credentials.phase().name());
         if (!credentials.rotation().isEmpty()) {
             data.put(SecretData.ROTATION, credentials.rotation());
         }
@@ -56,15 +53,8 @@ public final class Secrets {
             String escaped = URLEncoder.encode(password.reveal(), UTF_8).replace("+", "%20");
             data.put("username", SecretData.DEFAULT_USER);
             data.put(SecretData.PASSWORD, password.reveal());
-            data.put(
-                    "uri",
-                    "%s://%s:%s@%s:%d"
-                            .formatted(
-                                    tls ? "rediss" : "redis",
-                                    SecretData.DEFAULT_USER,
-                                    escaped,
-                                    host,
-                                    ServerContainer.PORT));
+            String server = host + ":" + ServerContainer.PORT;
+            data.put("uri", (tls ? "rediss://" : "redis://") + SecretData.DEFAULT_USER + ":" + escaped + "@" + server);
         });
         return secret(cluster, cluster.appSecret(), data);
     }

@@ -17,23 +17,20 @@ public final class Services {
 
     /** Where clients start: any ready pod. */
     static Service seed(ClusterId cluster) {
-        return service(Metadata.owned(cluster, cluster.service()), Labels.selecting(cluster))
-                .build();
+        return service(Metadata.owned(cluster, cluster.service()), Labels.selecting(cluster));
     }
 
     /** A member's own address. It lists a routed pod whether ready or not: a redirect is better than no answer. */
     public static Service member(ClusterId cluster, MemberId member) {
-        return service(metadata(cluster, member), Labels.selecting(cluster, member))
-                .editSpec()
-                .addToSelector(Labels.ROUTED, "true")
-                .withPublishNotReadyAddresses(true)
-                .endSpec()
-                .build();
+        Service service = service(metadata(cluster, member), Labels.selecting(cluster, member));
+        service.getSpec().getSelector().put(Labels.ROUTED, "true");
+        service.getSpec().setPublishNotReadyAddresses(true);
+        return service;
     }
 
     /** A removed member's address leads to the remaining pods, which redirect whoever still calls. */
     public static Service retired(ClusterId cluster, MemberId member) {
-        return service(metadata(cluster, member), Labels.selecting(cluster)).build();
+        return service(metadata(cluster, member), Labels.selecting(cluster));
     }
 
     /**
@@ -41,15 +38,14 @@ public final class Services {
      * no new map, whose adoption would close this connection in the middle of a call.
      */
     public static Service retiredToItsShard(ClusterId cluster, MemberId member) {
-        return service(metadata(cluster, member), Labels.selecting(cluster, member.shard()))
-                .build();
+        return service(metadata(cluster, member), Labels.selecting(cluster, member.shard()));
     }
 
     private static ObjectMetaBuilder metadata(ClusterId cluster, MemberId member) {
         return Metadata.owned(cluster, member.name()).addToLabels(Labels.selecting(cluster, member));
     }
 
-    private static ServiceBuilder service(ObjectMetaBuilder metadata, Map<String, String> selector) {
+    private static Service service(ObjectMetaBuilder metadata, Map<String, String> selector) {
         return new ServiceBuilder()
                 .withMetadata(metadata.build())
                 .withNewSpec()
@@ -60,6 +56,7 @@ public final class Services {
                 .withPort(ServerContainer.PORT)
                 .withTargetPort(new IntOrString(ServerContainer.PORT))
                 .endPort()
-                .endSpec();
+                .endSpec()
+                .build();
     }
 }

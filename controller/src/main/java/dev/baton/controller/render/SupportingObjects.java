@@ -27,17 +27,14 @@ import java.util.stream.Stream;
 /** Everything that a cluster has besides its members. */
 public record SupportingObjects(
         ClusterId cluster, ValkeyClusterSpec spec, Desired desired, Optional<ConfigMap> scripts) {
-
     /** All but the Secret that the passwords come from. */
     public List<HasMetadata> all(Password app, PodSecret podSecret, Revisions revisions, List<Shard> shards) {
         Settings accepted = revisions.settingsForNew(desired.settings());
         // Until the spec's own default user is in the ACL, the generated password is the only one that works.
         boolean generated = podSecret.users().contains(UserLine.unrestricted(app));
+        boolean tls = desired.revision().pod().tls();
         List<HasMetadata> objects = new ArrayList<>(List.of(
-                Secrets.app(
-                        cluster,
-                        generated ? Optional.of(app) : Optional.empty(),
-                        desired.revision().pod().tls()),
+                Secrets.app(cluster, generated ? Optional.of(app) : Optional.empty(), tls),
                 podSecret.render(cluster),
                 ConfigMaps.acceptedSpec(cluster, spec),
                 ConfigMaps.scripts(cluster, desired, scripts),

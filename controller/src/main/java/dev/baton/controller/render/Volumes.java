@@ -5,7 +5,6 @@ import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.member.MemberId;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -15,13 +14,12 @@ public final class Volumes {
     private Volumes() {}
 
     public static PersistentVolumeClaim claim(ClusterId cluster, MemberId member, Persistence persistence) {
-        ObjectMetaBuilder metadata = Metadata.unowned(cluster, member.name());
+        var metadata = Metadata.unowned(cluster, member.name()).addToLabels(Labels.selecting(cluster, member));
         if (persistence.reclaimPolicy() == Persistence.ReclaimPolicy.DELETE) {
             metadata.withOwnerReferences(Metadata.owner(cluster));
         }
         return new PersistentVolumeClaimBuilder()
-                .withMetadata(
-                        metadata.addToLabels(Labels.selecting(cluster, member)).build())
+                .withMetadata(metadata.build())
                 .withNewSpec()
                 .withAccessModes("ReadWriteOnce")
                 .withStorageClassName(persistence.storageClassName())

@@ -61,9 +61,8 @@ final class ApiFailures extends TurboFilter {
             return FilterReply.NEUTRAL;
         }
         Throwable failure = thrown == null ? EventArgUtil.extractThrowable(arguments) : thrown;
-        Optional<Failure> known = explain(
-                logger.getName(),
-                Stream.iterate(failure, Objects::nonNull, Throwable::getCause).toList());
+        Stream<Throwable> causes = Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
+        Optional<Failure> known = explain(logger.getName(), causes.toList());
         known.ifPresent(this::note);
         return known.isPresent() ? FilterReply.DENY : FilterReply.NEUTRAL;
     }

@@ -4,6 +4,7 @@ import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.act.Actor;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.observe.Observation;
 import dev.baton.controller.observe.Observer;
@@ -53,14 +54,11 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
         this.turns = turns;
         this.metrics = metrics;
         this.mayAct = mayAct;
-        observer = new Observer(
-                client,
-                watches.recent(),
-                new Connections(watches.servers()::wake),
-                watches::location,
-                DriftDetection::render,
-                InstantSource.system());
-        publisher = new Publisher(client, metrics, InstantSource.system());
+        InstantSource clock = InstantSource.system();
+        Connections connections = new Connections(watches::wake);
+        observer =
+                new Observer(client, watches.recent(), connections, watches::location, DriftDetection::render, clock);
+        publisher = new Publisher(client, metrics, clock);
     }
 
     @Override
@@ -100,18 +98,20 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
                 yield Timings.PASS_AT_REST;
             }
             case Observation.Seen seen -> {
-                Plan plan = planner.plan(seen.snapshot().with(turns.request(seen.snapshot(), resource.getStatus())));
+                Snapshot snapshot = seen.snapshot();
+                Plan plan = planner.plan(snapshot.with(turns.request(snapshot, resource.getStatus())));
                 if (!plan.actions().isEmpty() || plan.isSettled()) {
-                    watches.recent().discard(seen.snapshot().cluster());
+                    watches.recent().discard(snapshot.cluster());
                 }
                 Actor actor = new Actor(client, seen);
-                Report report = new Report(seen.snapshot(), plan, actor.carryOut(plan.actions(), mayAct));
+                Report report = new Report(snapshot, plan, actor.carryOut(plan.actions(), mayAct));
                 if (mayAct.getAsBoolean()) {
                     ValkeyClusterStatus status = Statuses.of(resource, report);
-                    actor.remember(
-                            status,
-                            () -> watches.recent().discard(seen.snapshot().cluster()));
                     publisher.publish(resource, status, report);
+                    // Only now, so that a loss which is on record has also been announced.
+                    if (actor.remember(status)) {
+                        watches.recent().discard(seen.snapshot().cluster());
+                    }
                 }
                 yield untilNextPass(report);
             }
@@ -126,8 +126,7 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
         if (report.plan().isSettled()) {
             return Timings.PASS_AT_REST;
         }
-        return report.stalls().isEmpty() && report.hold().isEmpty()
-                ? Timings.PASS_WHILE_WAITING
-                : Timings.PASS_WHILE_STALLED;
+        boolean moving = report.stalls().isEmpty() && report.hold().isEmpty();
+        return moving ? Timings.PASS_WHILE_WAITING : Timings.PASS_WHILE_STALLED;
     }
 }

@@ -81,20 +81,15 @@ public final class OperatorCommand implements Callable<Integer> {
                 .withCacheSyncTimeout(FOR_EVER)
                 .withConcurrentReconciliationThreads(PASSES_AT_ONCE)
                 .withReconciliationTerminationTimeout(Timings.SHUTDOWN));
-        Watches watches = new Watches(namespaces.isEmpty() ? Watches.Scope.CLUSTER : Watches.Scope.NAMESPACES);
-        RegisteredController<?> registered = operator.register(
-                new ClusterReconciler(
-                        client,
-                        watches,
-                        new RollTurns(maxRollingClusters),
-                        new Metrics(registry, InstantSource.system()),
-                        mayAct),
-                controller -> {
-                    controller.withOnUpdateFilter(Watches::isEdit);
-                    if (!namespaces.isEmpty()) {
-                        controller.settingNamespaces(namespaces);
-                    }
-                });
+        Metrics metrics = new Metrics(registry, InstantSource.system());
+        var reconciler = new ClusterReconciler(
+                client, new Watches(namespaces), new RollTurns(maxRollingClusters), metrics, mayAct);
+        RegisteredController<?> registered = operator.register(reconciler, controller -> {
+            controller.withOnUpdateFilter(Watches::isEdit);
+            if (!namespaces.isEmpty()) {
+                controller.settingNamespaces(namespaces);
+            }
+        });
         WatchHealth health = new WatchHealth();
         if (httpPort.isPresent()) {
             Probes.serve(httpPort.get(), health::isSound, failures::areOngoing, registry::scrape);

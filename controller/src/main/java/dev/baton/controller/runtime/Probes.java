@@ -1,13 +1,13 @@
 package dev.baton.controller.runtime;
 
+import static java.net.HttpURLConnection.HTTP_OK;
+import static java.net.HttpURLConnection.HTTP_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
-import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -21,28 +21,21 @@ final class Probes {
     static void serve(int port, BooleanSupplier watching, BooleanSupplier apiFailing, Supplier<String> metrics)
             throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress(port), 0);
-        Map<String, Supplier<Optional<String>>> pages = Map.of(
-                "/healthz",
-                () -> okIf(watching.getAsBoolean()),
-                "/livez",
-                () -> okIf(watching.getAsBoolean() || apiFailing.getAsBoolean()),
-                "/metrics",
-                () -> Optional.of(metrics.get()));
-        pages.forEach((path, page) -> server.createContext(path, exchange -> {
-            try (exchange) {
-                Optional<String> text = page.get();
-                byte[] body =
-                        text.orElse("a watch on the API server is broken\n").getBytes(UTF_8);
-                exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
-                exchange.sendResponseHeaders(
-                        text.isPresent() ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE, body.length);
-                exchange.getResponseBody().write(body);
-            }
-        }));
+        server.createContext("/healthz", page(watching, () -> "ok\n"));
+        server.createContext("/livez", page(() -> watching.getAsBoolean() || apiFailing.getAsBoolean(), () -> "ok\n"));
+        server.createContext("/metrics", page(() -> true, metrics));
         server.start();
     }
 
-    private static Optional<String> okIf(boolean well) {
-        return well ? Optional.of("ok\n") : Optional.empty();
+    private static HttpHandler page(BooleanSupplier isWell, Supplier<String> text) {
+        return exchange -> {
+            try (exchange) {
+                boolean well = isWell.getAsBoolean();
+                byte[] body = (well ? text.get() : "a watch on the API server is broken\n").getBytes(UTF_8);
+                exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
+                exchange.sendResponseHeaders(well ? HTTP_OK : HTTP_UNAVAILABLE, body.length);
+                exchange.getResponseBody().write(body);
+            }
+        };
     }
 }

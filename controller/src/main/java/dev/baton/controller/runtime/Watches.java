@@ -21,6 +21,7 @@ import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfig
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.event.source.inbound.SimpleInboundEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -40,43 +41,36 @@ final class Watches {
             ConfigMap.class,
             PodDisruptionBudget.class);
 
-    /** What the operator may read. Nodes belong to no namespace. */
-    enum Scope {
-        CLUSTER,
-        NAMESPACES
-    }
-
-    private final Scope scope;
-    private final ServerEvents servers = new ServerEvents();
+    private final Set<String> namespaces;
+    private final SimpleInboundEventSource<ValkeyCluster> servers = new SimpleInboundEventSource<>();
     private final RecentLists recent = new RecentLists(InstantSource.system());
     private volatile @Nullable InformerEventSource<Node, ValkeyCluster> nodes;
 
-    Watches(Scope scope) {
-        this.scope = scope;
+    /** With no namespaces, the operator may read the whole Kubernetes cluster. */
+    Watches(Set<String> namespaces) {
+        this.namespaces = namespaces;
     }
 
     List<EventSource<?, ValkeyCluster>> start(EventSourceContext<ValkeyCluster> context) {
         List<EventSource<?, ValkeyCluster>> sources = new ArrayList<>(List.of(servers));
         KINDS.forEach(kind -> sources.add(labelled(kind, context)));
-        if (scope == Scope.NAMESPACES) {
-            return sources;
+        // Nodes belong to no namespace.
+        if (namespaces.isEmpty()) {
+            var watch = InformerEventSourceConfiguration.from(Node.class, ValkeyCluster.class)
+                    .withWatchAllNamespaces()
+                    .withOnUpdateFilter((now, before) -> !Nodes.location(now).equals(Nodes.location(before)))
+                    .withSecondaryToPrimaryMapper(
+                            node -> context.getPrimaryCache().keys().collect(toSet()));
+            nodes = new InformerEventSource<>(watch.build(), context);
+            sources.add(nodes);
         }
-        InformerEventSource<Node, ValkeyCluster> source = new InformerEventSource<>(
-                InformerEventSourceConfiguration.from(Node.class, ValkeyCluster.class)
-                        .withWatchAllNamespaces()
-                        .withOnUpdateFilter(
-                                (now, before) -> !Nodes.location(now).equals(Nodes.location(before)))
-                        .withSecondaryToPrimaryMapper(
-                                node -> context.getPrimaryCache().keys().collect(toSet()))
-                        .build(),
-                context);
-        nodes = source;
-        sources.add(source);
         return sources;
     }
 
-    ServerEvents servers() {
-        return servers;
+    /** Wakes a cluster's loop when one of its servers hangs up. Its pod's status would tell a second later. */
+    void wake(String cluster) {
+        String[] name = cluster.split("/", 2);
+        servers.propagateEvent(new ResourceID(name[1], name[0]));
     }
 
     /** The lists that these watches keep from going stale. */
@@ -86,6 +80,7 @@ final class Watches {
 
     /** Every pass that has news writes status, which must not cause another. */
     static boolean isEdit(ValkeyCluster now, ValkeyCluster before) {
+
         return !hasSameSpec(now, before)
                 || !now.getMetadata()
                         .getAnnotations()
@@ -106,16 +101,13 @@ final class Watches {
 
     private <T extends HasMetadata> EventSource<T, ValkeyCluster> labelled(
             Class<T> kind, EventSourceContext<ValkeyCluster> context) {
-        return new InformerEventSource<>(
-                InformerEventSourceConfiguration.from(kind, ValkeyCluster.class)
-                        .withNamespacesInheritedFromController()
-                        .withLabelSelector(Labels.CLUSTER)
-                        // A budget's status follows its pods, and nothing reads it.
-                        .withOnUpdateFilter(
-                                (now, before) -> !(now instanceof PodDisruptionBudget && hasSameSpec(now, before)))
-                        .withSecondaryToPrimaryMapper(this::noteChange)
-                        .build(),
-                context);
+        var watch = InformerEventSourceConfiguration.from(kind, ValkeyCluster.class)
+                .withNamespacesInheritedFromController()
+                .withLabelSelector(Labels.CLUSTER)
+                // A budget's status follows its pods, and nothing reads it.
+                .withOnUpdateFilter((now, before) -> !(now instanceof PodDisruptionBudget && hasSameSpec(now, before)))
+                .withSecondaryToPrimaryMapper(this::noteChange);
+        return new InformerEventSource<>(watch.build(), context);
     }
 
     /** Returns the cluster to wake. */

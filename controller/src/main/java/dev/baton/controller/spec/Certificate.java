@@ -32,6 +32,8 @@ import org.bouncycastle.openssl.PEMParser;
 /** The servers' certificate, its private key and the authorities to trust, as PEM text. */
 public record Certificate(String chain, String key, String authorities) {
     private static final int DNS_NAME = 2;
+    private static final List<String> USAGES =
+            List.of(KeyPurposeId.id_kp_serverAuth.getId(), KeyPurposeId.id_kp_clientAuth.getId());
 
     /**
      * Why servers should not be given it, if they should not. One that they cannot load would keep a pod from starting.
@@ -48,9 +50,7 @@ public record Certificate(String chain, String key, String authorities) {
                 return Optional.of("has a private key that is encrypted, or is not the certificate's");
             }
             List<String> usages = leaf.getExtendedKeyUsage();
-            if (usages != null
-                    && !usages.containsAll(
-                            List.of(KeyPurposeId.id_kp_serverAuth.getId(), KeyPurposeId.id_kp_clientAuth.getId()))) {
+            if (usages != null && !usages.containsAll(USAGES)) {
                 return Optional.of(
                         "needs both usages, server auth and client auth, since servers present it to each other");
             }
@@ -70,10 +70,6 @@ public record Certificate(String chain, String key, String authorities) {
         } catch (GeneralSecurityException e) {
             return Optional.of("cannot be verified against its authorities (" + e.getMessage() + ")");
         }
-    }
-
-    public List<X509Certificate> trusted() throws GeneralSecurityException {
-        return parse(authorities);
     }
 
     private static String wildcard(String name) {
@@ -136,9 +132,8 @@ public record Certificate(String chain, String key, String authorities) {
     }
 
     private static List<X509Certificate> parse(String pem) throws GeneralSecurityException {
-        return CertificateFactory.getInstance("X.509")
-                .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))
-                .stream()
+        var pemBytes = new ByteArrayInputStream(pem.getBytes(UTF_8));
+        return CertificateFactory.getInstance("X.509").generateCertificates(pemBytes).stream()
                 .map(X509Certificate.class::cast)
                 .toList();
     }

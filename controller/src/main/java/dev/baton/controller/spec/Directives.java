@@ -3,6 +3,7 @@ package dev.baton.controller.spec;
 import io.fabric8.kubernetes.api.model.AnyType;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -79,9 +80,7 @@ final class Directives {
     }
 
     private static List<String> values(String name, @Nullable Object value) throws InvalidSpecException {
-        if (!(value instanceof List<?> list)) {
-            return List.of(text(name, value));
-        }
+        List<?> list = value instanceof List<?> given ? given : Collections.singletonList(value);
         if (list.isEmpty()) {
             throw new InvalidSpecException("config." + name, "is an empty list: remove it, or write \"\" for no value");
         }

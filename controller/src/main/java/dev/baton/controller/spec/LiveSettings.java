@@ -1,7 +1,7 @@
 package dev.baton.controller.spec;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toUnmodifiableMap;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -40,8 +40,8 @@ public final class LiveSettings {
         try (InputStream file = requireNonNull(LiveSettings.class.getResourceAsStream("live-settings.properties"))) {
             Properties settings = new Properties();
             settings.load(file);
-            return Map.copyOf(
-                    settings.stringPropertyNames().stream().collect(toMap(name -> name, settings::getProperty)));
+            return settings.stringPropertyNames().stream()
+                    .collect(toUnmodifiableMap(name -> name, settings::getProperty));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

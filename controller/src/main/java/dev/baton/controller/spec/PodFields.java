@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.baton.api.Exporter;
 import dev.baton.api.PodMetadata;
 import dev.baton.api.Scheduling;
+import dev.baton.api.Scheduling.Mode;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.model.desired.PodOptions;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import io.fabric8.kubernetes.api.model.Volume;
 import java.util.HashSet;
 import java.util.List;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields of a spec that end up in a pod. What only admission can judge is left to the dry run. */
@@ -36,26 +39,19 @@ final class PodFields {
     /** The server's image and resources, wherever the spec gives them. */
     static Container server(ValkeyClusterSpec spec) throws InvalidSpecException {
         checkResources("resources", spec.resources());
-        Container server = new ContainerBuilder()
-                .withImage(spec.image())
-                .withNewResourcesLike(requireNonNullElse(spec.resources(), new ResourceRequirements()))
-                .endResources()
-                .build();
+        ResourceRequirements resources = new ResourceRequirementsBuilder(spec.resources()).build();
+        String image = spec.image();
         for (Container override : containers("containers", spec.containers())) {
             if (override.getName().equals("server")) {
                 checkScriptsKept(override);
-                server.setImage(requireNonNullElse(override.getImage(), spec.image()));
+                image = requireNonNullElse(override.getImage(), image);
                 if (override.getResources() != null) {
-                    server.getResources()
-                            .getRequests()
-                            .putAll(override.getResources().getRequests());
-                    server.getResources()
-                            .getLimits()
-                            .putAll(override.getResources().getLimits());
+                    resources.getRequests().putAll(override.getResources().getRequests());
+                    resources.getLimits().putAll(override.getResources().getLimits());
                 }
             }
         }
-        return server;
+        return new ContainerBuilder().withImage(image).withResources(resources).build();
     }
 
     static Map<String, String> amounts(Map<String, Quantity> quantities) {
@@ -82,8 +78,7 @@ final class PodFields {
                 spec.networking() != null && spec.networking().tls() != null,
                 exporter,
                 containers("containers", spec.containers()).stream()
-                        .filter(container ->
-                                exporter != null || !container.getName().equals("metrics-exporter"))
+                        .filter(it -> exporter != null || !it.getName().equals("metrics-exporter"))
                         .toList(),
                 containers("initContainers", spec.initContainers()),
                 volumes,
@@ -110,18 +105,14 @@ final class PodFields {
     static Scheduling scheduling(Scheduling scheduling) throws InvalidSpecException {
         Scheduling.Spread node = scheduling.node().spread();
         Scheduling.Spread zone = scheduling.zone().spread();
-        checkStrengthsDiffer(
-                "node", List.of(node.primaries().mode(), node.pods().mode()));
-        Scheduling.Mode shard =
-                zone.shard().mode() == Scheduling.Mode.REQUIRED ? Scheduling.Mode.REQUIRED : Scheduling.Mode.DISABLED;
-        checkStrengthsDiffer(
-                "zone", List.of(shard, zone.primaries().mode(), zone.pods().mode()));
+        checkStrengthsDiffer("node", node.primaries().mode(), node.pods().mode());
+        Mode shard = zone.shard().mode() == Mode.REQUIRED ? Mode.REQUIRED : Mode.DISABLED;
+        checkStrengthsDiffer("zone", shard, zone.primaries().mode(), zone.pods().mode());
         return scheduling;
     }
 
-    private static void checkStrengthsDiffer(String topology, List<Scheduling.Mode> modes) throws InvalidSpecException {
-        List<Scheduling.Mode> used =
-                modes.stream().filter(mode -> mode != Scheduling.Mode.DISABLED).toList();
+    private static void checkStrengthsDiffer(String topology, Mode... modes) throws InvalidSpecException {
+        List<Mode> used = Stream.of(modes).filter(mode -> mode != Mode.DISABLED).toList();
         if (Set.copyOf(used).size() < used.size()) {
             throw new InvalidSpecException(
                     "scheduling." + topology + ".spread",

@@ -2,6 +2,7 @@ package dev.baton.controller.spec;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.baton.api.Persistence;
 import dev.baton.api.Rollout;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.model.desired.Desired;
@@ -62,14 +63,10 @@ public final class Validation {
                 PodFields.scheduling(spec.scheduling()),
                 PodFields.options(spec),
                 requireNonNullElse(spec.restartedAt(), ""));
+        Optional<Persistence> persistence = Optional.ofNullable(spec.persistence());
+        Map<String, String> labels = PodFields.labels(spec.podMetadata());
         return new Desired(
-                spec.shards(),
-                spec.replicas(),
-                revision,
-                Optional.ofNullable(spec.persistence()),
-                spec.rollout(),
-                new Settings(live),
-                PodFields.labels(spec.podMetadata()));
+                spec.shards(), spec.replicas(), revision, persistence, spec.rollout(), new Settings(live), labels);
     }
 
     private static List<String> pullSecrets(List<LocalObjectReference> references) throws InvalidSpecException {

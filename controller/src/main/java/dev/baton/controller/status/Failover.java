@@ -11,18 +11,14 @@ import java.util.List;
 record Failover(Member primary) {
 
     static List<Failover> since(ValkeyClusterStatus last, Snapshot snapshot) {
+        List<Shard> shards = snapshot.shards();
         return last.shards().stream()
-                .filter(was ->
-                        was.nodeId() != null && was.index() < snapshot.shards().size())
-                .flatMap(was -> snapshot
-                        .shards()
-                        .get(was.index())
-                        .primary()
+                .filter(was -> was.nodeId() != null && was.index() < shards.size())
+                .flatMap(was -> shards.get(was.index()).primary().stream()
                         // One that began empty is a loss, which has an event of its own.
-                        .filter(primary -> primary.serverIs(up ->
+                        .filter(it -> it.serverIs(up ->
                                 !up.id().equals(was.nodeId()) && !up.vitals().startedEmpty()))
-                        .filter(primary -> !wasHandedOver(snapshot.shardOf(primary), was))
-                        .stream())
+                        .filter(it -> !wasHandedOver(snapshot.shardOf(it), was)))
                 .map(Failover::new)
                 .toList();
     }

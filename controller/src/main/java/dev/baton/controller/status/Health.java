@@ -6,16 +6,13 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.ClusterNode;
-import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Shard;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** Whether every slot is served, and whether a fault has cost a shard a copy. */
 final class Health {
-
     private Health() {}
 
     static Slots unserved(Snapshot snapshot) {
@@ -26,13 +23,12 @@ final class Health {
 
     // A primary that is silent to the operator alone still serves clients, so its peers are asked too.
     private static boolean isServed(Snapshot snapshot, Shard shard, ClusterNode claim) {
-        Optional<Server.Up> owner = shard.all().stream()
-                .flatMap(member -> member.up().stream())
-                .filter(up -> up.id().equals(claim.id()))
-                .findFirst();
-        return owner.map(up -> up.vitals().takesRequests())
-                .orElseGet(() ->
-                        shard.ownersMember().filter(Member::isSilent).isPresent() && snapshot.isHeard(claim.id()));
+        for (Member member : shard.all()) {
+            if (member.serverIs(up -> up.id().equals(claim.id()))) {
+                return member.answer().vitals().takesRequests();
+            }
+        }
+        return shard.ownersMember().filter(Member::isSilent).isPresent() && snapshot.isHeard(claim.id());
     }
 
     /** One line for each shard that lacks a copy, other than one that Baton itself has taken away or not yet added. */
@@ -42,12 +38,11 @@ final class Health {
             List<Member> lost = shard.members().stream()
                     .filter(member -> isLost(snapshot, shard, member))
                     .toList();
-            if (!shard.vacant()
-                    && !lost.isEmpty()
-                    && shard.members().size() - lost.size() < snapshot.desired().membersPerShard()) {
+            int left = shard.members().size() - lost.size();
+            if (!shard.vacant() && !lost.isEmpty() && left < snapshot.desired().membersPerShard()) {
                 faults.add(lost.stream()
-                        .map(member -> member + " does not serve ("
-                                + shard.whyNotServing(member).orElseThrow() + ")")
+                        .map(it -> it + " does not serve ("
+                                + shard.whyNotServing(it).orElseThrow() + ")")
                         .collect(joining(", ", "shard " + shard.index() + ": ", "")));
             }
         }

@@ -9,9 +9,9 @@ import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.topology.Shard;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The times that a primary ended without handing over, and why. */
 final class Interruptions {
@@ -21,17 +21,14 @@ final class Interruptions {
     private Interruptions() {}
 
     static List<Interruption> of(ValkeyClusterStatus last, Snapshot snapshot) {
-        List<Interruption> all = Stream.concat(
-                        last.interruptions().stream(),
-                        last.shards().stream()
-                                .filter(was -> wasInterrupted(was, snapshot))
-                                .map(was -> new Interruption(
-                                        Statuses.seconds(snapshot.now()),
-                                        was.index(),
-                                        formerPod(was, snapshot.shards().get(was.index())),
-                                        UNEXPLAINED)))
-                .map(it -> explained(it, snapshot))
-                .toList();
+        List<Interruption> all = new ArrayList<>(last.interruptions());
+        for (ValkeyClusterStatus.Shard was : last.shards()) {
+            if (wasInterrupted(was, snapshot)) {
+                String pod = formerPod(was, snapshot.shards().get(was.index()));
+                all.add(new Interruption(Statuses.seconds(snapshot.now()), was.index(), pod, UNEXPLAINED));
+            }
+        }
+        all.replaceAll(it -> it.cause().equals(UNEXPLAINED) ? explained(it, snapshot) : it);
         return all.subList(Math.max(0, all.size() - KEPT), all.size());
     }
 
@@ -40,8 +37,7 @@ final class Interruptions {
             return false;
         }
         Shard shard = snapshot.shards().get(was.index());
-        return shard.all().stream()
-                        .noneMatch(member -> member.serverIs(up -> up.runId().equals(was.runId())))
+        return shard.all().stream().noneMatch(it -> it.serverIs(up -> up.runId().equals(was.runId())))
                 && shard.primary()
                         // The same node in a new pod has been stopped in good order, and has saved.
                         .filter(primary -> primary.serverIs(up -> up.id().equals(was.nodeId()))
@@ -66,14 +62,10 @@ final class Interruptions {
     private static Interruption explained(Interruption it, Snapshot snapshot) {
         Instant time = Instant.parse(it.time());
         return snapshot.everyMember()
-                .filter(member ->
-                        it.cause().equals(UNEXPLAINED) && member.toString().equals(it.pod()))
-                .flatMap(member -> member
-                        .pod()
-                        .flatMap(MemberPod::lastExit)
+                .filter(member -> member.toString().equals(it.pod()))
+                .flatMap(member -> member.pod().flatMap(MemberPod::lastExit).stream()
                         .filter(exit -> Duration.between(exit.at(), time).abs().compareTo(Timings.EXIT_EXPLAINS) < 0)
-                        .map(exit -> new Interruption(it.time(), it.shard(), it.pod(), describe(member, exit)))
-                        .stream())
+                        .map(exit -> new Interruption(it.time(), it.shard(), it.pod(), describe(member, exit))))
                 .findFirst()
                 .orElse(it);
     }

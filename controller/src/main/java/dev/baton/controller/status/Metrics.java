@@ -1,7 +1,6 @@
 package dev.baton.controller.status;
 
 import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.toSet;
 
 import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyCluster;
@@ -9,6 +8,7 @@ import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Drift;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
@@ -18,6 +18,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.search.Search;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -57,11 +58,7 @@ public final class Metrics {
 
     public void forget(ClusterId cluster) {
         if (clusters.remove(cluster.toString()) != null) {
-            registry.getMeters().stream()
-                    .filter(meter -> meter.getId()
-                            .getTags()
-                            .containsAll(tags(cluster).stream().toList()))
-                    .forEach(registry::remove);
+            Search.in(registry).tags(tags(cluster)).meters().forEach(registry::remove);
         }
     }
 
@@ -71,23 +68,21 @@ public final class Metrics {
 
     /** The kind of repair that an action is, unless it is part of forming, scaling or rolling. */
     private static Optional<String> repair(Action action, Snapshot snapshot) {
-        return Optional.ofNullable(
-                switch (action) {
-                    case Action.CreatePod create
-                    when create.member().pendingStart().isEmpty() -> "pod";
-                    case Action.RestoreService restore -> "object";
-                    case Action.Apply(Drift drift)
-                    when drift.missing()
-                            && !drift.name().contains("-rev-")
-                            && snapshot.revisions().lastProven().isPresent() -> "object";
-                    case Action.Promote promote -> "promotion";
-                    case Action.AssignSlots assign
-                    when !snapshot.shardOf(assign.member()).lastSeen().slots().isEmpty() -> "slots";
-                    case Action.FinishSlot finish -> "slots";
-                    case Action.Replicate replicate
-                    when replicate.member().pendingStart().isEmpty() -> "replication";
-                    default -> null;
-                });
+        String kind = switch (action) {
+            case Action.CreatePod it when !it.member().has(Annotation.PENDING_START) -> "pod";
+            case Action.RestoreService it -> "object";
+            case Action.Apply(Drift drift)
+            when drift.missing()
+                    && !drift.name().contains("-rev-")
+                    && snapshot.revisions().lastProven().isPresent() -> "object";
+            case Action.Promote it -> "promotion";
+            case Action.AssignSlots it
+            when !snapshot.shardOf(it.member()).lastSeen().slots().isEmpty() -> "slots";
+            case Action.FinishSlot it -> "slots";
+            case Action.Replicate it when !it.member().has(Annotation.PENDING_START) -> "replication";
+            default -> null;
+        };
+        return Optional.ofNullable(kind);
     }
 
     /** Every series exists from the first pass, so that its first increase shows. */
@@ -106,42 +101,19 @@ public final class Metrics {
         Series(Tags tags, ValkeyClusterStatus first) {
             this.tags = tags;
             status = first;
-            rolls = Timer.builder("baton.roll.duration")
-                    .description("From a roll's start until Ready")
-                    .tags(tags)
-                    .register(registry);
-            handOvers = Timer.builder("baton.handover.duration")
-                    .description("From CLUSTER FAILOVER until Baton saw it done")
-                    .tags(tags)
-                    .register(registry);
-            failedHandOvers = Counter.builder("baton.handovers.failed")
-                    .description("Hand-overs that had to be tried again")
-                    .tags(tags)
-                    .register(registry);
-            failovers = Counter.builder("baton.failovers")
-                    .description("Times that a shard changed its primary without a hand-over")
-                    .tags(tags)
-                    .register(registry);
-            refusals = Counter.builder("baton.commands.refused")
-                    .description("Times that a server began to refuse a system user")
-                    .tags(tags)
-                    .register(registry);
+            rolls = timer("baton.roll.duration", "From a roll's start until Ready");
+            handOvers = timer("baton.handover.duration", "From CLUSTER FAILOVER until Baton saw it done");
+            failedHandOvers = counter("baton.handovers.failed", "Hand-overs that had to be tried again");
+            failovers = counter("baton.failovers", "Times that a shard changed its primary without a hand-over");
+            refusals = counter("baton.commands.refused", "Times that a server began to refuse a system user");
+            losses = counter("baton.data.loss.events", "Times that a shard lost every copy");
+            losses.increment(first.dataLosses().size());
             REPAIRS.forEach(this::repairs);
             for (ConditionType type : ConditionType.values()) {
-                Gauge.builder(
-                                "baton.cluster.condition",
-                                () -> since(type, "True").isPresent() ? 1 : 0)
-                        .description("1 while the condition is True")
-                        .tags(tags)
-                        .tag("type", type.text())
-                        .register(registry);
+                Supplier<Number> holds = () -> since(type, "True").isPresent() ? 1 : 0;
+                gauge("baton.cluster.condition", "1 while the condition is True", holds, "type", type.text());
             }
-            gauge(
-                    "baton.cluster.outdated.pods",
-                    "Pods that the roll has yet to replace",
-                    () -> Optional.ofNullable(status.roll())
-                            .map(ValkeyClusterStatus.Roll::outdated)
-                            .orElse(0));
+            gauge("baton.cluster.outdated.pods", "Pods that the roll has yet to replace", this::outdatedPods);
             gauge("baton.cluster.deferred.primaries", "Primaries that wait for a synced replica", () -> deferred);
             gauge(
                     "baton.cluster.unhealthy.seconds",
@@ -150,27 +122,37 @@ public final class Metrics {
             gauge(
                     "baton.cluster.last.data.loss.timestamp.seconds",
                     "When a shard last lost every copy; 0 if never",
-                    () -> status.dataLosses().isEmpty()
-                            ? 0
-                            : Instant.parse(status.dataLosses().getLast().time())
-                                    .getEpochSecond());
-            losses = Counter.builder("baton.data.loss.events")
-                    .description("Times that a shard lost every copy")
-                    .tags(tags)
-                    .register(registry);
-            losses.increment(first.dataLosses().size());
+                    this::lastLoss);
         }
 
-        private void gauge(String name, String description, Supplier<Number> value) {
-            Gauge.builder(name, value).description(description).tags(tags).register(registry);
+        private void gauge(String name, String help, Supplier<Number> value, String... moreTags) {
+            Gauge.builder(name, value)
+                    .description(help)
+                    .tags(tags.and(moreTags))
+                    .register(registry);
+        }
+
+        private Timer timer(String name, String help) {
+            return Timer.builder(name).description(help).tags(tags).register(registry);
+        }
+
+        private Counter counter(String name, String help, String... moreTags) {
+            Tags all = tags.and(moreTags);
+            return Counter.builder(name).description(help).tags(all).register(registry);
         }
 
         private Counter repairs(String kind) {
-            return Counter.builder("baton.repairs")
-                    .description("Repairs, by kind")
-                    .tags(tags)
-                    .tag("kind", kind)
-                    .register(registry);
+            return counter("baton.repairs", "Repairs, by kind", "kind", kind);
+        }
+
+        private int outdatedPods() {
+            ValkeyClusterStatus.Roll roll = status.roll();
+            return roll == null ? 0 : roll.outdated();
+        }
+
+        private long lastLoss() {
+            List<ValkeyClusterStatus.DataLoss> all = status.dataLosses();
+            return all.isEmpty() ? 0 : Instant.parse(all.getLast().time()).getEpochSecond();
         }
 
         private Optional<Instant> since(ConditionType type, String state) {
@@ -188,31 +170,24 @@ public final class Metrics {
         }
 
         void count(Report report) {
-            deferred = report.waits().stream()
-                    .filter(wait -> wait.reason() == Reason.PRIMARY_DEFERRED)
-                    .count();
-            Set<Wait> now = report.waits().stream()
-                    .filter(wait -> wait.reason() == Reason.COMMAND_REFUSED)
-                    .collect(toSet());
-            refusals.increment(
-                    (double) now.stream().filter(not(refused::contains)).count());
+            Snapshot snapshot = report.snapshot();
+            deferred = report.waits(Reason.PRIMARY_DEFERRED).size();
+            Set<Wait> now = Set.copyOf(report.waits(Reason.COMMAND_REFUSED));
+            now.stream().filter(not(refused::contains)).forEach(wait -> refusals.increment());
             refused = now;
             for (Action action : report.plan().actions()) {
-                if (action instanceof Action.HandOver handOver
-                        && handOver.attempt().attempts() > 1) {
+                if (action instanceof Action.HandOver it && it.attempt().attempts() > 1) {
                     failedHandOvers.increment();
                 }
             }
             for (Action action : report.outcome().done()) {
-                repair(action, report.snapshot())
-                        .ifPresent(kind -> repairs(kind).increment());
+                repair(action, snapshot).ifPresent(kind -> repairs(kind).increment());
                 if (action instanceof Action.RecordLoss) {
                     losses.increment();
                 }
                 if (action instanceof Action.Annotate count && Drain.begins(count)) {
-                    handOvers.record(Duration.between(
-                            count.member().handOver().orElseThrow().at(),
-                            report.snapshot().now()));
+                    Instant began = count.member().handOver().orElseThrow().at();
+                    handOvers.record(Duration.between(began, snapshot.now()));
                 }
             }
         }

@@ -4,17 +4,16 @@ import dev.baton.acl.Sha256;
 import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.ClusterId;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventBuilder;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.net.HttpURLConnection;
 import java.time.InstantSource;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,34 +45,26 @@ public final class Publisher {
         publish(
                 resource,
                 status,
-                Stream.concat(Notice.of(report).stream(), failovers.stream().map(Notice::of))
-                        .toList());
+                Stream.concat(Notice.of(report).stream(), failovers.stream().map(Notice::of)));
         metrics.record(resource, status, Optional.of(report), failovers);
     }
 
     public void publishNothingAccepted(ValkeyCluster resource, String specError) {
         ValkeyClusterStatus status = Statuses.nothingAccepted(resource, specError, clock.instant());
-        publish(resource, status, List.of());
+        publish(resource, status, Stream.empty());
         metrics.record(resource, status, Optional.empty(), List.of());
     }
 
-    private void publish(ValkeyCluster resource, ValkeyClusterStatus status, List<Notice> notices) {
-        Stream.concat(notices.stream(), Notice.ofStall(status).stream()).forEach(notice -> send(resource, notice));
+    private void publish(ValkeyCluster resource, ValkeyClusterStatus status, Stream<Notice> notices) {
+        Stream.concat(notices, Notice.ofStall(status).stream()).forEach(notice -> send(resource, notice));
         if (!status.equals(resource.getStatus())) {
-            String patch = client.getKubernetesSerialization()
-                    .asJson(List.of(
-                            Map.of(
-                                    "op",
-                                    "test",
-                                    "path",
-                                    "/metadata/uid",
-                                    "value",
-                                    resource.getMetadata().getUid()),
-                            Map.of("op", "add", "path", "/status", "value", status)));
+            String uid = resource.getMetadata().getUid();
+            var ifSameCluster = Map.of("op", "test", "path", "/metadata/uid", "value", uid);
+            var setStatus = Map.of("op", "add", "path", "/status", "value", status);
+            String patch = client.getKubernetesSerialization().asJson(List.of(ifSameCluster, setStatus));
             client.resource(resource).subresource("status").patch(PatchContext.of(PatchType.JSON), patch);
             status.condition(ConditionType.READY)
-                    .ifPresent(ready ->
-                            LOG.debug("{}: {}: {}", ClusterId.of(resource), ready.getReason(), ready.getMessage()));
+                    .ifPresent(it -> LOG.debug("{}: {}: {}", ClusterId.of(resource), it.getReason(), it.getMessage()));
         }
     }
 
@@ -86,7 +77,7 @@ public final class Publisher {
         }
         try {
             client.resource(event(resource, name, notice)).create();
-            if (notice.type() == Notice.Type.WARNING) {
+            if (notice.isWarning()) {
                 LOG.warn("{}: {}: {}", cluster, notice.reason(), notice.message());
             }
         } catch (KubernetesClientException e) {
@@ -102,26 +93,21 @@ public final class Publisher {
     }
 
     private Event event(ValkeyCluster resource, String name, Notice notice) {
-        ObjectMeta cluster = resource.getMetadata();
-        String now = clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
+        ClusterId cluster = ClusterId.of(resource);
+        String now = Statuses.seconds(clock.instant());
         return new EventBuilder()
-                .withNewMetadata()
-                .withNamespace(cluster.getNamespace())
-                .withName(name)
-                .endMetadata()
+                .withMetadata(Metadata.named(cluster, name).build())
                 .withNewInvolvedObject()
                 .withApiVersion(resource.getApiVersion())
                 .withKind(resource.getKind())
-                .withNamespace(cluster.getNamespace())
-                .withName(cluster.getName())
-                .withUid(cluster.getUid())
+                .withNamespace(cluster.namespace())
+                .withName(cluster.name())
+                .withUid(cluster.uid())
                 .endInvolvedObject()
-                .withType(notice.type() == Notice.Type.WARNING ? "Warning" : "Normal")
+                .withType(notice.isWarning() ? "Warning" : "Normal")
                 .withReason(notice.reason())
                 .withMessage(notice.message())
-                .withNewSource()
-                .withComponent("baton")
-                .endSource()
+                .withNewSource("baton", null)
                 .withFirstTimestamp(now)
                 .withLastTimestamp(now)
                 .withCount(1)

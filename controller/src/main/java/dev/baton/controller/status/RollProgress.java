@@ -3,6 +3,7 @@ package dev.baton.controller.status;
 import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.api.ValkeyClusterStatus.Roll;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.action.Reason;
 import java.time.Duration;
@@ -14,26 +15,25 @@ final class RollProgress {
     private RollProgress() {}
 
     /** Empty if no roll is under way. */
-    static Optional<ValkeyClusterStatus.Roll> of(ValkeyCluster resource, Report report) {
+    static Optional<Roll> of(ValkeyCluster resource, Report report) {
         Snapshot snapshot = report.snapshot();
-        ValkeyClusterStatus.Roll last = resource.getStatus().roll();
+        ValkeyClusterStatus status = resource.getStatus();
+        Roll last = status.roll();
         int outdated = (int) snapshot.members().filter(snapshot::isInRoll).count();
         if (outdated == 0 && (last == null || report.plan().isSettled())) {
             return Optional.empty();
         }
         String now = Statuses.seconds(snapshot.now());
         if (last == null) {
-            return Optional.of(new ValkeyClusterStatus.Roll(now, now, outdated));
+            return Optional.of(new Roll(now, now, outdated));
         }
         boolean progressed = outdated < last.outdated()
-                || resource.getStatus().observedGeneration()
-                        != resource.getMetadata().getGeneration()
-                || (wasHeld(resource.getStatus()) && report.hold().isEmpty());
-        return Optional.of(
-                new ValkeyClusterStatus.Roll(last.startTime(), progressed ? now : last.progressTime(), outdated));
+                || status.observedGeneration() != resource.getMetadata().getGeneration()
+                || (wasHeld(status) && report.hold().isEmpty());
+        return Optional.of(new Roll(last.startTime(), progressed ? now : last.progressTime(), outdated));
     }
 
-    static boolean isOverdue(ValkeyClusterStatus.Roll roll, Report report) {
+    static boolean isOverdue(Roll roll, Report report) {
         int deadline = report.snapshot().desired().rollout().progressDeadlineSeconds();
         return deadline > 0
                 && roll.outdated() > 0
@@ -42,9 +42,7 @@ final class RollProgress {
     }
 
     private static boolean wasHeld(ValkeyClusterStatus status) {
-        return status.condition(ConditionType.READY)
-                .flatMap(Reason::of)
-                .filter(Reason::holdsRoll)
-                .isPresent();
+        Optional<Reason> reason = status.condition(ConditionType.READY).flatMap(Reason::of);
+        return reason.filter(Reason::holdsRoll).isPresent();
     }
 }

@@ -14,7 +14,6 @@ import dev.baton.controller.plan.action.Action.RecordLoss;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import io.fabric8.kubernetes.api.model.Condition;
-import io.fabric8.kubernetes.api.model.ConditionBuilder;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -55,10 +54,10 @@ public final class Statuses {
 
     private static List<ValkeyClusterStatus.Shard> shards(Snapshot snapshot, List<ValkeyClusterStatus.Shard> last) {
         Slots unowned = snapshot.unownedSlots();
+        int wanted = snapshot.desired().shards();
         return snapshot.shards().stream()
                 .map(shard -> shard(shard, shard.seenNow(unowned), last))
-                .filter(shard -> shard.index() < snapshot.desired().shards()
-                        || !shard.slots().isEmpty())
+                .filter(shard -> shard.index() < wanted || !shard.slots().isEmpty())
                 .toList();
     }
 
@@ -81,33 +80,32 @@ public final class Statuses {
         boolean heldBack = report.plan().actions().isEmpty()
                 && report.stalls().isEmpty()
                 && report.plan().waits().stream().anyMatch(wait -> wait.reason() == Reason.HELD_BY_RULE);
+        Long generation = resource.getMetadata().getGeneration();
         return resource.getStatus()
                 .condition(ConditionType.STALLED)
-                .filter(last -> heldBack
-                        && last.getReason().equals(Reason.ADMISSION_REFUSED.text())
-                        && last.getObservedGeneration()
-                                .equals(resource.getMetadata().getGeneration()))
+                .filter(last -> heldBack && last.getReason().equals(Reason.ADMISSION_REFUSED.text()))
+                .filter(last -> last.getObservedGeneration().equals(generation))
                 .map(last -> Reason.ADMISSION_REFUSED.inCluster(last.getMessage()));
     }
 
     private static List<Condition> conditions(ValkeyCluster resource, List<Conditions.Verdict> verdicts, Instant now) {
-        return verdicts.stream()
-                .map(verdict -> {
-                    String status = verdict.holds() ? "True" : "False";
-                    return new ConditionBuilder()
-                            .withType(verdict.type().text())
-                            .withStatus(status)
-                            .withReason(verdict.reason())
-                            .withMessage(verdict.message())
-                            .withObservedGeneration(resource.getMetadata().getGeneration())
-                            .withLastTransitionTime(resource.getStatus()
-                                    .condition(verdict.type())
-                                    .filter(last -> last.getStatus().equals(status))
-                                    .map(Condition::getLastTransitionTime)
-                                    .orElse(seconds(now)))
-                            .build();
-                })
-                .toList();
+        return verdicts.stream().map(it -> condition(resource, it, now)).toList();
+    }
+
+    private static Condition condition(ValkeyCluster resource, Conditions.Verdict verdict, Instant now) {
+        String status = verdict.holds() ? "True" : "False";
+        Optional<Condition> last = resource.getStatus().condition(verdict.type());
+        String since = last.filter(it -> it.getStatus().equals(status))
+                .map(Condition::getLastTransitionTime)
+                .orElse(seconds(now));
+        Long generation = resource.getMetadata().getGeneration();
+        return new Condition(
+                since,
+                verdict.message(),
+                generation,
+                verdict.reason(),
+                status,
+                verdict.type().text());
     }
 
     // A node id stays until another server takes over, which is how a failover is noticed.
@@ -123,26 +121,20 @@ public final class Statuses {
                 .filter(member -> member.serverIs(Server.Up::isReplica) && shard.serves(member))
                 .map(Member::toString)
                 .toList();
+        String primary = shard.primary().map(Member::toString).orElse(null);
+        String runId = seen.runId().orElse(null);
         return new ValkeyClusterStatus.Shard(
-                shard.index(),
-                seen.slots().toString(),
-                shard.primary().map(Member::toString).orElse(null),
-                seen.runId().orElse(null),
-                nodeId.orElse(null),
-                replicas);
+                shard.index(), seen.slots().toString(), primary, runId, nodeId.orElse(null), replicas);
     }
 
     private static List<ValkeyClusterStatus.DataLoss> losses(Report report) {
         List<ValkeyClusterStatus.DataLoss> losses =
                 new ArrayList<>(report.snapshot().losses());
+        String now = seconds(report.snapshot().now());
         for (Action action : report.outcome().done()) {
             if (action instanceof RecordLoss(Member heir, Slots slots)) {
-                losses.add(new ValkeyClusterStatus.DataLoss(
-                        seconds(report.snapshot().now()),
-                        heir.shard(),
-                        slots.toString(),
-                        slots.size(),
-                        heir.answer().runId()));
+                String runId = heir.answer().runId();
+                losses.add(new ValkeyClusterStatus.DataLoss(now, heir.shard(), slots.toString(), slots.size(), runId));
             }
         }
         return losses.subList(Math.max(0, losses.size() - LOSSES_KEPT), losses.size());

@@ -157,10 +157,8 @@ public final class Connection implements AutoCloseable {
 
     private void checkAllowed(Command command) throws ValkeyException {
         if (!allows(command)) {
-            throw new ValkeyException(
-                    endpoint,
-                    Server.Silence.NO_ANSWER,
-                    "its server has yet to load an ACL that allows " + command.aclName());
+            String problem = "its server has yet to load an ACL that allows " + command.aclName();
+            throw new ValkeyException(endpoint, Server.Silence.NO_ANSWER, problem);
         }
     }
 

@@ -77,21 +77,19 @@ final class Dialer implements AutoCloseable {
         if (byAuthorities.size() > CLIENTS_KEPT) {
             byAuthorities.clear();
         }
-        return byAuthorities
-                .computeIfAbsent(endpoint.tls().map(Endpoint.Tls::authorities).orElse(""), this::client)
-                .connectAsync(CODEC, uri)
-                .toCompletableFuture()
-                .thenApply(line -> {
-                    line.addListener(new RedisConnectionStateListener() {
-                        @Override
-                        public void onRedisDisconnected(RedisChannelHandler<?, ?> handler) {
-                            if (!handler.isClosed()) {
-                                onLoss.run();
-                            }
-                        }
-                    });
-                    return line;
-                });
+        RedisClient client = byAuthorities.computeIfAbsent(
+                endpoint.tls().map(Endpoint.Tls::authorities).orElse(""), this::client);
+        return client.connectAsync(CODEC, uri).toCompletableFuture().thenApply(line -> {
+            line.addListener(new RedisConnectionStateListener() {
+                @Override
+                public void onRedisDisconnected(RedisChannelHandler<?, ?> handler) {
+                    if (!handler.isClosed()) {
+                        onLoss.run();
+                    }
+                }
+            });
+            return line;
+        });
     }
 
     private RedisClient client(String authorities) {

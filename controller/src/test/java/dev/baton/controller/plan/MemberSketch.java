@@ -55,6 +55,7 @@ final class MemberSketch {
     Duration retiredFor = Duration.ofMinutes(1);
     String history = "history";
     long keys = 100;
+    long currentEpoch = 1000;
     /** Null for as many as it has keys. */
     Long offset;
 
@@ -258,7 +259,8 @@ final class MemberSketch {
                                 follows.isPresent() ? link : Replication.Link.NONE,
                                 follows.isPresent() && linkedSinceStart,
                                 gap),
-                        new Server.Vitals("run-" + id, keys, 0, startedEmpty, takesRequests, false, dismissed),
+                        new Server.Vitals(
+                                "run-" + id, currentEpoch, keys, 0, startedEmpty, takesRequests, false, dismissed),
                         new Server.Access(aclVersion, scripts, acceptsReplicas, canStopThreads, List.of()),
                         new Server.Usage(majorVersion, usedBytes, usedBytes, maxBytes, appendOnly, fullSyncs, 0, disk),
                         transfers)),

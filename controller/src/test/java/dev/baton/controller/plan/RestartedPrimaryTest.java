@@ -42,6 +42,10 @@ class RestartedPrimaryTest {
                         "a current replica is promoted as soon as the primary refuses a connection",
                         lost(it -> it.member(0, 0).crashed()),
                         PROMOTE),
+                acts("but not before it has heard of that primary's epoch", lost(it -> {
+                    it.member(0, 0).crashed();
+                    it.member(0, 1).currentEpoch = 0;
+                })),
                 acts("but not while other servers hear from the primary", lost(it -> {
                     it.member(0, 0).crashed();
                     it.member(0, 0).stillHeard = true;

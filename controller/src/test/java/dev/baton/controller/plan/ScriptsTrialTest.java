@@ -3,6 +3,7 @@ package dev.baton.controller.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.model.desired.ScriptDelivery;
+import dev.baton.controller.model.server.Server;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Wait;
 import java.util.function.Consumer;
@@ -43,6 +44,22 @@ class ScriptsTrialTest {
         assertThat(plan.waits())
                 .map(Wait::message)
                 .contains("c-valkey-0-1 has yet to pass its probe with the new pod scripts");
+    }
+
+    @Test
+    void norDoesARestartOfEveryPodSpreadWhatFailed() {
+        assertThat(plan(CANARY, it -> it.forEachMember(MemberSketch::starting)).actions())
+                .noneMatch(Action.DeliverScripts.class::isInstance);
+    }
+
+    @Test
+    void aCanaryOnALostNodeIsReplaced() {
+        Plan plan = plan(CANARY, it -> {
+            it.member(0, 1).silent(Server.Silence.NO_ANSWER);
+            it.member(0, 1).nodeLost = true;
+        });
+
+        assertThat(plan.actions()).map(Action::describe).contains("giving new pod scripts to c-valkey-1-1");
     }
 
     @Test

@@ -244,6 +244,10 @@ final class Sketch {
                 turn);
     }
 
+    void forEachMember(Consumer<MemberSketch> change) {
+        members.values().forEach(change);
+    }
+
     static Snapshot of(Consumer<Sketch> changes) {
         Sketch sketch = new Sketch();
         changes.accept(sketch);

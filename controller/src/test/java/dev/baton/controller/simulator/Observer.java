@@ -248,6 +248,7 @@ final class Observer {
                         valkey.hasFallenBehind() ? Replication.Gap.FELL_BEHIND : Replication.Gap.NONE),
                 new Server.Vitals(
                         valkey.runId,
+                        valkey.conf.currentEpoch,
                         keys,
                         valkey.redirects,
                         valkey.startedEmpty,

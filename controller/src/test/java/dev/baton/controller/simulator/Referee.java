@@ -196,7 +196,7 @@ final class Referee {
 
     void beforeRetiring(MemberId id) {
         Pod pod = world.kube.pods.get(id);
-        if (world.kube.isRetired(id)) {
+        if (world.kube.isRetired(id) || (pod != null && givenUp.contains(pod.valkey))) {
             return;
         }
         if (pod != null) {

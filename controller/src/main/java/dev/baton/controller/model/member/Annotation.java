@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Trial;
+import dev.baton.controller.model.topology.History;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -59,7 +60,7 @@ public final class Annotation<T> {
     /** On the accepted spec: users' rules that a server has just accepted. */
     public static final Annotation<Set<String>> TRIED_RULES = of(On.CONFIG_MAP, "tried-rules", Annotation::names);
     /** On the accepted spec: what status says of the past, since a restore drops status. */
-    public static final Annotation<String> HISTORY = text(On.CONFIG_MAP, "history");
+    public static final Annotation<History> HISTORY = of(On.CONFIG_MAP, "history", History::parse);
     /** On a revision: its place in the order in which revisions were proven. */
     public static final Annotation<Long> PROOF = of(On.CONFIG_MAP, "proof", Long::parseLong);
 

@@ -1,5 +1,7 @@
 package dev.baton.controller.model.member;
 
+import static java.util.function.Predicate.not;
+
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Server;
 import java.time.Duration;
@@ -102,8 +104,19 @@ public record Member(
         return id.equals(other.id);
     }
 
+    public boolean hasRelease() {
+        return recorded(Annotation.START_SIGNAL)
+                .filter(not(StartSignal.REPORT::equals))
+                .isPresent();
+    }
+
     public boolean isRetired() {
         return has(Annotation.RETIRED) || has(Annotation.VOLUME_RETIRED);
+    }
+
+    /** A retired member's volume is given up only once its pod has gone while the shard had a primary. */
+    public boolean keepsVolume() {
+        return volumeIs(not(MemberVolume::terminating)) && !has(Annotation.VOLUME_RETIRED);
     }
 
     public boolean runs(String revision) {

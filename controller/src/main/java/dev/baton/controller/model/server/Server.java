@@ -111,6 +111,7 @@ public sealed interface Server {
      * What a server holds and does.
      *
      * @param runId changes with every start of the process
+     * @param currentEpoch the highest epoch that it has heard of
      * @param redirects how many requests it has answered with MOVED
      * @param startedEmpty it has loaded no data, from disk or from a primary
      * @param takesRequests it does not answer CLUSTERDOWN
@@ -119,6 +120,7 @@ public sealed interface Server {
      */
     record Vitals(
             String runId,
+            long currentEpoch,
             long keys,
             long redirects,
             boolean startedEmpty,

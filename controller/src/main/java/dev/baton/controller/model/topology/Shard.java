@@ -87,9 +87,11 @@ public final class Shard {
             return new LastSeen(
                     slots.plus(lastSeen.slots().within(unowned)), Optional.of(server.runId()), Optional.of(term));
         }
+        // A primary that is let start keeps its epoch, but begins another history.
+        Optional<Term> term = lastSeen.term().filter(any -> all.stream().noneMatch(Member::hasRelease));
         return vacant
                 ? LastSeen.NEVER
-                : new LastSeen(lastSeen.slots().within(unowned.plus(slots)), lastSeen.runId(), lastSeen.term());
+                : new LastSeen(lastSeen.slots().within(unowned.plus(slots)), lastSeen.runId(), term);
     }
 
     /** Whether every slot belongs to other shards: this one is new, or has been emptied. */

@@ -113,17 +113,16 @@ public final class BestCopy {
         if (files.extent() == HeldServer.Extent.APPENDED) {
             return live && !running.hasGap(Replication.Gap.FELL_BEHIND) ? Verdict.MEMORY : Verdict.FILES;
         }
-        if (!running.hasPlace() && !related && !live) {
+        Optional<String> last = lastHistory(snapshot.shardOf(rival), files.self());
+        boolean ofLastTerm = last.equals(Optional.of(running.history()));
+        if (!running.hasPlace() && !related && !live && !ofLastTerm) {
             return Verdict.UNKNOWN;
         }
-        Optional<String> last = lastHistory(snapshot.shardOf(rival), files.self());
         if (!related && last.filter(files.history()::equals).isPresent()) {
             return Verdict.FILES;
         }
         // A snapshot has no offset only if it is older than every replica.
-        if (related
-                || files.offset() == 0
-                || last.filter(running.history()::equals).isPresent()) {
+        if (related || files.offset() == 0 || ofLastTerm) {
             return further && files.offset() > 0 ? Verdict.FILES : Verdict.MEMORY;
         }
         // An earlier history's offset may count writes that a failover has lost.

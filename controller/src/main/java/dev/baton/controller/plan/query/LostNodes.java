@@ -1,11 +1,7 @@
 package dev.baton.controller.plan.query;
 
-import static java.util.function.Predicate.not;
-
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.topology.Shard;
 import java.util.Optional;
@@ -39,7 +35,7 @@ public final class LostNodes {
 
     /** Whether a member is retired, and its files will never be opened again. */
     public static boolean isSpent(Shard shard, Member member) {
-        return member.isRetired() && member.isDown() && !shard.isAtOwnersAddress(member) && !isUnsettled(member);
+        return member.isRetired() && member.isDown() && !shard.isAtOwnersAddress(member) && !member.keepsVolume();
     }
 
     /**
@@ -48,11 +44,6 @@ public final class LostNodes {
      */
     public static boolean mustReturn(Shard shard, Member retired) {
         return shard.isAtOwnersAddress(retired)
-                || (isUnsettled(retired) && shard.primary().isEmpty() && !shard.vacant());
-    }
-
-    /** A retired member's volume is given up only once its pod has gone while the shard had a primary. */
-    public static boolean isUnsettled(Member retired) {
-        return retired.volumeIs(not(MemberVolume::terminating)) && !retired.has(Annotation.VOLUME_RETIRED);
+                || (retired.keepsVolume() && shard.primary().isEmpty() && !shard.vacant());
     }
 }

@@ -36,6 +36,7 @@ final class RepairRules {
             return Optional.empty();
         }
         boolean liveCopy = heir.serverIs(Server.Up::hasLiveCopy);
+        boolean keptUp = liveCopy && !heir.answer().hasGap(Replication.Gap.FELL_BEHIND);
         boolean current = BestCopy.isCurrent(snapshot, heir);
         for (Member other : shard.all()) {
             if (HeldStarts.isReleased(other)
@@ -63,12 +64,19 @@ final class RepairRules {
             }
         }
         for (Member other : shard.all()) {
-            if (!liveCopy && other.serverIs(up -> BestCopy.cannotCompare(shard, heir.answer(), up))) {
+            if (!keptUp && other.serverIs(up -> BestCopy.cannotCompare(shard, heir.answer(), up))) {
                 return Optional.of(Doubts.awaitChoice(other, heir));
             }
         }
         if (wouldTakeSlotsBack(snapshot, heir)) {
             return Wait.hold(heir, heir + " has yet to hear that slots have left its shard");
+        }
+        // Or the epoch that it picks could be the lost owner's, and the servers that knew that one would never turn to
+        // it.
+        if (shard.owner()
+                .filter(owner -> heir.answer().vitals().currentEpoch() < owner.epoch())
+                .isPresent()) {
+            return Wait.hold(heir, heir + " has yet to hear of its shard's last change of primary");
         }
         // Kubernetes can be wrong about a pod, as after a forced deletion. The servers must have lost the owner too.
         boolean linked = heir.serverIs(up -> up.replication().link() == Replication.Link.UP);
@@ -178,7 +186,9 @@ final class RepairRules {
             }
         }
         return shard.all().stream()
-                .filter(other -> rival.isPresent() && other.isUp() && !snapshot.followsAnotherShard(other))
+                .filter(other -> rival.isPresent()
+                        && other.serverIs(not(Server.Up::hasDiverged))
+                        && !snapshot.followsAnotherShard(other))
                 .filter(other -> BestCopy.compare(snapshot, files, other) != BestCopy.Verdict.FILES)
                 .findFirst()
                 .map(other -> Doubts.awaitChoice(other, held));

@@ -12,7 +12,10 @@ import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.member.MemberId;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.ContainerPort;
 import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.EnvVarSourceBuilder;
+import io.fabric8.kubernetes.api.model.ExecAction;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.SecurityContext;
 import io.fabric8.kubernetes.api.model.SecurityContextBuilder;
@@ -33,10 +36,9 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
     List<Container> all() {
         Map<String, Container> byName = new LinkedHashMap<>(Map.of(ServerContainer.NAME, server()));
         Optional.ofNullable(revision.pod().exporter()).ifPresent(exporter -> byName.put(EXPORTER, exporter(exporter)));
-        revision.pod()
-                .containers()
-                .forEach(given -> byName.merge(
-                        given.getName(), given, (ours, theirs) -> Overlay.of(ours, theirs, Container.class)));
+        for (Container given : revision.pod().containers()) {
+            byName.merge(given.getName(), given, (ours, theirs) -> Overlay.of(ours, theirs, Container.class));
+        }
         return List.copyOf(byName.values());
     }
 
@@ -46,54 +48,31 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
                 .withName(ServerContainer.NAME)
                 .withImage(revision.image())
                 .withCommand(script("start.sh"))
-                .addNewPort()
-                .withName("valkey")
-                .withContainerPort(ServerContainer.PORT)
-                .endPort()
-                .addNewPort()
-                .withName("bus")
-                .withContainerPort(cluster.busPort())
-                .endPort()
+                .withPorts(port("valkey", ServerContainer.PORT), port("bus", cluster.busPort()))
                 .withEnv(
                         variable("BATON_SHARD", String.valueOf(member.shard())),
                         variable("BATON_ADDRESS", address),
                         variable("BATON_STATE", STATE),
                         variable("BATON_CGROUP", "/sys/fs/cgroup"),
                         variable("BATON_BUS_PORT", String.valueOf(cluster.busPort())),
-                        variable("BATON_TLS_NAME", revision.pod().tls() ? cluster.host(member.name()) : ""))
-                .addNewEnv()
-                .withName("BATON_POD_IP")
-                .withNewValueFrom()
-                .withNewFieldRef("v1", "status.podIP")
-                .endValueFrom()
-                .endEnv()
+                        variable("BATON_TLS_NAME", revision.pod().tls() ? cluster.host(member.name()) : ""),
+                        variable("BATON_POD_IP", new EnvVarSourceBuilder().withNewFieldRef("v1", "status.podIP")))
                 .withNewResources()
                 .withRequests(quantities(revision.requests()))
                 .withLimits(quantities(revision.limits()))
                 .endResources()
                 .withNewReadinessProbe()
-                .withNewExec()
-                .withCommand(script("ready.sh"))
-                .endExec()
+                .withExec(new ExecAction(script("ready.sh")))
                 .withPeriodSeconds((int) Timings.PROBE_PERIOD.toSeconds())
                 .withTimeoutSeconds(8)
                 .withFailureThreshold(1)
                 .endReadinessProbe()
                 .withNewLifecycle()
                 .withNewPreStop()
-                .withNewExec()
-                .withCommand(script("stop.sh"))
-                .endExec()
+                .withExec(new ExecAction(script("stop.sh")))
                 .endPreStop()
                 .endLifecycle()
-                .addNewVolumeMount()
-                .withName("data")
-                .withMountPath("/data")
-                .endVolumeMount()
-                .addNewVolumeMount()
-                .withName("baton-state")
-                .withMountPath(STATE)
-                .endVolumeMount()
+                .addToVolumeMounts(writable("data", "/data"), writable("baton-state", STATE))
                 .addToVolumeMounts(mount("config"), mount("scripts"), mount("acl"), mount("pod"))
                 // Status can then quote why the server would not start.
                 .withTerminationMessagePolicy("FallbackToLogsOnError")
@@ -103,38 +82,29 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
 
     // It has no probe either, so that slow metrics cannot make a member unready.
     private Container exporter(Exporter exporter) {
+        String host = revision.pod().tls() ? "rediss://" + cluster.host(member.name()) : "redis://localhost";
+        var password =
+                new EnvVarSourceBuilder().withNewSecretKeyRef(SecretData.EXPORTER_PASSWORD, cluster.aclSecret(), false);
         ContainerBuilder container = new ContainerBuilder()
                 .withName(EXPORTER)
                 .withImage(exporter.image())
                 .withArgs(exporter.args())
-                .addNewPort()
-                .withName("metrics")
-                .withContainerPort(METRICS_PORT)
-                .endPort()
+                .withPorts(port("metrics", METRICS_PORT))
                 .withEnv(
-                        variable(
-                                "REDIS_ADDR",
-                                (revision.pod().tls() ? "rediss://" + cluster.host(member.name()) : "redis://localhost")
-                                        + ":" + ServerContainer.PORT),
+                        variable("REDIS_ADDR", host + ":" + ServerContainer.PORT),
                         variable("REDIS_USER", SystemUser.EXPORTER.username()),
                         // CONFIG GET would show it the replication password.
                         variable("REDIS_EXPORTER_CONFIG_COMMAND", "-"),
                         // The slow log holds keys and values, and /scrape signs in to any host that a caller names.
                         variable("REDIS_EXPORTER_EXCLUDE_SLOWLOG_METRICS", "true"),
-                        variable("REDIS_EXPORTER_DISABLE_SCRAPE_ENDPOINT", "true"))
-                .addNewEnv()
-                .withName("REDIS_PASSWORD")
-                .withNewValueFrom()
-                .withNewSecretKeyRef(SecretData.EXPORTER_PASSWORD, cluster.aclSecret(), false)
-                .endValueFrom()
-                .endEnv()
+                        variable("REDIS_EXPORTER_DISABLE_SCRAPE_ENDPOINT", "true"),
+                        variable("REDIS_PASSWORD", password))
                 .withResources(exporter.resources())
                 .withTerminationMessagePolicy("FallbackToLogsOnError")
                 .withSecurityContext(Overlay.of(restricted(), exporter.securityContext(), SecurityContext.class));
         if (revision.pod().tls()) {
-            container
-                    .addToEnv(variable("REDIS_EXPORTER_TLS_CA_CERT_FILE", MOUNTS + "ca/" + SecretData.AUTHORITIES))
-                    .addToVolumeMounts(mount("ca"));
+            container.addToEnv(variable("REDIS_EXPORTER_TLS_CA_CERT_FILE", MOUNTS + "ca/" + SecretData.AUTHORITIES));
+            container.addToVolumeMounts(mount("ca"));
         }
         return container.build();
     }
@@ -155,6 +125,18 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
 
     private static EnvVar variable(String name, String value) {
         return new EnvVar(name, value, null);
+    }
+
+    private static EnvVar variable(String name, EnvVarSourceBuilder source) {
+        return new EnvVar(name, null, source.build());
+    }
+
+    private static ContainerPort port(String name, int number) {
+        return new ContainerPort(number, null, null, name, null);
+    }
+
+    private static VolumeMount writable(String volume, String path) {
+        return new VolumeMountBuilder().withName(volume).withMountPath(path).build();
     }
 
     private static VolumeMount mount(String name) {

@@ -21,9 +21,7 @@ final class Overlay {
 
     private static JsonNode merge(@Nullable JsonNode base, JsonNode top, String field) {
         if (base instanceof ObjectNode object && top.isObject()) {
-            top.properties()
-                    .forEach(entry -> object.set(
-                            entry.getKey(), merge(object.get(entry.getKey()), entry.getValue(), entry.getKey())));
+            top.forEachEntry((name, value) -> object.set(name, merge(object.get(name), value, name)));
             return object;
         }
         String key = MERGE_KEYS.get(field);

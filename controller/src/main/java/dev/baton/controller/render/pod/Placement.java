@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.PodAffinityTerm;
 import io.fabric8.kubernetes.api.model.PodAffinityTermBuilder;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.api.model.TopologySpreadConstraintBuilder;
+import io.fabric8.kubernetes.api.model.WeightedPodAffinityTerm;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -32,11 +33,8 @@ record Placement(ClusterId cluster, MemberId member, Scheduling scheduling) {
 
         Scheduling.Pinning pinning = scheduling.zone().pinning();
         if (pinning != null && !pinning.zones().isEmpty()) {
-            pod.addToNodeSelector(
-                    Labels.ZONE,
-                    pinning.zones()
-                            .get((member.shard() + member.index())
-                                    % pinning.zones().size()));
+            List<String> pinned = pinning.zones();
+            pod.addToNodeSelector(Labels.ZONE, pinned.get((member.shard() + member.index()) % pinned.size()));
             return;
         }
         Scheduling.Spread zones = scheduling.zone().spread();
@@ -53,33 +51,20 @@ record Placement(ClusterId cluster, MemberId member, Scheduling scheduling) {
         if (mode == Scheduling.Mode.DISABLED) {
             return;
         }
-        PodAffinityTerm ownShard = new PodAffinityTermBuilder()
-                .withTopologyKey(topology)
-                .withLabelSelector(selector(Labels.selecting(cluster, member.shard())))
-                .build();
+        PodAffinityTerm ownShard = term(topology, selector(Labels.selecting(cluster, member.shard())));
         var apart = pod.editOrNewAffinity().editOrNewPodAntiAffinity();
         if (mode == Scheduling.Mode.REQUIRED) {
             apart.addToRequiredDuringSchedulingIgnoredDuringExecution(ownShard);
         } else {
-            apart.addNewPreferredDuringSchedulingIgnoredDuringExecution()
-                    .withWeight(weight)
-                    .withPodAffinityTerm(ownShard)
-                    .endPreferredDuringSchedulingIgnoredDuringExecution();
+            apart.addToPreferredDuringSchedulingIgnoredDuringExecution(new WeightedPodAffinityTerm(ownShard, weight));
         }
         // Primaries can be spread only over the places that have a pod. Those of one index begin in the same role.
         if (FIRST_SHARDS.contains(String.valueOf(member.shard()))) {
-            for (Map<String, String> among : List.of(
-                    Labels.selecting(cluster),
-                    Map.of(Labels.CLUSTER, cluster.name(), Labels.INDEX, String.valueOf(member.index())))) {
-                apart.addNewPreferredDuringSchedulingIgnoredDuringExecution()
-                        .withWeight(weight / 10)
-                        .withNewPodAffinityTerm()
-                        .withTopologyKey(topology)
-                        .withLabelSelector(new LabelSelector(
-                                List.of(new LabelSelectorRequirement(Labels.SHARD, "In", FIRST_SHARDS)),
-                                new TreeMap<>(among)))
-                        .endPodAffinityTerm()
-                        .endPreferredDuringSchedulingIgnoredDuringExecution();
+            var firstShards = List.of(new LabelSelectorRequirement(Labels.SHARD, "In", FIRST_SHARDS));
+            for (Map<String, String> among : List.of(Labels.selecting(cluster), sameIndex())) {
+                PodAffinityTerm others = term(topology, new LabelSelector(firstShards, new TreeMap<>(among)));
+                apart.addToPreferredDuringSchedulingIgnoredDuringExecution(
+                        new WeightedPodAffinityTerm(others, weight / 10));
             }
         }
         apart.endPodAntiAffinity().endAffinity();
@@ -87,11 +72,7 @@ record Placement(ClusterId cluster, MemberId member, Scheduling scheduling) {
 
     private void spread(PodSpecBuilder pod, String topology, Scheduling.Spread spread) {
         if (member.index() == 0) {
-            balance(
-                    pod,
-                    topology,
-                    spread.primaries().mode(),
-                    Map.of(Labels.CLUSTER, cluster.name(), Labels.INDEX, "0"));
+            balance(pod, topology, spread.primaries().mode(), sameIndex());
         }
         balance(pod, topology, spread.pods().mode(), Labels.selecting(cluster));
     }
@@ -107,6 +88,17 @@ record Placement(ClusterId cluster, MemberId member, Scheduling scheduling) {
                     .withLabelSelector(selector(among))
                     .build());
         }
+    }
+
+    private Map<String, String> sameIndex() {
+        return Map.of(Labels.CLUSTER, cluster.name(), Labels.INDEX, String.valueOf(member.index()));
+    }
+
+    private static PodAffinityTerm term(String topology, LabelSelector pods) {
+        return new PodAffinityTermBuilder()
+                .withTopologyKey(topology)
+                .withLabelSelector(pods)
+                .build();
     }
 
     private static LabelSelector selector(Map<String, String> labels) {

@@ -15,6 +15,9 @@ import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.MemberId;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFile;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFileBuilder;
+import io.fabric8.kubernetes.api.model.HostAlias;
+import io.fabric8.kubernetes.api.model.KeyToPath;
+import io.fabric8.kubernetes.api.model.KeyToPathBuilder;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -22,16 +25,17 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSecurityContext;
 import io.fabric8.kubernetes.api.model.PodSecurityContextBuilder;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
+import io.fabric8.kubernetes.api.model.SecretVolumeSourceBuilder;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A member's pod. By default it passes restricted Pod Security, with a read-only root. */
 public final class Pods {
-
     private static final long VALKEY_USER = 999;
     // A slow disk, or many small keys.
     private static final long SAVED_PER_SECOND = 16 << 20;
@@ -80,19 +84,10 @@ public final class Pods {
         new Placement(cluster, member, revision.scheduling()).applyTo(spec);
         if (options.tls() && options.exporter() != null) {
             // The exporter verifies the member's name, and must reach its own server under it.
-            spec.addNewHostAlias()
-                    .withIp("127.0.0.1")
-                    .withHostnames(cluster.host(member.name()))
-                    .endHostAlias();
-            spec.addToVolumes(volume("ca")
-                    .withNewSecret()
-                    .withSecretName(cluster.aclSecret())
-                    .addNewItem()
-                    .withKey(SecretData.AUTHORITIES)
-                    .withPath(SecretData.AUTHORITIES)
-                    .endItem()
-                    .endSecret()
-                    .build());
+            spec.addToHostAliases(new HostAlias(List.of(cluster.host(member.name())), "127.0.0.1"));
+            var authorities =
+                    new KeyToPathBuilder().withKey(SecretData.AUTHORITIES).withPath(SecretData.AUTHORITIES);
+            spec.addToVolumes(secret("ca", cluster.aclSecret(), authorities.build()));
         }
         return new PodBuilder()
                 .withMetadata(metadata(cluster, member, revision, start))
@@ -103,9 +98,8 @@ public final class Pods {
     // By default it leaves time to save, or to send a replica, all that the server may hold.
     private static long graceSeconds(Revision revision, Start start) {
         int given = revision.pod().graceSeconds();
-        long bytes = revision.serverLimits()
-                .memory()
-                .orElse(Math.max(start.settings().maxmemory(Limits.NONE), start.volumeBytes()));
+        long otherwise = Math.max(start.settings().maxmemory(Limits.NONE), start.volumeBytes());
+        long bytes = revision.serverLimits().memory().orElse(otherwise);
         return given == PodOptions.DEFAULT.graceSeconds()
                 ? given + Math.min(bytes / SAVED_PER_SECOND, LONGEST_SAVE_SECONDS)
                 : given;
@@ -139,9 +133,7 @@ public final class Pods {
                 .withRunAsNonRoot(options.securityContext() == null
                         || !Objects.equals(options.securityContext().getRunAsUser(), 0L))
                 .withFsGroupChangePolicy("OnRootMismatch")
-                .withNewSeccompProfile()
-                .withType("RuntimeDefault")
-                .endSeccompProfile();
+                .withNewSeccompProfile(null, "RuntimeDefault");
         if (userId == UserId.PINNED) {
             context.withRunAsUser(VALKEY_USER).withRunAsGroup(VALKEY_USER).withFsGroup(VALKEY_USER);
         }
@@ -150,33 +142,21 @@ public final class Pods {
 
     private static List<Volume> volumes(ClusterId cluster, MemberId member, Revision revision) {
         VolumeBuilder data = new VolumeBuilder().withName("data");
+        if (revision.persistent()) {
+            data.withNewPersistentVolumeClaim(member.name(), false);
+        } else {
+            data.withNewEmptyDir().endEmptyDir();
+        }
+        var notes = Stream.of(Annotation.START_SIGNAL, Annotation.QUIET_SINCE, Annotation.LEADS, Annotation.SETS_ASIDE);
+        List<DownwardAPIVolumeFile> files = notes.map(Pods::file).toList();
         return List.of(
-                revision.persistent()
-                        ? data.withNewPersistentVolumeClaim(member.name(), false)
-                                .build()
-                        : data.withNewEmptyDir().endEmptyDir().build(),
-                volume("config")
-                        .withNewConfigMap()
-                        .withName(cluster.revisionConfigMap(revision.id()))
-                        .endConfigMap()
-                        .build(),
-                volume("scripts")
-                        .withNewConfigMap()
-                        .withName(cluster.scriptsConfigMap())
-                        .endConfigMap()
-                        .build(),
-                volume("acl")
-                        .withNewSecret()
-                        .withSecretName(cluster.aclSecret())
-                        .endSecret()
-                        .build(),
+                data.build(),
+                configMap("config", cluster.revisionConfigMap(revision.id())),
+                configMap("scripts", cluster.scriptsConfigMap()),
+                secret("acl", cluster.aclSecret()),
                 volume("pod")
                         .withNewDownwardAPI()
-                        .withItems(
-                                file(Annotation.START_SIGNAL),
-                                file(Annotation.QUIET_SINCE),
-                                file(Annotation.LEADS),
-                                file(Annotation.SETS_ASIDE))
+                        .withItems(files)
                         .endDownwardAPI()
                         .build(),
                 // The scripts' password and the ACL are in it. A pod's containers all share /dev/shm.
@@ -185,6 +165,15 @@ public final class Pods {
                         .withMedium("Memory")
                         .endEmptyDir()
                         .build());
+    }
+
+    private static Volume configMap(String name, String source) {
+        return volume(name).withNewConfigMap().withName(source).endConfigMap().build();
+    }
+
+    private static Volume secret(String name, String source, KeyToPath... only) {
+        var secret = new SecretVolumeSourceBuilder().withSecretName(source).withItems(only);
+        return volume(name).withSecret(secret.build()).build();
     }
 
     private static VolumeBuilder volume(String name) {

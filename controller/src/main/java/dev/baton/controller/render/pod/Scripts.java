@@ -57,10 +57,13 @@ public final class Scripts {
             return files();
         }
         Map<String, String> files = new TreeMap<>(stored);
+        // Whatever is left of another edition's trial goes.
+        files.keySet().removeIf(name -> name.startsWith(NEXT) || name.equals("canary"));
+        files.replaceAll((name, text) -> text.replace(DETOUR, ""));
         if (!delivery.reach().equals(ScriptDelivery.NOBODY)) {
             files().forEach((name, text) ->
                     files.put(NEXT + name, text.replaceAll("/(\\w+\\.sh\")", "/" + NEXT + "$1")));
-            ENTRIES.forEach(name -> files.computeIfPresent(name, (key, text) -> DETOUR + text.replace(DETOUR, "")));
+            ENTRIES.forEach(name -> files.computeIfPresent(name, (key, text) -> DETOUR + text));
             files.put("canary", delivery.reach() + "\n");
         }
         return files;

@@ -33,9 +33,7 @@ public final class ValkeyConf {
                 .collect(joining());
     }
 
-    /**
-     * What {@code CONFIG SET} must be given for these settings, on a server where those names may have been changed.
-     */
+    /** What {@code CONFIG SET} must be given for these settings, on a server where those names may have changed. */
     public static Map<String, String> toApply(Revision revision, Settings settings, List<String> changedBefore) {
         Map<String, String> values = new TreeMap<>(LiveSettings.defaults());
         revision.ioThreads().ifPresent(threads -> values.put("io-threads", threads));
@@ -53,15 +51,9 @@ public final class ValkeyConf {
     }
 
     private static String quote(String text) {
-        StringBuilder quoted = new StringBuilder("\"");
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            if (c < ' ') {
-                quoted.append("\\x%02x".formatted((int) c));
-            } else {
-                quoted.append(c == '"' || c == '\\' ? "\\" : "").append(c);
-            }
-        }
-        return quoted.append('"').toString();
+        String escaped = text.replace("\\", "\\\\").replace("\"", "\\\"");
+        return escaped.chars()
+                .mapToObj(c -> c < ' ' ? "\\x%02x".formatted(c) : String.valueOf((char) c))
+                .collect(joining("", "\"", "\""));
     }
 }

@@ -2,9 +2,13 @@ package dev.baton.controller.model.member;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.fixture.Texts;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.desired.Trial;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.topology.History;
+import dev.baton.controller.model.topology.Shard;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +74,23 @@ class AnnotationTest {
     @Provide
     Arbitrary<String> errors() {
         return Texts.any();
+    }
+
+    @Test
+    void theFormatOfAHistoryIsFixed() {
+        String text = "shard;0;0-9,20;run;7;abc\nshard;1;;\nloss;0;0-9;earlier;1970-01-01T00:00:00Z";
+        History history = new History(
+                Map.of(
+                        0,
+                        new Shard.LastSeen(
+                                Slots.parse("0-9,20"), Optional.of("run"), Optional.of(new Shard.Term(7, "abc"))),
+                        1,
+                        Shard.LastSeen.NEVER),
+                List.of(new ValkeyClusterStatus.DataLoss("1970-01-01T00:00:00Z", 0, "0-9", 10, "earlier")));
+
+        assertThat(History.parse(text)).isEqualTo(history).hasToString(text);
+        assertThat(Annotation.HISTORY.in(Map.of(Annotation.HISTORY.key(), "{}")))
+                .isEmpty();
     }
 
     // A later operator must read what this one wrote.

@@ -59,6 +59,8 @@ class ScriptsDeliveryTest {
         Map<String, String> trial = Scripts.files(Map.of("ready.sh", OLD), delivery);
 
         assertThat(Scripts.files(trial, delivery)).isEqualTo(trial);
+        assertThat(Scripts.files(trial, new ScriptDelivery(Scripts.EDITION, ScriptDelivery.NOBODY)))
+                .isEqualTo(Map.of("ready.sh", OLD));
         assertThat(Scripts.files(trial, new ScriptDelivery(Scripts.EDITION, ScriptDelivery.EVERYONE)))
                 .isEqualTo(Scripts.files());
     }

@@ -6,6 +6,7 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
@@ -21,14 +22,15 @@ public record ScriptsTrial(Snapshot snapshot, Consumer<Proposal> out) implements
     @Override
     public void propose() {
         String reach = snapshot.scripts().reach();
-        Optional<Member> canary =
-                snapshot.members().filter(member -> member.hasAddress(reach)).findFirst();
+        Optional<Member> canary = snapshot.members()
+                .filter(member -> member.hasAddress(reach) && !member.podIs(ScriptsTrial::isOutOfReach))
+                .findFirst();
         if (reach.equals(ScriptDelivery.EVERYONE)) {
             snapshot.members()
                     .filter(it -> it.isUp() && !it.isStopping() && !hasThem(it))
                     .forEach(this::await);
         } else if (canary.filter(it -> hasThem(it) && isHealthy(it)).isPresent()
-                || snapshot.members().noneMatch(Member::isReady)) {
+                || (canary.isEmpty() && snapshot.members().noneMatch(Member::isReady))) {
             out.accept(new Action.DeliverScripts(Optional.empty()));
         } else if (canary.isPresent()) {
             await(canary.get());
@@ -52,6 +54,12 @@ public record ScriptsTrial(Snapshot snapshot, Consumer<Proposal> out) implements
             out.accept(new Action.Annotate(member, Annotation.SCRIPTS.to(edition), "delivering scripts to " + member));
         }
         out.accept(Reason.CONVERGING.at(member, member + " has yet to pass its probe with the new pod scripts"));
+    }
+
+    // That is no fault of the scripts, so another member may try them.
+    private static boolean isOutOfReach(MemberPod pod) {
+        return pod.location().lost()
+                || (pod.stage() == MemberPod.Stage.UNSCHEDULED && pod.trouble().isPresent());
     }
 
     private boolean hasThem(Member member) {

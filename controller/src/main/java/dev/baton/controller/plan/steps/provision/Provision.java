@@ -74,7 +74,7 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
     }
 
     private void maintain(Shard shard, Member member) {
-        if (keepsVolume(member)
+        if (member.keepsVolume()
                 && member.volumeIs(
                         volume -> volume.owned() != snapshot.desired().deletesVolumes())) {
             out.accept(new Action.ApplyReclaimPolicy(member));
@@ -99,7 +99,7 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
     }
 
     private void grow(Member member, long bytes) {
-        if (!keepsVolume(member) || !member.volumeIs(MemberVolume::bound)) {
+        if (!member.keepsVolume() || !member.volumeIs(MemberVolume::bound)) {
             return;
         }
         if (member.volumeIs(volume -> volume.requestedBytes() < bytes)) {
@@ -107,10 +107,6 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
         } else if (member.volumeIs(volume -> volume.capacityBytes() < bytes)) {
             out.accept(Reason.CONVERGING.at(member, "waiting for the volume of " + member + " to reach its size"));
         }
-    }
-
-    private static boolean keepsVolume(Member member) {
-        return member.volumeIs(not(MemberVolume::terminating)) && !member.has(Annotation.VOLUME_RETIRED);
     }
 
     // Pods have no liveness probe, because the kubelet cannot know that a frozen server holds the last copy. On a lost

@@ -15,7 +15,6 @@ import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Approval;
-import dev.baton.controller.plan.query.LostNodes;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.Set;
@@ -89,7 +88,7 @@ public record CleanUp(Snapshot snapshot, Consumer<Proposal> out) implements Step
 
     private void removeRemains(Member member) {
         Shard shard = snapshot.shardOf(member);
-        if (LostNodes.isUnsettled(member)) {
+        if (member.keepsVolume()) {
             Annotation.Change spent = Annotation.VOLUME_RETIRED.to(
                     member.recorded(Annotation.RETIRED).orElseThrow());
             if (shard.vacant() || shard.hasSteadyPrimary()) {
