@@ -68,6 +68,8 @@ public enum Command {
 
     COMMANDLOG_LEN(2, "commandlog|len", "Counts large requests and replies", EXPORTER),
     COMMAND_INFO(3, "command|info", "Asks whether the server has a command log", EXPORTER),
+    CLUSTER_DELSLOTSRANGE(
+            3, "cluster|delslotsrange", "Corrects a map that lists moved slots under a lost owner", OPERATOR),
     CLUSTER_COUNTKEYSINSLOT(3, "cluster|countkeysinslot", "Counts the keys of slots that are to move", MAINTAINER),
     MEMORY_USAGE(3, "memory|usage", "Measures those keys, so that a move evicts none", MAINTAINER),
     FUNCTION_LIST(3, "function|list", "Reads the Functions of a shard that gives slots", MAINTAINER),

@@ -126,6 +126,7 @@ public final class Actor {
             case Action.Meet(Member member, Member other) -> servers.meet(member, other);
             case Action.Replicate(Member member, Member primary) -> servers.replicate(member, primary);
             case Action.Forget(Member member, ClusterNode node) -> servers.forget(member, node);
+            case Action.ForgetSlots it -> servers.forgetSlots(it.member(), it.slots());
             case Action.RaiseEpoch(Member member) -> servers.raiseEpoch(member);
             case Action.AssignSlots assign -> servers.assignSlots(assign);
             case Action.HandOver handOver -> servers.handOver(handOver);

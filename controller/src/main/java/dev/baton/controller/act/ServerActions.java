@@ -8,6 +8,7 @@ import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.observe.InfoReply;
 import dev.baton.controller.observe.Observation;
 import dev.baton.controller.plan.action.Action;
@@ -50,6 +51,10 @@ record ServerActions(Api api, Observation.Seen seen) {
                 throw e;
             }
         }
+    }
+
+    void forgetSlots(Member member, Slots slots) throws ValkeyException {
+        seen.connection(member).send(new Request(Command.CLUSTER_DELSLOTSRANGE, slots.bounds()));
     }
 
     void raiseEpoch(Member member) throws ValkeyException {

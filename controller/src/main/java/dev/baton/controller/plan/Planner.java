@@ -27,6 +27,7 @@ import dev.baton.controller.plan.steps.topology.ReleaseStarts;
 import dev.baton.controller.plan.steps.topology.Reshard;
 import dev.baton.controller.plan.steps.topology.RestorePrimaries;
 import dev.baton.controller.plan.steps.topology.StaleRoles;
+import dev.baton.controller.plan.steps.topology.StaleSlots;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -55,6 +56,7 @@ public final class Planner {
             UsersAndPasswords::new,
             ScriptsTrial::new,
             HandOvers::new,
+            StaleSlots::new,
             OpenSlots::new,
             ScaleReplicas::new,
             Reshard::new,

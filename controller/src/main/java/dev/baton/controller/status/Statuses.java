@@ -1,5 +1,7 @@
 package dev.baton.controller.status;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
@@ -8,6 +10,7 @@ import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.topology.History;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Action.RecordLoss;
@@ -18,6 +21,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -53,10 +57,10 @@ public final class Statuses {
     }
 
     private static List<ValkeyClusterStatus.Shard> shards(Snapshot snapshot, List<ValkeyClusterStatus.Shard> last) {
-        Slots unowned = snapshot.unownedSlots();
+        Map<Integer, Shard.LastSeen> seen = History.of(snapshot, List.of()).lastSeen();
         int wanted = snapshot.desired().shards();
         return snapshot.shards().stream()
-                .map(shard -> shard(shard, shard.seenNow(unowned), last))
+                .map(shard -> shard(shard, requireNonNull(seen.get(shard.index())), last))
                 .filter(shard -> shard.index() < wanted || !shard.slots().isEmpty())
                 .toList();
     }

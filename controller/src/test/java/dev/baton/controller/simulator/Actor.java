@@ -71,6 +71,8 @@ final class Actor {
             case Action.Replicate replicate -> replicate(server(replicate.member()), nodeId(replicate.primary()));
             case Action.Forget forget ->
                 forget(server(forget.member()), forget.node().id());
+            case Action.ForgetSlots it ->
+                server(it.member()).conf.owners().forEach(owner -> owner.slots = owner.slots.minus(it.slots()));
             case Action.RaiseEpoch raise -> {
                 Valkey primary = server(raise.member());
                 referee.beforeRaisingEpoch(primary);

@@ -59,10 +59,18 @@ final class Clients {
     void moveKeys(Valkey source, Valkey target, Writes keys) {
         Writes debt = owedBy(source.shard()).within(keys);
         source.writes = source.writes.minus(keys);
-        target.writes = target.writes.plus(keys);
         owed.put(source.shard(), owedBy(source.shard()).minus(debt));
+        // The target writes each key anew, so a snapshot from before a key left and came back does not hold it.
+        Writes moved = Writes.NONE;
+        Writes movedDebt = Writes.NONE;
+        for (int key : keys.stream().toArray()) {
+            moved = moved.with(slots.size());
+            movedDebt = debt.numbers().testBit(key) ? movedDebt.with(slots.size()) : movedDebt;
+            slots.add(slots.get(key));
+        }
+        target.writes = target.writes.plus(moved);
         if (isOwner(target.shard(), target.conf)) {
-            owed.put(target.shard(), owedBy(target.shard()).plus(debt));
+            owed.put(target.shard(), owedBy(target.shard()).plus(movedDebt));
         } else {
             lose(source.shard(), debt);
         }

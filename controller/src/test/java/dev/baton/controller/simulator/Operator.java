@@ -3,7 +3,7 @@ package dev.baton.controller.simulator;
 import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.topology.History;
 import dev.baton.controller.plan.Plan;
 import dev.baton.controller.plan.Planner;
 import dev.baton.controller.plan.action.Action;
@@ -94,8 +94,7 @@ final class Operator {
     private void writeStatus(Snapshot snapshot, List<Wait> waits) {
         mayCrash();
         world.kube.lastSeen.clear();
-        Slots unowned = snapshot.unownedSlots();
-        snapshot.shards().forEach(shard -> world.kube.lastSeen.put(shard.index(), shard.seenNow(unowned)));
+        world.kube.lastSeen.putAll(History.of(snapshot, List.of()).lastSeen());
         waits.stream()
                 .filter(not(status::contains))
                 .forEach(wait -> world.note("status", wait.reason().text() + ", " + wait));

@@ -196,7 +196,8 @@ final class Referee {
 
     void beforeRetiring(MemberId id) {
         Pod pod = world.kube.pods.get(id);
-        if (world.kube.isRetired(id) || (pod != null && givenUp.contains(pod.valkey))) {
+        if (world.kube.isRetired(id)
+                || (pod != null && (givenUp.contains(pod.valkey) || givenUpFiles.contains(pod.directory)))) {
             return;
         }
         if (pod != null) {
@@ -338,6 +339,8 @@ final class Referee {
                     other != heir.shard()
                             && Copies.identities(world)
                                     .anyMatch(conf -> world.clients.isOwner(other, conf)
+                                            && givenUpFiles.stream().noneMatch(files -> files.conf == conf)
+                                            && givenUp.stream().noneMatch(it -> it.conf == conf)
                                             && !conf.self.slots.within(slots).isEmpty()),
                     Kind.MADE_SECOND_OWNER,
                     heir + " gets slots of shard " + other);

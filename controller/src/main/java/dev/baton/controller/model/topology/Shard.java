@@ -35,6 +35,11 @@ public final class Shard {
      */
     public record LastSeen(Slots slots, Optional<String> runId, Optional<Term> term) {
         public static final LastSeen NEVER = new LastSeen(Slots.NONE, Optional.empty(), Optional.empty());
+
+        /** Whether the record is of a later time than a claim. */
+        public boolean outranks(ClusterNode claim) {
+            return term.isPresent() && term.get().epoch() > claim.epoch();
+        }
     }
 
     /** One primary's time in office. Offsets compare only within one history. */
@@ -79,19 +84,23 @@ public final class Shard {
     /**
      * What to record now. Slots that nobody owns stay listed where they were, and the rest stays until another server takes
      * over. That is how a later pass knows where their keys are, and whether those have been lost.
+     *
+     * @param hearsay the claims of nodes that do not answer, which may be out of date
      */
-    public LastSeen seenNow(Slots unowned) {
+    public LastSeen seenNow(Slots unowned, List<ClusterNode> hearsay) {
+        Slots open = unowned.plus(
+                Slots.union(hearsay.stream().filter(lastSeen::outranks).map(ClusterNode::slots)));
         if (primary.isPresent()) {
             Server.Up server = primary.get().answer();
             Term term = new Term(server.self().epoch(), server.history());
             return new LastSeen(
-                    slots.plus(lastSeen.slots().within(unowned)), Optional.of(server.runId()), Optional.of(term));
+                    slots.plus(lastSeen.slots().within(open)), Optional.of(server.runId()), Optional.of(term));
         }
         // A primary that is let start keeps its epoch, but begins another history.
-        Optional<Term> term = lastSeen.term().filter(any -> all.stream().noneMatch(Member::hasRelease));
-        return vacant
-                ? LastSeen.NEVER
-                : new LastSeen(lastSeen.slots().within(unowned.plus(slots)), lastSeen.runId(), term);
+        boolean released = all.stream().anyMatch(Member::hasRelease);
+        Optional<Term> term = lastSeen.term().map(it -> released ? new Term(it.epoch(), "") : it);
+        Slots kept = lastSeen.slots().within(open.plus(slots));
+        return vacant && kept.isEmpty() ? LastSeen.NEVER : new LastSeen(kept, lastSeen.runId(), term);
     }
 
     /** Whether every slot belongs to other shards: this one is new, or has been emptied. */

@@ -124,6 +124,9 @@ public sealed interface Action extends Proposal {
 
     record Forget(Member member, ClusterNode node) implements OnMember {}
 
+    /** Makes a server list some slots under nobody. It keeps their keys. */
+    record ForgetSlots(Member member, Slots slots) implements OnMember {}
+
     /** {@code CLUSTER BUMPEPOCH} on a primary, which changes no role and no slot. */
     record RaiseEpoch(Member member) implements OnMember {}
 

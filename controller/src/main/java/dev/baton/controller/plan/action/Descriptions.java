@@ -37,6 +37,7 @@ final class Descriptions {
             case Action.Replicate it -> "making " + it.member() + " a replica of " + it.primary();
             case Action.Forget it ->
                 "telling " + it.member() + " to forget node " + it.node().id();
+            case Action.ForgetSlots it -> "telling " + it.member() + " that slots " + it.slots() + " have moved";
             case Action.RaiseEpoch it ->
                 "raising the epoch of " + it.member() + ", because a server takes its replica for a primary";
             case Action.AssignSlots it -> "giving slots " + it.slots() + " to " + it.member();

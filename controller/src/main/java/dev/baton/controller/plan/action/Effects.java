@@ -57,6 +57,7 @@ public final class Effects {
             case Action.MeasureSlots it -> NONE;
             case Action.CloseSlot it -> NONE;
             case Action.DeliverScripts it -> NONE;
+            case Action.ForgetSlots it -> NONE;
             case Action.Annotate it -> NONE;
             case Action.DeleteService it -> NONE;
             case Action.DeleteRevision it -> NONE;

@@ -145,7 +145,8 @@ public final class BestCopy {
         return shard.lastSeen()
                 .term()
                 .filter(term -> term.epoch() == owner.epoch())
-                .map(Shard.Term::history);
+                .map(Shard.Term::history)
+                .filter(not(String::isEmpty));
     }
 
     public static boolean hasCopy(Server.Up server) {

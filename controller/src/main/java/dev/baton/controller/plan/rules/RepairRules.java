@@ -106,7 +106,12 @@ final class RepairRules {
                 .filter(believed -> snapshot.shards().stream()
                         .filter(other -> other.index() != heir.shard())
                         .anyMatch(other -> !believed.slots()
-                                .within(other.slots().plus(heldSince(believed.epoch(), other)))
+                                .within(other.slots()
+                                        .plus(heldSince(believed.epoch(), other))
+                                        .plus(
+                                                other.lastSeen().outranks(believed)
+                                                        ? other.lastSeen().slots()
+                                                        : Slots.NONE))
                                 .isEmpty()))
                 .isPresent();
     }
@@ -162,8 +167,10 @@ final class RepairRules {
             return Wait.hold(held, held + " stays down until " + rival.get() + " has taken over");
         }
 
-        // Only the other servers can say that no replica took over before it went down too.
-        boolean hasAll = files.extent().compareTo(HeldServer.Extent.APPENDED) >= 0 && shard.isAtOwnersAddress(held);
+        // Only the other servers and the record can say that no replica took over before it went down too.
+        boolean hasAll = files.extent().compareTo(HeldServer.Extent.APPENDED) >= 0
+                && shard.isAtOwnersAddress(held)
+                && !shard.lastSeen().outranks(files.self());
         for (Member other : shard.all()) {
             if (other.is(held) || LostNodes.isSpent(shard, other)) {
                 continue;

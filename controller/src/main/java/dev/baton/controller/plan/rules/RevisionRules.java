@@ -40,7 +40,10 @@ final class RevisionRules {
             return hold(start, "waits for the canary " + canary.get());
         }
         // The canary of an earlier edit may still be away. Choosing another would risk a second replica.
-        boolean alreadyAway = start.replaced().flatMap(Member::pendingStart).isPresent();
+        boolean alreadyAway = start.replaced()
+                .filter(not(snapshot::serves))
+                .flatMap(Member::pendingStart)
+                .isPresent();
         return others.stream()
                 .filter(member -> !alreadyAway && member.pendingStart().isPresent() && !snapshot.serves(member))
                 .findFirst()
