@@ -142,7 +142,8 @@ final class Kubelets {
     }
 
     private boolean preStopIsOver(Valkey valkey, long waited) {
-        if (!valkey.self.ownsSlots()) {
+        RunningScripts.Role role = RunningScripts.roleOf(valkey);
+        if (RunningScripts.stop(role, RunningScripts.Role.BLANK) == RunningScripts.Stop.ASKS_TO_BE_WITHDRAWN) {
             valkey.dismissed = true;
             Service service = world.kube.services.get(valkey.pod.id);
             return service == null
@@ -158,8 +159,9 @@ final class Kubelets {
         }
         valkey.pod.preStopHandOverAt = OptionalLong.of(world.now);
         world.running.stream()
-                .filter(replica -> replica.source == valkey && replica.link == Replication.Link.UP && replica.answers())
-                .filter(replica -> !replica.dismissed)
+                .filter(replica -> replica.source == valkey && replica.answers())
+                .filter(replica ->
+                        RunningScripts.stop(role, RunningScripts.roleOf(replica)) == RunningScripts.Stop.HANDS_OVER)
                 .findFirst()
                 .ifPresent(replica -> {
                     world.surprise("stop script", valkey + " hands over to " + replica);

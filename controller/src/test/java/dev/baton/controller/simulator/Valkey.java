@@ -130,7 +130,7 @@ final class Valkey {
     }
 
     boolean passesReadinessProbe() {
-        return listening && !frozen && (self.ownsSlots() || link == Replication.Link.UP);
+        return listening && !frozen && RunningScripts.isReady(RunningScripts.roleOf(this));
     }
 
     boolean takesRequests(long now) {
