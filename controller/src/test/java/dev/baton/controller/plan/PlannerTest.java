@@ -625,7 +625,7 @@ class PlannerTest {
         sketch.member(0, 0).keys = 5;
         sketch.member(0, 1).link = Replication.Link.DOWN;
 
-        assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 FORCE");
+        assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 TAKEOVER");
 
         sketch.losses.add(new ValkeyClusterStatus.DataLoss("", 0, slots.toString(), slots.size(), "run-c-valkey-0-0"));
         sketch.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("run-c-valkey-0-0"), Optional.empty()));

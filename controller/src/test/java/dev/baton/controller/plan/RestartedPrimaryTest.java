@@ -91,11 +91,11 @@ class RestartedPrimaryTest {
                         "a snapshot and a further one of another history are for a person",
                         Reason.TOPOLOGY_UNCLEAR,
                         ofAnotherHistory(it -> {})),
+                acts("unless that is known to be the last term's", ofAnotherHistory(lastTerm("other")), PROMOTE),
                 acts(
-                        "unless the first is known to be of the last term",
-                        ofAnotherHistory(lastTerm("history")),
-                        RELEASE),
-                acts("or the second", ofAnotherHistory(lastTerm("other")), PROMOTE),
+                        "or its server has been linked since it started",
+                        ofAnotherHistory(lastTerm("history").andThen(it -> it.member(0, 1).linkedSinceStart = true)),
+                        PROMOTE),
                 stalls(
                         "a snapshot and a replica that has loaded an append-only file are too",
                         Reason.TOPOLOGY_UNCLEAR,
@@ -106,8 +106,14 @@ class RestartedPrimaryTest {
                         "a crashed primary's files do not",
                         lost(held(APPENDED, 0)
                                 .andThen(it -> it.member(0, 0).lastExit =
-                                        Optional.of(new MemberPod.Exit(Sketch.NOW, "was killed")))),
+                                        Optional.of(new MemberPod.Exit(Sketch.NOW.minusSeconds(60), "was killed")))),
                         PROMOTE),
+                acts(
+                        "but a last save does, if only the next pod's start script was killed",
+                        lost(held(COMPLETE, 101)
+                                .andThen(it -> it.member(0, 0).lastExit =
+                                        Optional.of(new MemberPod.Exit(Sketch.NOW, "was killed")))),
+                        RELEASE),
                 acts(
                         "complete files wait for no other volume",
                         lost(held(COMPLETE, 50).andThen(it -> it.member(0, 1).starting())),

@@ -104,12 +104,6 @@ public record Member(
         return id.equals(other.id);
     }
 
-    public boolean hasRelease() {
-        return recorded(Annotation.START_SIGNAL)
-                .filter(not(StartSignal.REPORT::equals))
-                .isPresent();
-    }
-
     public boolean isRetired() {
         return has(Annotation.RETIRED) || has(Annotation.VOLUME_RETIRED);
     }

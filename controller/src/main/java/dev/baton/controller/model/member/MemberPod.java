@@ -56,6 +56,13 @@ public record MemberPod(
         return stage == Stage.RUNNING || (stage == Stage.WAITING && ip.isPresent() && !terminating());
     }
 
+    /** Whether it is ready, or was until its server ended. What ended in another may have been only its start script. */
+    public boolean servedUntilItEnded() {
+        return ready()
+                || lastExit.filter(exit -> !exit.at().isAfter(unreadySince.orElseThrow()))
+                        .isPresent();
+    }
+
     public boolean nodeLeaving() {
         return location.leaving();
     }

@@ -96,11 +96,9 @@ public final class Shard {
             return new LastSeen(
                     slots.plus(lastSeen.slots().within(open)), Optional.of(server.runId()), Optional.of(term));
         }
-        // A primary that is let start keeps its epoch, but begins another history.
-        boolean released = all.stream().anyMatch(Member::hasRelease);
-        Optional<Term> term = lastSeen.term().map(it -> released ? new Term(it.epoch(), "") : it);
+
         Slots kept = lastSeen.slots().within(open.plus(slots));
-        return vacant && kept.isEmpty() ? LastSeen.NEVER : new LastSeen(kept, lastSeen.runId(), term);
+        return vacant && kept.isEmpty() ? LastSeen.NEVER : new LastSeen(kept, lastSeen.runId(), lastSeen.term());
     }
 
     /** Whether every slot belongs to other shards: this one is new, or has been emptied. */

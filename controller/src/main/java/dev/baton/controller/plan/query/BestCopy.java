@@ -37,7 +37,6 @@ public final class BestCopy {
                 .toList();
         return candidates.stream()
                 .max(comparing((Member member) -> hasServedSinceALoss(snapshot, member))
-                        .thenComparing(member -> member.serverIs(up -> isOfLastTerm(shard, up) && !up.hasDiverged()))
                         .thenComparing(Member::answer, BY_COPY)
                         .thenComparing(member -> !member.isRetired() && !member.isStopping())
                         .thenComparing(member -> member.serverIs(not(Server.Up::isReplica)))
@@ -79,8 +78,7 @@ public final class BestCopy {
     // A primary that was told to stop and did not hand over had no synced replica, and saved. Its next pod is waited
     // for until the node timeout, when Valkey would elect a replica too.
     private static boolean mayHaveSavedMore(Snapshot snapshot, Shard shard, Member owner) {
-        boolean crashed = owner.podIs(
-                pod -> !pod.terminating() && (pod.ready() || pod.lastExit().isPresent()));
+        boolean crashed = owner.podIs(pod -> !pod.terminating() && pod.servedUntilItEnded());
         return !crashed
                 && owner.volumeIs(volume -> volume.bound() && !volume.terminating())
                 && (owner.held().isPresent()
@@ -113,20 +111,16 @@ public final class BestCopy {
         if (files.extent() == HeldServer.Extent.APPENDED) {
             return live && !running.hasGap(Replication.Gap.FELL_BEHIND) ? Verdict.MEMORY : Verdict.FILES;
         }
-        Optional<String> last = lastHistory(snapshot.shardOf(rival), files.self());
-        boolean ofLastTerm = last.equals(Optional.of(running.history()));
-        if (!running.hasPlace() && !related && !live && !ofLastTerm) {
+        boolean comparable = related || live || isOfLastTerm(snapshot.shardOf(rival), running);
+        if (!comparable && !running.hasPlace()) {
             return Verdict.UNKNOWN;
         }
-        if (!related && last.filter(files.history()::equals).isPresent()) {
+        if (further && files.offset() > 0) {
             return Verdict.FILES;
         }
-        // A snapshot has no offset only if it is older than every replica.
-        if (related || files.offset() == 0 || ofLastTerm) {
-            return further && files.offset() > 0 ? Verdict.FILES : Verdict.MEMORY;
-        }
-        // An earlier history's offset may count writes that a failover has lost.
-        return further ? Verdict.FILES : Verdict.UNKNOWN;
+        // An earlier history's offset may count writes that a failover has lost. A snapshot has none only if it is
+        // older than every replica.
+        return comparable || files.offset() == 0 ? Verdict.MEMORY : Verdict.UNKNOWN;
     }
 
     /** Whether nothing shows which of two replicas holds more, because their offsets are of different histories. */
@@ -135,18 +129,12 @@ public final class BestCopy {
         return heir.isReplica() && other.isReplica() && other.hasKeys() && !other.hasDiverged() && !known;
     }
 
+    /** Whether a server's copy is of the history in which Baton saw the shard's last owner serve. */
     private static boolean isOfLastTerm(Shard shard, Server.Up server) {
-        Optional<String> last = shard.owner().flatMap(owner -> lastHistory(shard, owner));
-        return hasCopy(server) && last.equals(Optional.of(server.history()));
-    }
-
-    /** The replication id of the shard's last owner, if Baton saw that owner serve. */
-    private static Optional<String> lastHistory(Shard shard, ClusterNode owner) {
-        return shard.lastSeen()
-                .term()
-                .filter(term -> term.epoch() == owner.epoch())
-                .map(Shard.Term::history)
-                .filter(not(String::isEmpty));
+        return shard.owner()
+                .map(owner -> new Shard.Term(owner.epoch(), server.history()))
+                .filter(term -> shard.lastSeen().term().equals(Optional.of(term)))
+                .isPresent();
     }
 
     public static boolean hasCopy(Server.Up server) {

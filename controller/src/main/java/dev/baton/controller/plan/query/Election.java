@@ -17,6 +17,9 @@ public final class Election {
         Stream<ClusterNode> seen = snapshot.voters().flatMap(voter -> voter.peer(replica.id()).stream());
         long votes = seen.filter(it -> primary.isPresent() && primary.equals(it.follows()))
                 .count();
-        return votes >= snapshot.quorum();
+        // It counts by its own map, which may list owners that are long gone.
+        long owners =
+                replica.peers().values().stream().filter(ClusterNode::ownsSlots).count();
+        return votes >= snapshot.quorum() && votes > owners / 2;
     }
 }

@@ -75,10 +75,14 @@ final class RevisionRules {
                 .filter(member -> fits
                         ? member.runs(start.revision()) && member.trouble().isPresent()
                         : !member.podIs(pod -> !pod.terminating() && pod.stage() != MemberPod.Stage.UNSCHEDULED));
+        // It is away on the revision of an earlier edit, and has yet to ask for its place.
+        Stream<Member> astray = snapshot.members()
+                .filter(it -> !fits && it.isRestarting() && it.isDown() && !Canary.isOnTarget(snapshot, it));
         Stream<Member> leaving = pass.earlier(StartsRevision.class)
                 .flatMap(earlier -> earlier.replaced().stream())
                 .filter(other -> !fits);
-        return Stream.concat(unplaced, leaving)
+        return Stream.of(unplaced, astray, leaving)
+                .flatMap(members -> members)
                 .findFirst()
                 .flatMap(other -> hold(start, start.id() + " waits until the new pod of " + other + " has a place"));
     }
