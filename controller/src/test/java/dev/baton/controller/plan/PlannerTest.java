@@ -632,7 +632,7 @@ class PlannerTest {
         assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("AssignSlots 0-0");
 
         sketch.lastSeen.put(0, new Shard.LastSeen(slots, Optional.of("a later primary's run"), Optional.empty()));
-        assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 FORCE");
+        assertThat(Sketch.actions(plan(sketch.build()))).containsExactly("Promote 0-1 TAKEOVER");
     }
 
     @Test

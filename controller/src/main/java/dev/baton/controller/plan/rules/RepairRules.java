@@ -185,7 +185,7 @@ final class RepairRules {
             boolean returns = other.mayHideData()
                     || (other.podIs(not(MemberPod::terminating))
                             && other.trouble().isEmpty());
-            if (other.isDown() && returns && !hasAll) {
+            if (other.isDown() && (returns || snapshot.isHeard(other)) && !hasAll) {
                 return Optional.of(Doubts.awaitVolume(shard.index(), other));
             }
             if (!hasAll && isAstray(snapshot, other)) {
