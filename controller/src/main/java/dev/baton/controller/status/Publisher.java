@@ -4,10 +4,10 @@ import dev.baton.acl.Sha256;
 import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
-import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.ClusterId;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -96,7 +96,10 @@ public final class Publisher {
         ClusterId cluster = ClusterId.of(resource);
         String now = Statuses.seconds(clock.instant());
         return new EventBuilder()
-                .withMetadata(Metadata.named(cluster, name).build())
+                .withMetadata(new ObjectMetaBuilder()
+                        .withNamespace(cluster.namespace())
+                        .withName(name)
+                        .build())
                 .withNewInvolvedObject()
                 .withApiVersion(resource.getApiVersion())
                 .withKind(resource.getKind())

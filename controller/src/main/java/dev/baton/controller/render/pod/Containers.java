@@ -15,7 +15,6 @@ import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.ContainerPort;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.EnvVarSourceBuilder;
-import io.fabric8.kubernetes.api.model.ExecAction;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.SecurityContext;
 import io.fabric8.kubernetes.api.model.SecurityContextBuilder;
@@ -62,14 +61,18 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
                 .withLimits(quantities(revision.limits()))
                 .endResources()
                 .withNewReadinessProbe()
-                .withExec(new ExecAction(script("ready.sh")))
+                .withNewExec()
+                .withCommand(script("ready.sh"))
+                .endExec()
                 .withPeriodSeconds((int) Timings.PROBE_PERIOD.toSeconds())
                 .withTimeoutSeconds(8)
                 .withFailureThreshold(1)
                 .endReadinessProbe()
                 .withNewLifecycle()
                 .withNewPreStop()
-                .withExec(new ExecAction(script("stop.sh")))
+                .withNewExec()
+                .withCommand(script("stop.sh"))
+                .endExec()
                 .endPreStop()
                 .endLifecycle()
                 .addToVolumeMounts(writable("data", "/data"), writable("baton-state", STATE))
