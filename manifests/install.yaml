@@ -62,6 +62,9 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction, events]
     verbs: [create]
+  - apiGroups: [""]
+    resources: [pods/resize]
+    verbs: [patch]
   # Baton deletes no Secret. Kubernetes can require that right of whoever changes an object's owners.
   - apiGroups: [""]
     resources: [secrets]

@@ -101,6 +101,7 @@ public final class Actor {
         switch (action) {
             case Action.Apply(Drift drift) -> correct(drift);
             case Action.GrowVolume(Member member) -> members.growVolume(member);
+            case Action.RaiseMemory it -> members.raiseMemory(it.member(), it.bytes());
             case Action.Relabel(Member member) -> members.relabel(member);
             case Action.TrySettings trial -> settings.trySettings(trial);
             case Action.StoreSettings store -> settings.store(store);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.controller.kube.Metadata;
+import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.HandOverRecord;
@@ -27,6 +28,8 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.net.HttpURLConnection;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -157,6 +160,22 @@ record Api(KubernetesClient client, ClusterId cluster) {
         return new DeleteOptionsBuilder()
                 .withNewPreconditions(resourceVersion, uid)
                 .build();
+    }
+
+    void resize(Member member, Map<String, Map<String, String>> resources) {
+        Map<String, Object> server = Map.of("name", ServerContainer.NAME, "resources", resources);
+        String patch =
+                client.getKubernetesSerialization().asJson(Map.of("spec", Map.of("containers", List.of(server))));
+        client.pods()
+                .inNamespace(cluster.namespace())
+                .withName(member.id().name())
+                .subresource("resize")
+                .patch(PatchContext.of(PatchType.STRATEGIC_MERGE), patch);
+    }
+
+    /** Whether asking again would get the same answer. */
+    static boolean isFinal(KubernetesClientException e) {
+        return REFUSALS.contains(e.getCode()) || e.getCode() == HttpURLConnection.HTTP_NOT_FOUND;
     }
 
     void patchPod(Member member, ObjectNode patch) {

@@ -71,6 +71,24 @@ record MemberActions(Api api, Snapshot snapshot) {
         return snapshot.desired().persistence().orElseThrow();
     }
 
+    // The record comes first, since it is what keeps maxmemory from following the limit.
+    void raiseMemory(Member member, long bytes) {
+        Revision target = snapshot.desired().revision();
+        // With no request of its own a pod asks for its limit, and a change of that could change its QoS class.
+        String request = target.requests().getOrDefault("memory", String.valueOf(bytes));
+        api.annotate(member, Annotation.RESIZED.to(bytes));
+        try {
+            api.resize(
+                    member,
+                    Map.of("limits", Map.of("memory", String.valueOf(bytes)), "requests", Map.of("memory", request)));
+        } catch (KubernetesClientException e) {
+            if (!Api.isFinal(e)) {
+                api.annotate(member, new Annotation.Change(Annotation.RESIZED, member.recorded(Annotation.RESIZED)));
+            }
+            throw e;
+        }
+    }
+
     void relabel(Member member) {
         Map<String, String> wanted = snapshot.desired().podLabels();
         ObjectNode patch = Api.patch(Annotation.LABELS.to(Annotation.list(wanted.keySet())));

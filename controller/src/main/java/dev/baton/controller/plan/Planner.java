@@ -20,6 +20,7 @@ import dev.baton.controller.plan.steps.provision.Routes;
 import dev.baton.controller.plan.steps.roll.CleanUp;
 import dev.baton.controller.plan.steps.roll.HandOvers;
 import dev.baton.controller.plan.steps.roll.Roll;
+import dev.baton.controller.plan.steps.roll.RoomToFork;
 import dev.baton.controller.plan.steps.roll.ScaleReplicas;
 import dev.baton.controller.plan.steps.topology.Join;
 import dev.baton.controller.plan.steps.topology.OpenSlots;
@@ -55,6 +56,7 @@ public final class Planner {
             FailedStarts::new,
             UsersAndPasswords::new,
             ScriptsTrial::new,
+            RoomToFork::new,
             HandOvers::new,
             StaleSlots::new,
             OpenSlots::new,

@@ -328,7 +328,7 @@ final class Sketch {
         }
     }
 
-    private static Revision revision(String image, Map<String, String> memory) {
+    static Revision revision(String image, Map<String, String> memory) {
         return revision(image, memory, Scheduling.DEFAULT);
     }
 

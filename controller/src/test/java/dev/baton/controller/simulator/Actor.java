@@ -147,6 +147,7 @@ final class Actor {
             }
             case Action.GrowVolume grow ->
                 volume(grow.member()).requested = snapshot.desired().volumeBytes();
+            case Action.RaiseMemory it -> throw new IllegalStateException("the model has no memory limits");
             case Action.Relabel relabel ->
                 pod(relabel.member()).labels = snapshot.desired().podLabels();
         }

@@ -78,6 +78,9 @@ public sealed interface Action extends Proposal {
 
     record GrowVolume(Member member) implements OnMember {}
 
+    /** Raises a running pod's memory limit. If Kubernetes refuses, the pod keeps the one that it has. */
+    record RaiseMemory(Member member, long bytes) implements OnMember {}
+
     record Relabel(Member member) implements OnMember {}
 
     /** Labels a pod so that its member's Service leads to it. */

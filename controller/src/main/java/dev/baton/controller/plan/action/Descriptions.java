@@ -21,6 +21,7 @@ final class Descriptions {
             case Action.CreatePod it -> "creating the pod of " + it.member();
             case Action.ApplyReclaimPolicy it -> "applying the reclaim policy to " + it.member();
             case Action.GrowVolume it -> "growing the volume of " + it.member();
+            case Action.RaiseMemory it -> "raising the memory limit of " + it.member() + " in place";
             case Action.Relabel it -> "updating the labels of " + it.member();
             case Action.Route it -> "putting " + it.member() + " into its Service";
             case Action.Withdraw it -> "taking " + it.member() + " out of its Service";

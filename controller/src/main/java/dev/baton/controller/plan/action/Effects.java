@@ -58,6 +58,7 @@ public final class Effects {
             case Action.CloseSlot it -> NONE;
             case Action.DeliverScripts it -> NONE;
             case Action.ForgetSlots it -> NONE;
+            case Action.RaiseMemory it -> NONE;
             case Action.Annotate it -> NONE;
             case Action.DeleteService it -> NONE;
             case Action.DeleteRevision it -> NONE;

@@ -2,8 +2,10 @@ package dev.baton.controller.plan.query;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Limits;
+import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.ServerSettings;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
@@ -52,7 +54,13 @@ public final class DueSettings {
             MemberPod pod = member.pod().orElseThrow();
             return snapshot.revisions()
                     .find(pod.revision())
-                    .map(revision -> new Inputs(pod.revision(), pod.limits(), overrides));
+                    .map(revision -> new Inputs(pod.revision(), limitsOf(member, revision), overrides));
+        }
+
+        // A limit that was raised to make room for a fork is not for data.
+        private static Limits limitsOf(Member member, Revision revision) {
+            Limits real = member.pod().orElseThrow().limits();
+            return member.has(Annotation.RESIZED) ? revision.serverLimits().or(real) : real;
         }
 
         Settings with(Snapshot snapshot, Settings given) {

@@ -71,7 +71,8 @@ public final class Scripts {
 
     private static Map<String, String> texts() {
         Map<String, String> texts = new TreeMap<>();
-        Stream.concat(ENTRIES.stream(), Stream.of("common.sh", "files.sh")).forEach(it -> texts.put(it, script(it)));
+        Stream.concat(ENTRIES.stream(), Stream.of("common.sh", "files.sh", "forks.sh"))
+                .forEach(it -> texts.put(it, script(it)));
         TIMINGS.forEach(
                 (name, time) -> texts.merge("timings.sh", name + "=" + time.toMillis() / 10 + "\n", String::concat));
         return texts;

@@ -6,6 +6,7 @@ BATON=${BATON_MOUNTS:-/etc/baton}
 DATA=${BATON_DATA:-/data}
 # A pod that was made without a volume for this keeps it in /dev/shm until it is replaced.
 STATE=${BATON_STATE:-/dev/shm/baton}
+CGROUP=${BATON_CGROUP:-/sys/fs/cgroup}
 PORT=${BATON_PORT:-6379}
 umask 077
 # Spans of time in hundredths of a second, from Timings.java.
@@ -18,6 +19,15 @@ say() { echo "baton: $*"; }
 spec_says() {
   read -r answer <"$BATON/scripts/$1"
   [ "$answer" = true ]
+}
+
+# Sets $limit to the container's memory limit, whoever set it, and $limit_file. Fails if it has none.
+read_limit() {
+  limit_file=$CGROUP/memory.max
+  [ -f "$limit_file" ] || limit_file=$CGROUP/memory/memory.limit_in_bytes
+  [ -f "$limit_file" ] && read -r limit <"$limit_file" || return 1
+  # With no limit, cgroup v2 says max, and v1 gives a number of 19 digits.
+  case $limit in max | ???????????????????) return 1 ;; esac
 }
 
 # Sets $now, in hundredths of a second. Unlike `date`, this starts no process.

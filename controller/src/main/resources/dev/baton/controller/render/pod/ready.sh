@@ -67,6 +67,15 @@ advance() {
   if [ "$my_role" != blank ] || [ -s "$BATON/pod/leads" ]; then wanted=$next; fi
 }
 
+# It starts from here, so that a pod which is older than the watcher gets one too.
+watch_forks() {
+  read_limit || return 0
+  [ ! -s "$STATE/watcher" ] || read -r watcher watching <"$STATE/watcher"
+  [ "${watching:-}" != "$EDITION" ] || ! kill -0 "$watcher" 2>/dev/null || return 0
+  number process_id: "$info"
+  sh "${0%/*}/forks.sh" "$number" </dev/null >/dev/null 2>&1 &
+}
+
 look() {
   unready="the server does not answer"
   [ -f "$STATE/loaded" ] && trust_new_authorities || return 0
@@ -76,6 +85,7 @@ look() {
   note_redirects "$info"
   note_persistence "$info"
   note_divergence "$info"
+  watch_forks
   case $my_role/$info in
     # The ACL stays as it is meanwhile. See write_acl.
     *[!_]loading:1*) unready="loading its data" && return ;;
@@ -94,7 +104,9 @@ look() {
 vouch_for_scripts() {
   [ ! -f "$STATE/edition" ] || read -r vouched <"$STATE/edition"
   [ "${vouched:-}" != "$EDITION" ] || return 0
-  sh -n "${0%/*}/start.sh" && sh -n "${0%/*}/files.sh" && sh -n "${0%/*}/stop.sh" || return 0
+  for script in "${0%/*}/start.sh" "${0%/*}/files.sh" "${0%/*}/forks.sh" "${0%/*}/stop.sh"; do
+    sh -n "$script" || return 0
+  done
   echo "$EDITION" >"$STATE/edition" && echo "$access none" >"$STATE/loaded" && load_acl
 }
 

@@ -98,9 +98,7 @@ default_maxmemory() {
   # A pod that was made without this may hold more already, so only the operator gives it a default.
   [ -n "${BATON_CGROUP:-}" ] || return 0
   ! grep -q '"maxmemory":' "$BATON/config/live.json" || return 0
-  limit=$(cat "$BATON_CGROUP/memory.max" "$BATON_CGROUP/memory/memory.limit_in_bytes" 2>/dev/null) || true
-  # With no limit, cgroup v2 says max, and v1 gives a number of 19 digits.
-  case $limit in '' | max | ???????????????????) ;; *) echo "maxmemory $((limit * 3 / 5))" ;; esac
+  ! read_limit || echo "maxmemory $((limit * 3 / 5))"
 }
 
 write_config() {
@@ -153,7 +151,7 @@ fi
 set -e
 rm -f "$DATA/stopping"
 [ -n "$(persistence_on_disk)" ] || rm -f "$DATA/diverged"
-rm -f "$STATE/redirects" "$STATE/joined-at" "$STATE/whole-at" "$STATE/ready"
+rm -f "$STATE/redirects" "$STATE/joined-at" "$STATE/whole-at" "$STATE/ready" "$STATE/watcher"
 if [ "$my_role" = blank ]; then access=closed; elif knows_the_map; then access=open; else access=learning; fi
 read -r version <"$BATON/acl/users.acl"
 [ -z "${BATON_TLS_NAME:-}" ] || cat "$BATON/acl/ca.crt" >"$STATE/ca.crt"

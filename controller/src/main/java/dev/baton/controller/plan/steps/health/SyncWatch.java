@@ -13,6 +13,7 @@ import dev.baton.controller.plan.action.Action.Annotate;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.query.Forks;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -58,8 +59,9 @@ public record SyncWatch(Snapshot snapshot, Consumer<Proposal> out) implements St
         }
         String cause = counts.bufferOverruns() > baseline.get().bufferOverruns()
                 ? "writes during the sync overrun its output buffer. Raise the replica class of config.client-output-buffer-limit, or the memory limit"
-                : "its link breaks or times out. See the log of " + primary
-                        + ", and raise config.repl-timeout if it reports a timeout";
+                : Forks.shortage(primary)
+                        .orElse("its link breaks or times out. See the log of " + primary
+                                + ", and raise config.repl-timeout if it reports a timeout");
         return Optional.of(
                 Reason.SYNC_FAILING.at(replica, "the full sync of " + replica + " keeps restarting: " + cause));
     }

@@ -11,6 +11,7 @@ import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Canary;
 import dev.baton.controller.plan.query.Drain;
+import dev.baton.controller.plan.query.Forks;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -84,12 +85,11 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
                 .min(comparing(shard::isPrimary)
                         .thenComparing(member -> member.pendingStart().isEmpty())
                         .thenComparing(shard::serves));
+        boolean surges = Forks.needSurge(snapshot, shard);
         // A shard that lacks members gets those first, or the surge would pick the same name as one of them.
-        boolean lacking = snapshot.desired().surges()
-                && shard.members().size() < snapshot.desired().membersPerShard();
+        boolean lacking = surges && shard.members().size() < snapshot.desired().membersPerShard();
         return next.filter(member -> !lacking || !shard.serves(member)).map(member -> {
-            boolean surgeFirst =
-                    snapshot.desired().surges() && shard.serves(member) && !snapshot.hasMemberToSpare(shard);
+            boolean surgeFirst = surges && shard.serves(member) && !snapshot.hasMemberToSpare(shard);
             return surgeFirst
                     ? new Action.AddMember(
                             MemberIndexes.free(snapshot, shard, 1).getFirst(), target, true)

@@ -13,6 +13,7 @@ import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Canary;
+import dev.baton.controller.plan.query.Forks;
 import dev.baton.controller.plan.query.LostNodes;
 import java.util.List;
 import java.util.Optional;
@@ -68,7 +69,7 @@ public record ScaleReplicas(Snapshot snapshot, Consumer<Proposal> out) implement
      */
     public static Optional<Member> spare(Snapshot snapshot, Shard shard) {
         List<Member> members = shard.members();
-        boolean surging = snapshot.desired().surges()
+        boolean surging = Forks.needSurge(snapshot, shard)
                 && members.stream().anyMatch(Member::isTemporary)
                 && members.stream()
                         .filter(snapshot::isOutdated)

@@ -9,6 +9,7 @@ import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Balance;
+import dev.baton.controller.plan.query.Forks;
 import dev.baton.controller.plan.query.Resharding;
 import dev.baton.controller.plan.steps.roll.ScaleReplicas;
 import java.util.List;
@@ -62,7 +63,10 @@ public record Reshard(Snapshot snapshot, Consumer<Proposal> out) implements Step
                     failures.size() >= FAILURES_BEFORE_STALLED
                             ? Reason.MIGRATION_FAILING.inShard(
                                     transfer.from(),
-                                    failure + ". The slots stay where they are. See the logs of both pods")
+                                    failure + ". The slots stay where they are"
+                                            + Forks.shortage(source)
+                                                    .map(": "::concat)
+                                                    .orElse(". See the logs of both pods"))
                             : Reason.RESHARDING.inShard(transfer.from(), failure + ", and will be tried again"));
         }
         if (failures.isEmpty()

@@ -1,0 +1,50 @@
+package dev.baton.controller.plan.query;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.desired.Limits;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.topology.Shard;
+import java.util.Optional;
+
+/**
+ * Whether a server has room to fork, as it does for a full sync or a migration. The child can come to hold a copy of
+ * every page. The pod ends it before the kernel ends the server, so one that does not fit fails, and costs no copy.
+ */
+public final class Forks {
+    // Once for the server and once for its child. The third is for the replica's buffer, and for the allocator.
+    private static final int TIMES_THE_DATA = 3;
+
+    private Forks() {}
+
+    public static boolean mayNotFit(Member member) {
+        return member.isUp() && limit(member) < needed(member);
+    }
+
+    /** What to say of a fork that keeps failing, if memory is the likely cause. */
+    public static Optional<String> shortage(Member source) {
+        String why =
+                "a fork of %s is ended when it nears the memory limit of %d MiB. Raise resources.limits.memory to %d MiB or more";
+        return Optional.of(source)
+                .filter(Forks::mayNotFit)
+                .map(it -> why.formatted(it, limit(it) >> 20, (needed(it) >> 20) + 1));
+    }
+
+    /**
+     * Whether a roll adds a member to this shard first. Without volumes a replica's copy goes with its pod, so it must
+     * not go before a sync has been seen to fit.
+     */
+    public static boolean needSurge(Snapshot snapshot, Shard shard) {
+        boolean begun = shard.members().stream().anyMatch(it -> it.isTemporary() && limit(it) < Long.MAX_VALUE);
+        return snapshot.desired().surges()
+                || (snapshot.desired().persistence().isEmpty() && (begun || shard.primaryIs(Forks::mayNotFit)));
+    }
+
+    public static long limit(Member member) {
+        return member.pod().map(MemberPod::limits).orElse(Limits.NONE).memory().orElse(Long.MAX_VALUE);
+    }
+
+    private static long needed(Member member) {
+        return TIMES_THE_DATA * member.answer().usage().usedBytes();
+    }
+}
