@@ -173,11 +173,6 @@ record Api(KubernetesClient client, ClusterId cluster) {
                 .patch(PatchContext.of(PatchType.STRATEGIC_MERGE), patch);
     }
 
-    /** Whether asking again would get the same answer. */
-    static boolean isFinal(KubernetesClientException e) {
-        return REFUSALS.contains(e.getCode()) || e.getCode() == HttpURLConnection.HTTP_NOT_FOUND;
-    }
-
     void patchPod(Member member, ObjectNode patch) {
         // A uid cannot be changed, so this fails on any other pod of that name.
         patch.withObject("/metadata").put("uid", member.pod().orElseThrow().uid());

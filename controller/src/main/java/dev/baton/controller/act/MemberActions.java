@@ -71,22 +71,17 @@ record MemberActions(Api api, Snapshot snapshot) {
         return snapshot.desired().persistence().orElseThrow();
     }
 
-    // The record comes first, since it is what keeps maxmemory from following the limit.
+    // The old limit is recorded first, since that is what keeps maxmemory from following the new one.
     void raiseMemory(Member member, long bytes) {
-        Revision target = snapshot.desired().revision();
-        // With no request of its own a pod asks for its limit, and a change of that could change its QoS class.
-        String request = target.requests().getOrDefault("memory", String.valueOf(bytes));
-        api.annotate(member, Annotation.RESIZED.to(bytes));
-        try {
-            api.resize(
-                    member,
-                    Map.of("limits", Map.of("memory", String.valueOf(bytes)), "requests", Map.of("memory", request)));
-        } catch (KubernetesClientException e) {
-            if (!Api.isFinal(e)) {
-                api.annotate(member, new Annotation.Change(Annotation.RESIZED, member.recorded(Annotation.RESIZED)));
-            }
-            throw e;
+        long former = member.pod().orElseThrow().limits().memory().orElseThrow();
+        if (!member.has(Annotation.SIZED_FOR)) {
+            api.annotate(member, Annotation.SIZED_FOR.to(former));
         }
+        String limit = String.valueOf(bytes);
+        // With no request of its own a pod asks for its limit, and a change of that could change its QoS class.
+        String request = snapshot.desired().revision().requests().getOrDefault("memory", limit);
+        api.resize(member, Map.of("limits", Map.of("memory", limit), "requests", Map.of("memory", request)));
+        api.annotate(member, Annotation.RESIZED.to(bytes));
     }
 
     void relabel(Member member) {

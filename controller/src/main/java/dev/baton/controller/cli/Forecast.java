@@ -195,7 +195,7 @@ public final class Forecast {
                 give(member, given);
             }
             case Action.ApplySettings(Member member, Settings given) -> give(member, given);
-            case Action.RaiseMemory it -> record(it.member().id(), Annotation.RESIZED.to(it.bytes()));
+
             case Action.Annotate it -> record(it.member().id(), it.change());
             case Action.StoreSettings(String revision, Settings accepted) -> settings.put(revision, accepted);
             // Only the operator can measure slots, so they are taken to be of one size.

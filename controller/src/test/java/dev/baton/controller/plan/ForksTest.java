@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.server.Replication;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -28,20 +29,26 @@ class ForksTest {
     }
 
     @Test
-    void aLargerLimitReachesThePrimariesFirst() {
-        assertThat(rollOf("256Mi", "512Mi", it -> {}))
-                .containsExactly("RaiseMemory 0-0", "RaiseMemory 1-0", "RaiseMemory 2-0", "AddMember 0-2");
+    void aLargerLimitReachesThePrimaryThatANewPodSyncsFrom() {
+        assertThat(rollOf("256Mi", "512Mi", it -> {})).containsExactly("AddMember 0-2");
+        assertThat(rollOf("256Mi", "512Mi", it -> {
+                    it.member(0, 1).revision = it.target;
+                    it.member(0, 1).link = Replication.Link.SYNCING;
+                }))
+                .containsOnlyOnce("RaiseMemory 0-0")
+                .doesNotContain("RaiseMemory 1-0");
     }
 
     private static List<String> rollOf(String from, String to, Consumer<Sketch> more) {
-        Snapshot snapshot = Sketch.of(more.andThen(it -> {
+        Snapshot snapshot = Sketch.of(it -> {
             it.proven = Sketch.revision("valkey:9", Map.of("memory", from));
             it.target = Sketch.revision("valkey:9", Map.of("memory", to));
             it.forEachMember(member -> {
                 member.revision = it.proven;
                 member.maxBytes = Settings.NONE.maxmemory(it.proven.serverLimits());
             });
-        }));
+            more.accept(it);
+        });
         return Sketch.actions(new Planner().plan(snapshot));
     }
 }

@@ -39,8 +39,10 @@ public final class Annotation<T> {
     public static final Annotation<String> LABELS = text(On.POD, "labels");
     /** The request to {@link #SET_ASIDE} that the pod was created with. */
     public static final Annotation<String> SETS_ASIDE = text(On.POD, "set-aside");
-    /** The memory limit that Kubernetes has been asked to give the running pod. */
+    /** The memory limit that Kubernetes has agreed to give the running pod. */
     public static final Annotation<Long> RESIZED = of(On.POD, "resized", Long::parseLong);
+    /** The limit that it had before, which its settings go on following. */
+    public static final Annotation<Long> SIZED_FOR = of(On.POD, "sized-for", Long::parseLong);
     /** When its Service was first seen to list the pod. */
     public static final Annotation<Instant> LISTED_AT = of(On.POD, "listed-at", Instant::parse);
 

@@ -35,6 +35,9 @@ public final class Disks {
         return Optional.of(Reason.DISK_FAILING.at(
                 member,
                 "%s cannot write its %s to the disk of %s. Its log says why: make room there, or mend the disk"
-                        .formatted(member, file, disk)));
+                                .formatted(member, file, disk)
+                        + Forks.shortage(member)
+                                .map(". If it says signal 9, "::concat)
+                                .orElse("")));
     }
 }

@@ -2,7 +2,6 @@ package dev.baton.controller.plan.query;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Limits;
-import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.ServerSettings;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
@@ -17,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * The live settings that each server should have: its revision's stored ones, over the defaults for its pod's limits,
@@ -54,13 +54,15 @@ public final class DueSettings {
             MemberPod pod = member.pod().orElseThrow();
             return snapshot.revisions()
                     .find(pod.revision())
-                    .map(revision -> new Inputs(pod.revision(), limitsOf(member, revision), overrides));
+                    .map(revision -> new Inputs(pod.revision(), limitsOf(member), overrides));
         }
 
         // A limit that was raised to make room for a fork is not for data.
-        private static Limits limitsOf(Member member, Revision revision) {
+        private static Limits limitsOf(Member member) {
             Limits real = member.pod().orElseThrow().limits();
-            return member.has(Annotation.RESIZED) ? revision.serverLimits().or(real) : real;
+            return member.recorded(Annotation.SIZED_FOR)
+                    .map(bytes -> new Limits(OptionalLong.of(bytes), real.ephemeralStorage()))
+                    .orElse(real);
         }
 
         Settings with(Snapshot snapshot, Settings given) {

@@ -1,5 +1,6 @@
 package dev.baton.controller.plan.query;
 
+import dev.baton.api.Rollout;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Limits;
 import dev.baton.controller.model.member.Member;
@@ -24,7 +25,7 @@ public final class Forks {
     /** What to say of a fork that keeps failing, if memory is the likely cause. */
     public static Optional<String> shortage(Member source) {
         String why =
-                "a fork of %s is ended when it nears the memory limit of %d MiB. Raise resources.limits.memory to %d MiB or more";
+                "a fork of %s is ended when it nears the memory limit of %d MiB. Raise resources.limits.memory to %d MiB or more, and set config.maxmemory if the data would grow with it";
         return Optional.of(source)
                 .filter(Forks::mayNotFit)
                 .map(it -> why.formatted(it, limit(it) >> 20, (needed(it) >> 20) + 1));
@@ -35,9 +36,9 @@ public final class Forks {
      * not go before a sync has been seen to fit.
      */
     public static boolean needSurge(Snapshot snapshot, Shard shard) {
+        boolean guarded = snapshot.desired().persistence().isEmpty() && !snapshot.skips(Rollout.Check.MEMORY);
         boolean begun = shard.members().stream().anyMatch(it -> it.isTemporary() && limit(it) < Long.MAX_VALUE);
-        return snapshot.desired().surges()
-                || (snapshot.desired().persistence().isEmpty() && (begun || shard.primaryIs(Forks::mayNotFit)));
+        return snapshot.desired().surges() || (guarded && (begun || shard.primaryIs(Forks::mayNotFit)));
     }
 
     public static long limit(Member member) {

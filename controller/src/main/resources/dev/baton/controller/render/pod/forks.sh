@@ -13,12 +13,12 @@ read_used() {
   done <"${limit_file%/*}/memory.stat"
 }
 
-# Valkey counts this signal as no failure, so a save that it ends does not make the server refuse writes.
+# Valkey must count this as a failure. A save that was ended in silence would leave the snapshot to age unseen.
 end_child() {
   read -r _ name _ <"/proc/$server/stat"
   for process in /proc/[0-9]*; do
     read -r pid its_name _ parent _ <"$process/stat" || continue
-    [ "$parent $its_name" != "$server $name" ] || kill -USR1 "$pid"
+    [ "$parent $its_name" != "$server $name" ] || kill -KILL "$pid"
   done
 }
 

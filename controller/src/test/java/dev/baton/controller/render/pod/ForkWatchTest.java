@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ForkWatchTest {
 
     @Test
-    void aChildIsEndedNearTheLimitAndTheServerGoesOnTakingWrites(@TempDir Path directory) {
+    void aChildIsEndedNearTheLimitAndTheServerReportsIt(@TempDir Path directory) {
         try (LocalCluster cluster = new LocalCluster(directory)) {
             LocalPod pod =
                     cluster.primary(Specs.of("persistence: {size: 1Gi}"), Rendered.podSecret(Credentials.generate("")));
@@ -34,8 +34,8 @@ class ForkWatchTest {
             pod.deliver("cgroup/memory.stat", "file 999999999\nanon 960000000\n");
 
             eventually(() -> assertThat(pod.call("info", "persistence"))
-                    .contains("rdb_bgsave_in_progress:0", "rdb_last_bgsave_status:ok"));
-            assertThat(pod.call("set", "key", "other")).isEqualTo("OK");
+                    .contains("rdb_bgsave_in_progress:0", "rdb_last_bgsave_status:err"));
+            assertThat(pod.call("get", "key")).isEqualTo("value");
         }
     }
 }
