@@ -44,7 +44,7 @@ final class Faults {
             case POD_FORCE_DELETED -> forceDelete(pod);
             case POD_FAILED -> {
                 crash(pod);
-                pod.failed = pod.machine.isReachable();
+                pod.failed |= pod.machine.isReachable();
             }
             case POD_AND_VOLUME_DELETED -> wipe(pod);
             case SHARD_DELETED -> shard.forEach(this::wipe);

@@ -8,6 +8,7 @@ import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One shard, and what its members' answers say about it. */
 public final class Shard {
@@ -108,6 +110,15 @@ public final class Shard {
 
     public Slots slots() {
         return slots;
+    }
+
+    /** The slots that are this shard's, whatever a node of another claims: by any server's word, a report or the record. */
+    public Slots slotsSince(ClusterNode claim) {
+        Stream<ClusterNode> reported =
+                all.stream().flatMap(member -> member.held().stream()).map(HeldServer::self);
+        Slots later =
+                Slots.union(reported.filter(it -> it.epoch() > claim.epoch()).map(ClusterNode::slots));
+        return slots.plus(later).plus(lastSeen.outranks(claim) ? lastSeen.slots() : Slots.NONE);
     }
 
     /** The member that answers as the owner of the slots. */

@@ -9,7 +9,6 @@ import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
-import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Effect;
 import dev.baton.controller.plan.action.Reason;
@@ -101,28 +100,14 @@ final class RepairRules {
 
     // A replica claims all that it believes its primary had. The shard that has those slots now would drop their keys.
     private static boolean wouldTakeSlotsBack(Snapshot snapshot, Member heir) {
-        return heir.up()
-                .flatMap(up -> up.self().follows().flatMap(up::peer))
-                .filter(believed -> snapshot.shards().stream()
+        Optional<ClusterNode> believed = heir.answer().self().follows().flatMap(heir.answer()::peer);
+        return believed.isPresent()
+                && snapshot.shards().stream()
                         .filter(other -> other.index() != heir.shard())
-                        .anyMatch(other -> !believed.slots()
-                                .within(other.slots()
-                                        .plus(heldSince(believed.epoch(), other))
-                                        .plus(
-                                                other.lastSeen().outranks(believed)
-                                                        ? other.lastSeen().slots()
-                                                        : Slots.NONE))
-                                .isEmpty()))
-                .isPresent();
-    }
-
-    // With all their peers down, only the reports of restarted primaries tell of these.
-    private static Slots heldSince(long epoch, Shard shard) {
-        return Slots.union(shard.all().stream()
-                .flatMap(member -> member.held().stream())
-                .map(HeldServer::self)
-                .filter(claim -> claim.epoch() > epoch)
-                .map(ClusterNode::slots));
+                        .anyMatch(other -> !believed.get()
+                                .slots()
+                                .within(other.slotsSince(believed.get()))
+                                .isEmpty());
     }
 
     static Optional<Wait> noSecondBootstrap(Effect.ClaimsSlots effect, Pass pass) {

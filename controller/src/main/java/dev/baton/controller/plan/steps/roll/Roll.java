@@ -12,6 +12,7 @@ import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Canary;
 import dev.baton.controller.plan.query.Drain;
 import dev.baton.controller.plan.query.Forks;
+import dev.baton.controller.plan.query.Resharding;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -75,17 +76,24 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     private static Optional<Action> next(Snapshot snapshot, Shard shard) {
         String target = snapshot.target();
+        // A new shard usually gets its slots first. But those may be waiting for the room that the roll brings.
+        boolean idle = shard.vacant()
+                && !snapshot.isSpare(shard)
+                && snapshot.revisions().targetIsProven()
+                && !Resharding.isUnderWay(snapshot);
         // A spare member is retired instead, but that takes a primary, which may be waiting for this member's volume.
         Optional<Member> spare = shard.primary().flatMap(primary -> ScaleReplicas.spare(snapshot, shard));
         Optional<Member> next = shard.members().stream()
                 .filter(member -> snapshot.isOutdated(member) && !member.isStopping())
                 .filter(member ->
-                        shard.primary().isPresent() || member.trouble().isPresent())
+                        shard.primary().isPresent() || member.trouble().isPresent() || idle)
                 .filter(member -> spare.filter(member::is).isEmpty())
                 .min(comparing(shard::isPrimary)
+                        .thenComparing(member ->
+                                idle && shard.leader().filter(member::is).isEmpty())
                         .thenComparing(member -> member.pendingStart().isEmpty())
                         .thenComparing(shard::serves));
-        boolean surges = Forks.needSurge(snapshot, shard);
+        boolean surges = !idle && Forks.needSurge(snapshot, shard);
         // A shard that lacks members gets those first, or the surge would pick the same name as one of them.
         boolean lacking = surges && shard.members().size() < snapshot.desired().membersPerShard();
         return next.filter(member -> !lacking || !shard.serves(member)).map(member -> {

@@ -11,7 +11,7 @@ import dev.baton.controller.plan.action.Step;
 import java.util.function.Consumer;
 
 /**
- * Corrects a map that gives a lost primary slots which are on record as having left it. With their new owner away too,
+ * Corrects a map that gives a lost primary slots which are known to have left it. With their new owner away too,
  * gossip would not, and the replica that took over would claim them and make that owner drop their keys.
  */
 public record StaleSlots(Snapshot snapshot, Consumer<Proposal> out) implements Step {
@@ -26,8 +26,8 @@ public record StaleSlots(Snapshot snapshot, Consumer<Proposal> out) implements S
 
     private void correct(Shard lost, ClusterNode claim) {
         Slots moved = Slots.union(snapshot.shards().stream()
-                .filter(other -> other != lost && other.lastSeen().outranks(claim))
-                .map(other -> other.lastSeen().slots()));
+                .filter(other -> other != lost)
+                .map(other -> other.slotsSince(claim).minus(other.primary().isPresent() ? other.slots() : Slots.NONE)));
         for (Member member : snapshot.everyMember()
                 .filter(it -> it.serverIs(up -> !up.id().equals(claim.id())))
                 .toList()) {
