@@ -636,6 +636,20 @@ class PlannerTest {
     }
 
     @Test
+    void aNewShardWhoseSlotsCannotMoveIsRolledWithoutThem() {
+        Snapshot snapshot = Sketch.of(it -> {
+            it.allOn(Sketch.NEW);
+            it.target = Sketch.NEW;
+            it.proven = Sketch.NEW;
+            it.scaledOut();
+            it.member(3, 1).revision = Sketch.NEW;
+            it.member(1, 1).majorVersion = 8;
+        });
+
+        assertThat(Sketch.actions(new Planner().plan(snapshot))).containsExactly("Restart 3-0");
+    }
+
+    @Test
     void anHeirDropsEveryLostOwnerThatItLists() {
         Sketch sketch = new Sketch(3, 0);
         MemberSketch heir = sketch.member(0, 0);

@@ -9,6 +9,7 @@ import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Shard 1 is on record with some slots that the servers still list under shard 0's lost primary. */
@@ -24,6 +25,17 @@ class StaleSlotsTest {
     @Test
     void anOlderRecordCorrectsNothing() {
         assertThat(actionsWithARecordOfEpoch(1)).containsExactly("promoting c-valkey-0-1 with FORCE");
+    }
+
+    @Test
+    void primariesThatCrashTogetherReportBeforeEitherIsReplaced() {
+        Snapshot snapshot = Sketch.of(it -> IntStream.of(0, 1).forEach(shard -> {
+            it.member(shard, 0).crashed();
+            it.member(shard, 1).link = Replication.Link.DOWN;
+        }));
+
+        assertThat(Sketch.actions(new Planner().plan(snapshot)))
+                .containsExactly("Set released-run 0-0", "Set released-run 1-0");
     }
 
     private static List<String> actionsWithARecordOfEpoch(long epoch) {

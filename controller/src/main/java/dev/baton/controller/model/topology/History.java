@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toMap;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.api.ValkeyClusterStatus.DataLoss;
 import dev.baton.controller.model.Snapshot;
-import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Slots;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,12 +24,10 @@ public record History(Map<Integer, Shard.LastSeen> lastSeen, List<DataLoss> loss
 
     public static History of(Snapshot snapshot, List<DataLoss> losses) {
         Slots unowned = snapshot.unownedSlots();
-        List<ClusterNode> hearsay = snapshot.shards().stream()
-                .filter(it -> it.primary().isEmpty())
-                .flatMap(it -> it.claims().stream())
-                .toList();
+        List<Shard> lost =
+                snapshot.shards().stream().filter(it -> it.primary().isEmpty()).toList();
         return new History(
-                snapshot.shards().stream().collect(toMap(Shard::index, it -> it.seenNow(unowned, hearsay))), losses);
+                snapshot.shards().stream().collect(toMap(Shard::index, it -> it.seenNow(unowned, lost))), losses);
     }
 
     /** For a cluster that has none stored yet. */

@@ -40,7 +40,11 @@ public final class Shard {
 
         /** Whether the record is of a later time than a claim. */
         public boolean outranks(ClusterNode claim) {
-            return term.isPresent() && term.get().epoch() > claim.epoch();
+            return epoch() > claim.epoch();
+        }
+
+        public long epoch() {
+            return term.map(Term::epoch).orElse(-1L);
         }
     }
 
@@ -87,19 +91,23 @@ public final class Shard {
      * What to record now. Slots that nobody owns stay listed where they were, and the rest stays until another server takes
      * over. That is how a later pass knows where their keys are, and whether those have been lost.
      *
-     * @param hearsay the claims of nodes that do not answer, which may be out of date
+     * @param lost the shards with no primary, whose claims are hearsay and may be out of date
      */
-    public LastSeen seenNow(Slots unowned, List<ClusterNode> hearsay) {
-        Slots open = unowned.plus(
-                Slots.union(hearsay.stream().filter(lastSeen::outranks).map(ClusterNode::slots)));
+    public LastSeen seenNow(Slots unowned, List<Shard> lost) {
+        Stream<ClusterNode> hearsay = lost.stream().flatMap(shard -> shard.claims.stream());
+        Slots open = unowned.plus(Slots.union(hearsay.filter(lastSeen::outranks).map(ClusterNode::slots)));
+        Slots gone = Slots.union(lost.stream().filter(it -> it != this).map(it -> it.reportedSince(lastSeen.epoch())));
         if (primary.isPresent()) {
             Server.Up server = primary.get().answer();
             Term term = new Term(server.self().epoch(), server.history());
             return new LastSeen(
-                    slots.plus(lastSeen.slots().within(open)), Optional.of(server.runId()), Optional.of(term));
+                    slots.plus(lastSeen.slots().within(open).minus(gone)),
+                    Optional.of(server.runId()),
+                    Optional.of(term));
         }
 
-        Slots kept = lastSeen.slots().within(open.plus(slots));
+        Slots kept = lastSeen.slots().within(open.plus(slots)).minus(gone);
+        kept = lastSeen.term().isPresent() ? kept.plus(reportedSince(lastSeen.epoch())) : kept;
         return vacant && kept.isEmpty() ? LastSeen.NEVER : new LastSeen(kept, lastSeen.runId(), lastSeen.term());
     }
 
@@ -114,11 +122,14 @@ public final class Shard {
 
     /** The slots that are this shard's, whatever a node of another claims: by any server's word, a report or the record. */
     public Slots slotsSince(ClusterNode claim) {
+        return slots.plus(reportedSince(claim.epoch())).plus(lastSeen.outranks(claim) ? lastSeen.slots() : Slots.NONE);
+    }
+
+    /** What its restarted primaries report having owned at a later epoch. */
+    public Slots reportedSince(long epoch) {
         Stream<ClusterNode> reported =
                 all.stream().flatMap(member -> member.held().stream()).map(HeldServer::self);
-        Slots later =
-                Slots.union(reported.filter(it -> it.epoch() > claim.epoch()).map(ClusterNode::slots));
-        return slots.plus(later).plus(lastSeen.outranks(claim) ? lastSeen.slots() : Slots.NONE);
+        return Slots.union(reported.filter(it -> it.epoch() > epoch).map(ClusterNode::slots));
     }
 
     /** The member that answers as the owner of the slots. */

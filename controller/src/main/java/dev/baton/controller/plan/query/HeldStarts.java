@@ -3,8 +3,10 @@ package dev.baton.controller.plan.query;
 import static java.util.Comparator.comparingLong;
 import static java.util.function.Predicate.not;
 
+import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.HeldServer;
@@ -45,5 +47,21 @@ public final class HeldStarts {
         return Stream.concat(shard.owner().stream(), reported)
                 .filter(rival.and(node -> later.compare(node, own) > 0))
                 .max(later);
+    }
+
+    /** A primary of another shard that has restarted too. It may be the only one to know that slots have just moved to it. */
+    public static Optional<Member> unheardBeside(Snapshot snapshot, Shard shard) {
+        return snapshot.shards().stream()
+                .filter(other -> other != shard && other.primary().isEmpty())
+                .flatMap(other -> other.ownersMember().filter(owner -> isRestarting(snapshot, other, owner)).stream())
+                .findFirst();
+    }
+
+    // The kubelet may hold a container back for minutes, so that is waited for only until the node timeout.
+    private static boolean isRestarting(Snapshot snapshot, Shard shard, Member owner) {
+        boolean between = owner.isDown()
+                && owner.podIs(pod -> pod.stage() == MemberPod.Stage.WAITING)
+                && !snapshot.isFailing(shard.owner().orElseThrow().id());
+        return (between || owner.isSilent(Server.Silence.NOT_LISTENING)) && !owner.isStopping() && !isReleased(owner);
     }
 }

@@ -67,6 +67,11 @@ final class RepairRules {
                 return Optional.of(Doubts.awaitChoice(other, heir));
             }
         }
+        Optional<Member> unheard = HeldStarts.unheardBeside(snapshot, shard)
+                .filter(any -> heir.answer().isReplica());
+        if (unheard.isPresent()) {
+            return Wait.hold(heir, "waiting for " + unheard.get() + " to say which slots it had");
+        }
         if (wouldTakeSlotsBack(snapshot, heir)) {
             return Wait.hold(heir, heir + " has yet to hear that slots have left its shard");
         }

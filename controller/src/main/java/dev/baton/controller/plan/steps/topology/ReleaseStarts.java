@@ -59,7 +59,11 @@ public record ReleaseStarts(Snapshot snapshot, Consumer<Proposal> out) implement
         Shard shard = snapshot.shardOf(member);
         boolean lasting = member.isUnreadyFor(Timings.HELD, snapshot.now())
                 && member.podIs(pod -> snapshot.hasPassed(Timings.HELD, pod.since()));
+        boolean awaited = shard.primary().isEmpty()
+                && snapshot.shards().stream()
+                        .anyMatch(it -> it != shard && it.primary().isEmpty() && !it.vacant());
         return lasting
+                || awaited
                 || (shard.primary().isEmpty()
                         && !shard.vacant()
                         && BestCopy.heir(snapshot, shard)
