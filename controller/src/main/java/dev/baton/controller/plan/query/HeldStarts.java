@@ -13,6 +13,7 @@ import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -49,11 +50,14 @@ public final class HeldStarts {
                 .max(later);
     }
 
-    /** A primary of another shard that has restarted too. It may be the only one to know that slots have just moved to it. */
-    public static Optional<Member> unheardBeside(Snapshot snapshot, Shard shard) {
-        return snapshot.shards().stream()
-                .filter(other -> other != shard && other.primary().isEmpty())
-                .flatMap(other -> other.ownersMember().filter(owner -> isRestarting(snapshot, other, owner)).stream())
+    /** One of several primaries that have restarted. It may be the only one to know that slots have just moved to it. */
+    public static Optional<Member> unheard(Snapshot snapshot) {
+        List<Shard> lost = snapshot.shards().stream()
+                .filter(it -> it.primary().isEmpty() && !it.vacant())
+                .toList();
+        return lost.stream()
+                .filter(shard -> lost.size() > 1)
+                .flatMap(shard -> shard.ownersMember().filter(owner -> isRestarting(snapshot, shard, owner)).stream())
                 .findFirst();
     }
 

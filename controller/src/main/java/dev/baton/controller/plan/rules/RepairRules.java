@@ -67,8 +67,8 @@ final class RepairRules {
                 return Optional.of(Doubts.awaitChoice(other, heir));
             }
         }
-        Optional<Member> unheard = HeldStarts.unheardBeside(snapshot, shard)
-                .filter(any -> heir.answer().isReplica());
+        Optional<Member> unheard =
+                HeldStarts.unheard(snapshot).filter(any -> heir.answer().isReplica());
         if (unheard.isPresent()) {
             return Wait.hold(heir, "waiting for " + unheard.get() + " to say which slots it had");
         }

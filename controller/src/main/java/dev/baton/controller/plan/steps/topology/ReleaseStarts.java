@@ -59,9 +59,8 @@ public record ReleaseStarts(Snapshot snapshot, Consumer<Proposal> out) implement
         Shard shard = snapshot.shardOf(member);
         boolean lasting = member.isUnreadyFor(Timings.HELD, snapshot.now())
                 && member.podIs(pod -> snapshot.hasPassed(Timings.HELD, pod.since()));
-        boolean awaited = shard.primary().isEmpty()
-                && snapshot.shards().stream()
-                        .anyMatch(it -> it != shard && it.primary().isEmpty() && !it.vacant());
+        boolean awaited =
+                shard.primary().isEmpty() && HeldStarts.unheard(snapshot).isPresent();
         return lasting
                 || awaited
                 || (shard.primary().isEmpty()
