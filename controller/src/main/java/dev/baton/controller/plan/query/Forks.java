@@ -24,11 +24,12 @@ public final class Forks {
 
     /** What to say of a fork that keeps failing, if memory is the likely cause. */
     public static Optional<String> shortage(Member source) {
-        String why =
-                "a fork of %s is ended when it nears the memory limit of %d MiB. Raise resources.limits.memory to %d MiB or more, and set config.maxmemory if the data would grow with it";
-        return Optional.of(source)
-                .filter(Forks::mayNotFit)
-                .map(it -> why.formatted(it, limit(it) >> 20, (needed(it) >> 20) + 1));
+        if (!mayNotFit(source)) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                "a fork of %s is ended when it nears the memory limit of %d MiB. Raise resources.limits.memory to %d MiB or more, and set config.maxmemory if the data would grow with it"
+                        .formatted(source, limit(source) >> 20, (needed(source) >> 20) + 1));
     }
 
     /**
