@@ -7,6 +7,7 @@ import dev.baton.chaos.harness.TestCluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -44,7 +45,7 @@ class ForkScenarios {
 
         try (ScheduledExecutorService overwriter = Executors.newSingleThreadScheduledExecutor()) {
             AtomicInteger round = new AtomicInteger();
-            var overwrites = overwriter.scheduleWithFixedDelay(
+            Future<?> overwrites = overwriter.scheduleWithFixedDelay(
                     () -> primary.attempt(password, "EVAL", TOUCH, "0", "b" + round.getAndIncrement() % BATCHES),
                     0,
                     50,
