@@ -365,7 +365,7 @@ class PlannerTest {
                 row(
                         "with most primaries gone, replicas take over",
                         it -> IntStream.of(0, 1).forEach(shard -> {
-                            it.member(shard, 0).starting();
+                            it.member(shard, 0).podGone();
                             it.member(shard, 1).link = Replication.Link.DOWN;
                         }),
                         "Promote 0-1 TAKEOVER",
