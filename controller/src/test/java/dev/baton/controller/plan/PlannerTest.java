@@ -363,9 +363,10 @@ class PlannerTest {
                         "CreatePod 0-0",
                         "Promote 0-1 FORCE"),
                 row(
-                        "with most primaries gone, replicas take over",
+                        "with most primaries gone for the node timeout, replicas take over",
                         it -> IntStream.of(0, 1).forEach(shard -> {
-                            it.member(shard, 0).podGone();
+                            it.member(shard, 0).starting();
+                            it.member(shard, 0).failing = true;
                             it.member(shard, 1).link = Replication.Link.DOWN;
                         }),
                         "Promote 0-1 TAKEOVER",
