@@ -92,6 +92,10 @@ public record Snapshot(
         return shards.stream().flatMap(shard -> shard.primary().stream());
     }
 
+    public Stream<Shard> withoutPrimary() {
+        return shards.stream().filter(shard -> shard.primary().isEmpty());
+    }
+
     /** The id of the revision that the spec asks for. */
     public String target() {
         return revisions.target();

@@ -24,8 +24,7 @@ public record History(Map<Integer, Shard.LastSeen> lastSeen, List<DataLoss> loss
 
     public static History of(Snapshot snapshot, List<DataLoss> losses) {
         Slots unowned = snapshot.unownedSlots();
-        List<Shard> lost =
-                snapshot.shards().stream().filter(it -> it.primary().isEmpty()).toList();
+        List<Shard> lost = snapshot.withoutPrimary().toList();
         return new History(
                 snapshot.shards().stream().collect(toMap(Shard::index, it -> it.seenNow(unowned, lost))), losses);
     }

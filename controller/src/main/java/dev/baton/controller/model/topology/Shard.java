@@ -127,9 +127,19 @@ public final class Shard {
 
     /** What its restarted primaries report having owned at a later epoch. */
     public Slots reportedSince(long epoch) {
-        Stream<ClusterNode> reported =
-                all.stream().flatMap(member -> member.held().stream()).map(HeldServer::self);
-        return Slots.union(reported.filter(it -> it.epoch() > epoch).map(ClusterNode::slots));
+        return Slots.union(reported().filter(it -> it.epoch() > epoch).map(ClusterNode::slots));
+    }
+
+    /** What its restarted primaries say that they were. */
+    public Stream<ClusterNode> reported() {
+        return all.stream().flatMap(member -> member.held().stream()).map(HeldServer::self);
+    }
+
+    /** The slots that hearsay gives a lost owner, although its own report lacks them. */
+    public Slots disowned(ClusterNode claim) {
+        return Slots.union(reported()
+                .filter(own -> own.id().equals(claim.id()) && own.epoch() >= claim.epoch())
+                .map(own -> claim.slots().minus(own.slots())));
     }
 
     /** The member that answers as the owner of the slots. */
@@ -187,7 +197,7 @@ public final class Shard {
 
     /** Whether it has a primary that answers and is not stopping. */
     public boolean hasSteadyPrimary() {
-        return primary().filter(this::serves).isPresent();
+        return primaryIs(this::serves);
     }
 
     public boolean serves(Member member) {

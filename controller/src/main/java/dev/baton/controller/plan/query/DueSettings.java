@@ -52,9 +52,7 @@ public final class DueSettings {
     private record Inputs(String revision, Limits limits, Settings overrides) {
         static Optional<Inputs> of(Snapshot snapshot, Member member, Settings overrides) {
             MemberPod pod = member.pod().orElseThrow();
-            return snapshot.revisions()
-                    .find(pod.revision())
-                    .map(revision -> new Inputs(pod.revision(), limitsOf(member), overrides));
+            return snapshot.revisionOf(member).map(revision -> new Inputs(pod.revision(), limitsOf(member), overrides));
         }
 
         // A limit that was raised to make room for a fork is not for data.

@@ -43,29 +43,28 @@ public final class HeldStarts {
         if (shard.primary().isPresent() && rival.test(shard.owner().orElseThrow())) {
             return shard.owner();
         }
-        Stream<ClusterNode> reported =
-                shard.all().stream().flatMap(it -> it.held().stream()).map(HeldServer::self);
-        return Stream.concat(shard.owner().stream(), reported)
+
+        return Stream.concat(shard.owner().stream(), shard.reported())
                 .filter(rival.and(node -> later.compare(node, own) > 0))
                 .max(later);
     }
 
     /** One of several primaries that have restarted. It may be the only one to know that slots have just moved to it. */
     public static Optional<Member> unheard(Snapshot snapshot) {
-        List<Shard> lost = snapshot.shards().stream()
-                .filter(it -> it.primary().isEmpty() && !it.vacant())
-                .toList();
+        List<Shard> lost = snapshot.withoutPrimary().filter(not(Shard::vacant)).toList();
         return lost.stream()
                 .filter(shard -> lost.size() > 1)
                 .flatMap(shard -> shard.ownersMember().filter(owner -> isRestarting(snapshot, shard, owner)).stream())
                 .findFirst();
     }
 
-    // The kubelet may hold a container back for minutes, so that is waited for only until the node timeout.
+    // A container that the kubelet holds back will report. A new pod may never start, so it has until the node timeout.
     private static boolean isRestarting(Snapshot snapshot, Shard shard, Member owner) {
         boolean between = owner.isDown()
-                && owner.podIs(pod -> pod.stage() == MemberPod.Stage.WAITING)
-                && !snapshot.isFailing(shard.owner().orElseThrow().id());
+                && owner.podIs(pod -> pod.stage() == MemberPod.Stage.WAITING
+                        && ((pod.lastExit().isPresent() && !pod.exitsAtStart())
+                                || !snapshot.isFailing(
+                                        shard.owner().orElseThrow().id())));
         return (between || owner.isSilent(Server.Silence.NOT_LISTENING)) && !owner.isStopping() && !isReleased(owner);
     }
 }

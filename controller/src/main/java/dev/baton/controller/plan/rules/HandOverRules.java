@@ -42,9 +42,10 @@ final class HandOverRules {
 
     static Optional<Wait> oneAtATime(Effect.PausesWrites pause, Pass pass) {
         Snapshot snapshot = pass.snapshot();
+        // A new primary is one more voter, so the successor may no longer have a majority.
         boolean busy = pass.earlier(Effect.PausesWrites.class).findAny().isPresent()
                 || pass.earlier(Effect.ChoosesCopy.class)
-                        .anyMatch(choice -> choice.heir().serverIs(Server.Up::isReplica))
+                        .anyMatch(choice -> !choice.heir().serverIs(Server.Up::ownsSlots))
                 || snapshot.everyMember().anyMatch(member -> HandOverAttempts.isUnderWay(snapshot, member));
         return busy
                 ? Wait.hold(pause.primary(), "primary " + pause.primary() + " waits for its turn to hand over")

@@ -30,10 +30,15 @@ final class RepairRules {
     static Optional<Wait> bestCopyInherits(Effect.ChoosesCopy effect, Pass pass) {
         Snapshot snapshot = pass.snapshot();
         Member heir = effect.heir();
+        return snapshot.shardOf(heir).isPrimary(heir)
+                ? Optional.empty()
+                : awaitOtherCopies(snapshot, heir)
+                        .or(() -> awaitTheMap(snapshot, heir))
+                        .or(() -> awaitTheOwnersEnd(snapshot, heir));
+    }
+
+    private static Optional<Wait> awaitOtherCopies(Snapshot snapshot, Member heir) {
         Shard shard = snapshot.shardOf(heir);
-        if (shard.isPrimary(heir)) {
-            return Optional.empty();
-        }
         boolean liveCopy = heir.serverIs(Server.Up::hasLiveCopy);
         boolean keptUp = liveCopy && !heir.answer().hasGap(Replication.Gap.FELL_BEHIND);
         boolean current = BestCopy.isCurrent(snapshot, heir);
@@ -62,11 +67,13 @@ final class RepairRules {
                 return Optional.of(Doubts.awaitRescue(other, ASTRAY));
             }
         }
-        for (Member other : shard.all()) {
-            if (!keptUp && other.serverIs(up -> BestCopy.cannotCompare(shard, heir.answer(), up))) {
-                return Optional.of(Doubts.awaitChoice(other, heir));
-            }
-        }
+        return shard.all().stream()
+                .filter(other -> !keptUp && other.serverIs(up -> BestCopy.cannotCompare(shard, heir.answer(), up)))
+                .findFirst()
+                .map(other -> Doubts.awaitChoice(other, heir));
+    }
+
+    private static Optional<Wait> awaitTheMap(Snapshot snapshot, Member heir) {
         Optional<Member> unheard =
                 HeldStarts.unheard(snapshot).filter(any -> heir.answer().isReplica());
         if (unheard.isPresent()) {
@@ -75,18 +82,23 @@ final class RepairRules {
         if (wouldTakeSlotsBack(snapshot, heir)) {
             return Wait.hold(heir, heir + " has yet to hear that slots have left its shard");
         }
-        // Or the epoch that it picks could be the lost owner's, and the servers that knew that one would never turn to
-        // it.
-        if (shard.owner()
+        // Or it could pick the lost owner's epoch, and the servers that knew that one would never turn to it.
+        if (snapshot.shardOf(heir)
+                .owner()
                 .filter(owner -> heir.answer().vitals().currentEpoch() < owner.epoch())
                 .isPresent()) {
             return Wait.hold(heir, heir + " has yet to hear of its shard's last change of primary");
         }
-        // Kubernetes can be wrong about a pod, as after a forced deletion. The servers must have lost the owner too.
+        return Optional.empty();
+    }
+
+    // Kubernetes can be wrong about a pod, as after a forced deletion. The servers must have lost the owner too.
+    private static Optional<Wait> awaitTheOwnersEnd(Snapshot snapshot, Member heir) {
         boolean linked = heir.serverIs(up -> up.replication().link() == Replication.Link.UP);
-        boolean ownerHeard = shard.owner()
-                .filter(owner -> snapshot.isHeard(owner.id()) || (linked && !snapshot.isFailing(owner.id())))
-                .isPresent();
+        // Every claim counts: an earlier owner may never have heard of the later one, and still takes writes.
+        boolean ownerHeard = snapshot.shardOf(heir).claims().stream()
+                .filter(claim -> snapshot.servers().noneMatch(up -> up.id().equals(claim.id())))
+                .anyMatch(claim -> snapshot.isHeard(claim.id()) || (linked && !snapshot.isFailing(claim.id())));
         return ownerHeard
                 ? Wait.hold(heir, "its primary seems gone, but other servers still hear from it")
                 : Optional.empty();
@@ -107,12 +119,13 @@ final class RepairRules {
     private static boolean wouldTakeSlotsBack(Snapshot snapshot, Member heir) {
         Optional<ClusterNode> believed = heir.answer().self().follows().flatMap(heir.answer()::peer);
         return believed.isPresent()
-                && snapshot.shards().stream()
-                        .filter(other -> other.index() != heir.shard())
-                        .anyMatch(other -> !believed.get()
-                                .slots()
-                                .within(other.slotsSince(believed.get()))
-                                .isEmpty());
+                && (!snapshot.shardOf(heir).disowned(believed.get()).isEmpty()
+                        || snapshot.shards().stream()
+                                .filter(other -> other.index() != heir.shard())
+                                .anyMatch(other -> !believed.get()
+                                        .slots()
+                                        .within(other.slotsSince(believed.get()))
+                                        .isEmpty()));
     }
 
     static Optional<Wait> noSecondBootstrap(Effect.ClaimsSlots effect, Pass pass) {
@@ -121,15 +134,10 @@ final class RepairRules {
 
         // A shard with a primary has no other owner in hiding. Any other may have: even slots that are known as a lost
         // owner's may have moved to it just before. That owner's own shard is for bestCopyInherits to judge.
-        return snapshot.shards().stream()
-                .filter(shard -> shard.primary().isEmpty()
-                        && !(shard.index() == heir.shard() && shard.owner().isPresent()))
+        return snapshot.withoutPrimary()
+                .filter(shard -> shard.index() != heir.shard() || shard.owner().isEmpty())
                 .flatMap(shard -> shard.members().stream())
-                // A container that restarts finds its slots again, volume or not.
-                .filter(member -> member.mayHideData()
-                        || (member.isDown()
-                                && member.trouble().isEmpty()
-                                && member.podIs(pod -> pod.lastExit().isPresent())))
+                .filter(member -> member.mayHideData() || isBetweenRuns(member))
                 .filter(member -> !Approval.givesUp(snapshot, member))
                 .findFirst()
                 .map(hidden -> hidden.isSilent(Server.Silence.NO_ANSWER)
@@ -140,6 +148,13 @@ final class RepairRules {
                                 "the slots of shard " + heir.shard() + " are not served, and " + hidden
                                         + " does not answer but may hold them")
                         : Doubts.awaitVolume(heir.shard(), hidden));
+    }
+
+    // A container that restarts finds its slots again, volume or not. A pod without one is routed once it has answered.
+    private static boolean isBetweenRuns(Member member) {
+        return member.isDown()
+                && member.trouble().isEmpty()
+                && member.podIs(pod -> pod.lastExit().isPresent() || (pod.routed() && pod.mayListen()));
     }
 
     static Optional<Wait> replicasBeforeRestartedPrimary(Effect.ResumesPrimary effect, Pass pass) {

@@ -101,7 +101,9 @@ final class TakeDownRules {
             return Optional.empty();
         }
         List<Member> others = shard.membersBeside(member);
-        if (shard.serves(member) && others.size() < snapshot.desired().replicas()) {
+        // With no other, the primary is a retired one, which waits to hand over to this member.
+        if ((mayServe || shard.serves(member))
+                && others.size() < Math.max(1, snapshot.desired().replicas())) {
             return Wait.hold(member, member + " waits until the shard has all its members");
         }
         if (others.stream()

@@ -76,11 +76,7 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     private static Optional<Action> next(Snapshot snapshot, Shard shard) {
         String target = snapshot.target();
-        // A new shard usually gets its slots first. But those may be waiting for the room that the roll brings.
-        boolean idle = shard.vacant()
-                && !snapshot.isSpare(shard)
-                && snapshot.revisions().targetIsProven()
-                && !Resharding.isUnderWay(snapshot);
+        boolean idle = waitsForRoom(snapshot, shard);
         // A spare member is retired instead, but that takes a primary, which may be waiting for this member's volume.
         Optional<Member> spare = shard.primary().flatMap(primary -> ScaleReplicas.spare(snapshot, shard));
         Optional<Member> next = shard.members().stream()
@@ -103,6 +99,14 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
                             MemberIndexes.free(snapshot, shard, 1).getFirst(), target, true)
                     : new Action.Restart(member, target, whyOutdated(snapshot, member));
         });
+    }
+
+    // A new shard usually gets its slots first. But those may be waiting for the room that the roll brings.
+    private static boolean waitsForRoom(Snapshot snapshot, Shard shard) {
+        return shard.vacant()
+                && !snapshot.isSpare(shard)
+                && snapshot.revisions().targetIsProven()
+                && !Resharding.isUnderWay(snapshot);
     }
 
     /**

@@ -17,17 +17,15 @@ import java.util.function.Consumer;
 public record StaleSlots(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     @Override
     public void propose() {
-        for (Shard lost : snapshot.shards()) {
-            if (lost.primary().isEmpty()) {
-                lost.claims().forEach(claim -> correct(lost, claim));
-            }
-        }
+        snapshot.withoutPrimary().forEach(lost -> lost.claims().forEach(claim -> correct(lost, claim)));
     }
 
     private void correct(Shard lost, ClusterNode claim) {
         Slots moved = Slots.union(snapshot.shards().stream()
-                .filter(other -> other != lost)
-                .map(other -> other.slotsSince(claim).minus(other.primary().isPresent() ? other.slots() : Slots.NONE)));
+                        .filter(other -> other != lost)
+                        .map(other -> other.slotsSince(claim)
+                                .minus(other.primary().isPresent() ? other.slots() : Slots.NONE)))
+                .plus(lost.disowned(claim));
         for (Member member : snapshot.everyMember()
                 .filter(it -> it.serverIs(up -> !up.id().equals(claim.id())))
                 .toList()) {

@@ -1,0 +1,116 @@
+package dev.baton.controller.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.controller.model.server.HeldServer;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.server.Slots;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Faults that do harm only within seconds of each other, which the simulator meets too seldom to be relied on. */
+class FaultsThatMeetTest {
+    @Test
+    void aPrimaryThatReportsFewerSlotsHasItsReplicaCorrectedFirst() {
+        List<String> actions = actions(it -> {
+            MemberSketch giver = it.member(0, 0);
+            Slots before = giver.slots;
+            giver.slots = before.minus(Slots.range(0, 99));
+            giver.held(HeldServer.Extent.NONE, 0);
+            giver.slots = before;
+            it.member(0, 1).link = Replication.Link.DOWN;
+        });
+        assertThat(actions).contains("ForgetSlots 0-1").noneMatch(action -> action.startsWith("Promote"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, false", "true, true"})
+    void oneOfTwoCrashedPrimariesIsAwaitedPastTheNodeTimeoutUnlessItCannotStart(boolean cannotStart, boolean promotes) {
+        List<String> actions = actions(it -> {
+            it.member(0, 0).held(HeldServer.Extent.NONE, 0);
+            it.member(1, 0).crashed();
+            it.member(1, 0).starting();
+            it.member(1, 0).failing = true;
+            it.member(1, 0).exitsAtStart = cannotStart;
+            it.member(0, 1).link = Replication.Link.DOWN;
+            it.member(1, 1).link = Replication.Link.DOWN;
+        });
+        assertThat(actions.contains("Promote 0-1 TAKEOVER")).isEqualTo(promotes);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, false", "false, true"})
+    void slotsThatNobodyKnowsOfWaitForAServerThatHasAnsweredBefore(boolean hasAnswered, boolean assigns) {
+        List<String> actions = actions(it -> {
+            it.withoutReplicas();
+            it.forEachMember(MemberSketch::blank);
+            it.member(0, 0).starting();
+            it.member(0, 0).routed = hasAnswered;
+        });
+        assertThat(actions.contains("AssignSlots 1-0")).isEqualTo(assigns);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, false", "false, true"})
+    void aForceDeletedPrimaryKeepsItsSlotsWhileItsProcessIsHeard(boolean heard, boolean givesUp) {
+        List<String> actions = actions(it -> {
+            it.withoutReplicas();
+            it.member(0, 0).stillHeard = heard;
+            it.replaced(it.member(0, 0));
+        });
+        assertThat(actions.contains("RecordLoss 0-0")).isEqualTo(givesUp);
+    }
+
+    @Test
+    void ofTwoThatClaimAShardTheOtherStartsFirstToBeComparedAndNoneIsRemoved() {
+        List<String> actions = actions(it -> {
+            it.persistent = true;
+            it.replicas = 0;
+            it.member(0, 1).follows = Optional.empty();
+            it.member(0, 1).slots = it.member(0, 0).slots;
+            it.member(0, 0).held(HeldServer.Extent.COMPLETE, 100);
+            it.member(0, 1).held(HeldServer.Extent.COMPLETE, 101);
+        });
+        assertThat(actions)
+                .filteredOn(action -> action.contains(" 0-") && !action.startsWith("Withdraw"))
+                .containsExactly("Release 0-1 as a replica");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, false", "false, true"})
+    void aHandOverDoesNotBeginBesideAClaimThatAddsAVoter(boolean claim, boolean handsOver) {
+        List<String> actions = actions(it -> {
+            it.lastPrimaryToRoll();
+            if (claim) {
+                it.member(2, 0).blank();
+                it.member(2, 1).blank();
+            }
+        });
+        assertThat(actions.stream().anyMatch(action -> action.startsWith("AssignSlots")))
+                .isEqualTo(claim);
+        assertThat(actions.contains("HandOver 0-0")).isEqualTo(handsOver);
+    }
+
+    @Test
+    void theOnlySuccessorOfARetiredPrimaryIsNotRestartedForOneLostReply() {
+        List<String> actions = actions(it -> {
+            it.withoutReplicas();
+            it.allOn(Sketch.NEW);
+            it.member(0, 0).retired = true;
+            it.member(0, 1).follow(it.member(0, 0));
+            it.member(0, 1).silent(Server.Silence.LOADING);
+            it.member(0, 1).unreadyFor = Duration.ZERO;
+        });
+        assertThat(actions).noneMatch(action -> action.startsWith("Restart"));
+    }
+
+    private static List<String> actions(Consumer<Sketch> given) {
+        return Sketch.actions(new Planner().plan(Sketch.of(given)));
+    }
+}
