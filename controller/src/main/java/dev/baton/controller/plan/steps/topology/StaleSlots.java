@@ -22,16 +22,14 @@ public record StaleSlots(Snapshot snapshot, Consumer<Proposal> out) implements S
 
     private void correct(Shard lost, ClusterNode claim) {
         Slots moved = Slots.union(snapshot.shards().stream()
-                        .filter(other -> other != lost)
-                        .map(other -> other.slotsSince(claim)
-                                .minus(other.primary().isPresent() ? other.slots() : Slots.NONE)))
-                .plus(lost.disowned(claim));
+                .filter(other -> other != lost)
+                .map(other -> other.slotsSince(claim).minus(other.primary().isPresent() ? other.slots() : Slots.NONE)));
         for (Member member : snapshot.everyMember()
                 .filter(it -> it.serverIs(up -> !up.id().equals(claim.id())))
                 .toList()) {
             Slots stale = member.answer()
                     .peer(claim.id())
-                    .map(node -> node.slots().within(moved))
+                    .map(node -> node.slots().within(moved).plus(lost.disowned(node)))
                     .orElse(Slots.NONE);
             if (!stale.isEmpty()) {
                 out.accept(new Action.ForgetSlots(member, stale));
