@@ -80,6 +80,9 @@ public final class Timings {
     /** A pod that has started is ready by now, unless something is wrong. */
     public static final Duration GETTING_READY = Duration.ofSeconds(30);
 
+    /** The kubelet holds a container back for five minutes at most. */
+    public static final Duration KUBELET_BACK_OFF = Duration.ofMinutes(6);
+
     /** An autoscaler has brought a node by now, if it is going to. */
     public static final Duration NEW_NODE = Duration.ofMinutes(5);
 

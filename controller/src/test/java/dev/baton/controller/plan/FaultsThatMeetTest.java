@@ -6,6 +6,9 @@ import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.topology.Shard;
+import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.action.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -108,6 +111,38 @@ class FaultsThatMeetTest {
             it.member(0, 1).unreadyFor = Duration.ZERO;
         });
         assertThat(actions).noneMatch(action -> action.startsWith("Restart"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, false", "false, true"})
+    void anOutbidPrimaryIsAwaitedWhileItsProcessIsHeard(boolean heard, boolean givesUp) {
+        List<String> actions = actions(it -> {
+            MemberSketch later = it.member(0, 1);
+            later.nodeId = "first-in-a-tie";
+            later.follows = Optional.empty();
+            later.slots = it.member(0, 0).slots;
+            it.member(0, 0).stillHeard = heard;
+            it.replaced(it.member(0, 0));
+            it.replaced(later);
+        });
+        assertThat(actions.contains("RecordLoss 0-0")).isEqualTo(givesUp);
+    }
+
+    @Test
+    void slotsThatAPrimaryHasGivenAwayWaitForTheVolumeOfTheOnlyOneThatCanHaveThem() {
+        Plan plan = new Planner().plan(Sketch.of(it -> {
+            it.persistent = true;
+            MemberSketch giver = it.member(0, 0);
+            it.lastSeen.put(0, new Shard.LastSeen(giver.slots, Optional.of("run"), Optional.empty()));
+            giver.slots = giver.slots.minus(Slots.range(0, 99));
+            giver.held(HeldServer.Extent.NONE, 0);
+            it.member(1, 0).crashesAtStart();
+            it.member(1, 0).failing = true;
+            it.member(0, 1).link = Replication.Link.DOWN;
+            it.member(1, 1).link = Replication.Link.DOWN;
+        }));
+        assertThat(Sketch.actions(plan)).noneMatch(action -> action.startsWith("Promote"));
+        assertThat(plan.waits()).extracting(Wait::reason).contains(Reason.VOLUME_MAY_HOLD_DATA);
     }
 
     private static List<String> actions(Consumer<Sketch> given) {

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingLong;
 import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
@@ -11,6 +12,7 @@ import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Shard;
 import java.util.Comparator;
 import java.util.List;
@@ -52,9 +54,14 @@ public final class HeldStarts {
     /** One of several primaries that have restarted. It may be the only one to know that slots have just moved to it. */
     public static Optional<Member> unheard(Snapshot snapshot) {
         List<Shard> lost = snapshot.withoutPrimary().filter(not(Shard::vacant)).toList();
+        boolean slotsAreMissing = lost.stream().anyMatch(shard -> hasGivenSlotsAway(snapshot, shard));
         return lost.stream()
                 .filter(shard -> lost.size() > 1)
-                .flatMap(shard -> shard.ownersMember().filter(owner -> isRestarting(snapshot, shard, owner)).stream())
+                .flatMap(shard -> shard
+                        .ownersMember()
+                        .filter(owner -> isRestarting(snapshot, shard, owner)
+                                || (slotsAreMissing && owner.isDown() && owner.mayHideData()))
+                        .stream())
                 .findFirst();
     }
 
@@ -62,9 +69,27 @@ public final class HeldStarts {
     private static boolean isRestarting(Snapshot snapshot, Shard shard, Member owner) {
         boolean between = owner.isDown()
                 && owner.podIs(pod -> pod.stage() == MemberPod.Stage.WAITING
-                        && ((pod.lastExit().isPresent() && !pod.exitsAtStart())
+                        && (isBackingOff(snapshot, pod)
                                 || !snapshot.isFailing(
                                         shard.owner().orElseThrow().id())));
         return (between || owner.isSilent(Server.Silence.NOT_LISTENING)) && !owner.isStopping() && !isReleased(owner);
+    }
+
+    private static boolean isBackingOff(Snapshot snapshot, MemberPod pod) {
+        return !pod.exitsAtStart()
+                && pod.lastExit()
+                        .filter(exit -> !snapshot.hasPassed(Timings.KUBELET_BACK_OFF, exit.at()))
+                        .isPresent();
+    }
+
+    /** Whether a primary reports fewer slots than it was last seen with, and no other shard is known to have the rest. */
+    private static boolean hasGivenSlotsAway(Snapshot snapshot, Shard shard) {
+        return shard.reported()
+                .filter(not(shard.lastSeen()::outranks))
+                .anyMatch(own -> !snapshot.shards().stream()
+                        .filter(other -> other != shard)
+                        .map(other -> other.slotsSince(own))
+                        .reduce(shard.lastSeen().slots().minus(own.slots()), Slots::minus)
+                        .isEmpty());
     }
 }

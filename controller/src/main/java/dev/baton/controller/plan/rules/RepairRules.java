@@ -9,6 +9,7 @@ import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.topology.Gossip;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Effect;
 import dev.baton.controller.plan.action.Reason;
@@ -77,7 +78,9 @@ final class RepairRules {
         Optional<Member> unheard =
                 HeldStarts.unheard(snapshot).filter(any -> heir.answer().isReplica());
         if (unheard.isPresent()) {
-            return Wait.hold(heir, "waiting for " + unheard.get() + " to say which slots it had");
+            return unheard.get().trouble().isPresent() && unheard.get().mayHideData()
+                    ? Optional.of(Doubts.awaitVolume(heir.shard(), unheard.get()))
+                    : Wait.hold(heir, "waiting for " + unheard.get() + " to say which slots it had");
         }
         if (wouldTakeSlotsBack(snapshot, heir)) {
             return Wait.hold(heir, heir + " has yet to hear that slots have left its shard");
@@ -95,10 +98,18 @@ final class RepairRules {
     // Kubernetes can be wrong about a pod, as after a forced deletion. The servers must have lost the owner too.
     private static Optional<Wait> awaitTheOwnersEnd(Snapshot snapshot, Member heir) {
         boolean linked = heir.serverIs(up -> up.replication().link() == Replication.Link.UP);
-        // Every claim counts: an earlier owner may never have heard of the later one, and still takes writes.
-        boolean ownerHeard = snapshot.shardOf(heir).claims().stream()
-                .filter(claim -> snapshot.servers().noneMatch(up -> up.id().equals(claim.id())))
-                .anyMatch(claim -> snapshot.isHeard(claim.id()) || (linked && !snapshot.isFailing(claim.id())));
+        Shard shard = snapshot.shardOf(heir);
+        // Not only the last owner counts: an earlier one may never have heard of it, and still take writes.
+        boolean claimantHeard = Gossip.among(snapshot.everyMember().toList()).stream()
+                .flatMap(view -> view.nodes().values().stream())
+                .filter(node -> node.isConnected()
+                        && node.ownsSlots()
+                        && !shard.slots().within(node.slots()).isEmpty())
+                .anyMatch(node -> snapshot.servers().noneMatch(up -> up.id().equals(node.id())));
+        boolean ownerHeard = claimantHeard
+                || shard.owner()
+                        .filter(owner -> snapshot.isHeard(owner.id()) || (linked && !snapshot.isFailing(owner.id())))
+                        .isPresent();
         return ownerHeard
                 ? Wait.hold(heir, "its primary seems gone, but other servers still hear from it")
                 : Optional.empty();

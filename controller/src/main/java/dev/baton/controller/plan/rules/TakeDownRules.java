@@ -103,7 +103,8 @@ final class TakeDownRules {
         List<Member> others = shard.membersBeside(member);
         // With no other, the primary is a retired one, which waits to hand over to this member.
         if ((mayServe || shard.serves(member))
-                && others.size() < Math.max(1, snapshot.desired().replicas())) {
+                && others.size()
+                        < Math.max(shard.vacant() ? 0 : 1, snapshot.desired().replicas())) {
             return Wait.hold(member, member + " waits until the shard has all its members");
         }
         if (others.stream()
