@@ -76,11 +76,8 @@ final class StartScript {
     }
 
     private static void follow(Valkey held, ClusterNode successor) {
-        NodeEntry entry = held.conf.peers.computeIfAbsent(successor.id(), id -> {
-            NodeEntry unmet = new NodeEntry(id);
-            unmet.family = held.self.family;
-            return unmet;
-        });
+        NodeEntry entry = held.conf.peers.computeIfAbsent(successor.id(), NodeEntry::new);
+        entry.family = held.self.family;
         entry.replica = false;
         entry.follows = null;
         entry.epoch = successor.epoch();

@@ -14,9 +14,12 @@ import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.simulator.StartScript.Outcome;
 import dev.baton.controller.simulator.StartScript.Signal;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -99,6 +102,30 @@ class StartScriptTest {
                     assertThat(replica.call("role")).startsWith("slave");
                 }
             }
+        }
+    }
+
+    @Test
+    void aSuccessorThatIsRememberedInAnotherShardIsFollowedInThisOne(@TempDir Path directory) throws IOException {
+        try (LocalCluster cluster = new LocalCluster(directory)) {
+            LocalPod primary = cluster.primary(Specs.of(""), Rendered.podSecret(Credentials.generate("")));
+            LocalPod replica = cluster.replicaOf(primary);
+            String shard = primary.call("cluster", "myshardid");
+            String successor = replica.call("cluster", "myid");
+            primary.kill();
+            replica.kill();
+            Path map = primary.data().resolve("nodes.conf");
+            Files.writeString(
+                    map,
+                    Files.readString(map)
+                            .replaceFirst("(" + successor + " .*shard-id=)" + shard, "$1" + "f".repeat(40)));
+            assertThat(map).content().contains("f".repeat(40));
+
+            primary.start();
+            primary.deliver("pod/released-run", primary.report().token() + " " + successor + " 9 0-16383");
+
+            eventually(() -> assertThat(primary.call("cluster", "nodes")).contains("myself,slave " + successor));
+            assertThat(primary.call("cluster", "myshardid")).isEqualTo(shard);
         }
     }
 }

@@ -20,14 +20,15 @@ find_successor() {
 # follow ID EPOCH SLOT...: makes this server start as that one's replica. If both have new IPs, gossip would not tell
 # it, and it would take writes that are lost when the two meet.
 follow() {
+  # It may remember the other in another shard, and would then follow whoever takes that shard over.
+  shard=$(grep "^$my_id " "$DATA/nodes.conf" | grep -o ',shard-id=[0-9a-f]*')
   # One that it has never met gets an address that leads nowhere, until the operator introduces them.
-  grep -q "^$1 " "$DATA/nodes.conf" ||
-    echo "$1 127.0.0.1:1@1,$(grep "^$my_id " "$DATA/nodes.conf" | grep -o ',shard-id=[0-9a-f]*') master - 0 0 0 connected" >>"$DATA/nodes.conf"
+  grep -q "^$1 " "$DATA/nodes.conf" || echo "$1 127.0.0.1:1@1,$shard master - 0 0 0 connected" >>"$DATA/nodes.conf"
   primary=$1 epoch=$2 && shift 2
   while read -r id address rest; do
     case $id in
       "$my_id") echo "$id $address myself,slave $primary 0 0 0 connected" ;;
-      "$primary") echo "$id $address master - 0 0 $epoch connected $*" ;;
+      "$primary") echo "$id $address master - 0 0 $epoch connected $*" | sed "s/,shard-id=[0-9a-f]*/$shard/" ;;
       *) echo "$id $address $rest" ;;
     esac
   done <"$DATA/nodes.conf" >"$DATA/nodes.conf.new" && mv "$DATA/nodes.conf.new" "$DATA/nodes.conf" || exit 1
