@@ -2,6 +2,7 @@ package dev.baton.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
@@ -11,6 +12,7 @@ import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -143,6 +145,20 @@ class FaultsThatMeetTest {
         }));
         assertThat(Sketch.actions(plan)).noneMatch(action -> action.startsWith("Promote"));
         assertThat(plan.waits()).extracting(Wait::reason).contains(Reason.VOLUME_MAY_HOLD_DATA);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"appendonly, yes, false", "save, 60 1, false", "hz, 20, true"})
+    void aContainerThatWillLoadAFileIsAwaitedAlsoWithNoVolume(String setting, String value, boolean promotes) {
+        List<String> actions = actions(it -> {
+            it.member(0, 2).follow(it.member(0, 0));
+            it.configured(new Settings(Map.of(setting, value)));
+            it.member(0, 0).podGone();
+            it.member(0, 1).link = Replication.Link.DOWN;
+            it.member(0, 1).linkedSinceStart = false;
+            it.member(0, 2).starting();
+        });
+        assertThat(actions.contains("Promote 0-1 FORCE")).isEqualTo(promotes);
     }
 
     private static List<String> actions(Consumer<Sketch> given) {

@@ -42,7 +42,12 @@ final class ReplicationLinks {
         } else if (replica.link == Replication.Link.SYNCING) {
             if (world.now >= replica.syncEndsAt) {
                 linkUp(replica, source);
-                replica.save(false);
+                // With no volume, rdb-del-sync-files removes the snapshot once it is loaded.
+                if (world.spec.persistent || replica.appends) {
+                    replica.save(false);
+                } else {
+                    replica.pod.directory.dump = null;
+                }
             }
         } else if (!replica.history.equals(source.history)) {
             disconnect(replica);

@@ -60,7 +60,8 @@ final class RepairRules {
                 return Wait.hold(heir, other + " seems gone, but other servers still hear from it");
             }
             // A replica that followed its primary to the end is newer than any disk.
-            if (!current && other.mayHideData() && !other.isSilent() && !LostNodes.isSpent(shard, other)) {
+            boolean closed = other.isDown() && (other.mayHideData() || keepsFilesInItsPod(snapshot, other));
+            if (!current && closed && !LostNodes.isSpent(shard, other)) {
                 return Optional.of(Doubts.awaitVolume(shard.index(), other));
             }
 
@@ -113,6 +114,14 @@ final class RepairRules {
         return ownerHeard
                 ? Wait.hold(heir, "its primary seems gone, but other servers still hear from it")
                 : Optional.empty();
+    }
+
+    private static boolean keepsFilesInItsPod(Snapshot snapshot, Member member) {
+        return isBetweenRuns(member)
+                && member.podIs(pod -> pod.mayListen()
+                        && (member.settings().names().contains("appendonly")
+                                || snapshot.settingsOf(pod)
+                                        .takesSnapshots(snapshot.desired().revision())));
     }
 
     private static boolean isAstray(Snapshot snapshot, Member member) {
