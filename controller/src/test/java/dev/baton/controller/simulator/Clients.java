@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes to every shard, and keeps the ledger of what each shard owes. */
@@ -95,6 +96,22 @@ final class Clients {
         }
         world.note("clients", what);
         owed.put(shard, owedBy(shard).minus(lost));
+    }
+
+    /** A person has given this primary other shards' slots. Keys in them of which no copy is left anywhere are lost. */
+    void writeOffDestroyed(Valkey primary) {
+        Writes left = Stream.concat(
+                        world.running.stream().map(valkey -> valkey.writes),
+                        Stream.concat(
+                                        world.kube.volumes.values().stream().map(volume -> volume.directory),
+                                        world.kube.pods.values().stream().map(pod -> pod.directory))
+                                .map(Directory::saved))
+                .reduce(Writes.NONE, Writes::plus);
+        for (int shard : List.copyOf(owed.keySet())) {
+            if (shard != primary.shard()) {
+                lose(shard, keysIn(primary.self.slots, owedBy(shard)).minus(left));
+            }
+        }
     }
 
     void restarted(Valkey primary) {

@@ -152,6 +152,7 @@ final class Person {
     private void gather(Valkey primary, String message) {
         world.surprise("person", "moves the shard's slots to " + primary);
         CLAIM.matcher(message).results().forEach(claim -> world.bus.setSlots(primary, Slots.parse(claim.group(1))));
+        world.clients.writeOffDestroyed(primary);
     }
 
     private Optional<Pod> named(String message) {
