@@ -161,6 +161,17 @@ class FaultsThatMeetTest {
         assertThat(actions.contains("Promote 0-1 FORCE")).isEqualTo(promotes);
     }
 
+    @ParameterizedTest
+    @CsvSource({"true, false", "false, true"})
+    void aSilentMemberOnALostNodeMayHaveTakenOverHoweverLongAgo(boolean lost, boolean restarts) {
+        List<String> actions = actions(it -> {
+            it.rolledReplicasOf(1, 2);
+            it.member(0, 1).silent(Server.Silence.NO_ANSWER);
+            it.member(0, 1).nodeLost = lost;
+        });
+        assertThat(actions.contains("Restart 0-1")).isEqualTo(restarts);
+    }
+
     private static List<String> actions(Consumer<Sketch> given) {
         return Sketch.actions(new Planner().plan(Sketch.of(given)));
     }

@@ -24,8 +24,11 @@ final class TakeDownRules {
         if (member.serverIs(Server.Up::ownsSlots)) {
             return Wait.hold(member, "primary " + member + " stays until it has handed over");
         }
+        // A lost node's pods are unready whatever they do, and none would stop before the node is back.
+        boolean cutOff = member.podIs(pod -> pod.location().lost())
+                && !snapshot.shardOf(member).vacant();
         if (member.isSilent(Server.Silence.NO_ANSWER)
-                && mayServe(snapshot, member)
+                && (cutOff || mayServe(snapshot, member))
                 && !isVouchedFor(snapshot, member)) {
             return Wait.hold(member, member + " has gone silent, and may have taken over just before");
         }
