@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -170,6 +171,15 @@ class FaultsThatMeetTest {
             it.member(0, 1).nodeLost = lost;
         });
         assertThat(actions.contains("Restart 0-1")).isEqualTo(restarts);
+    }
+
+    @Test
+    void shardsWhoseHeldPrimariesHaveReportedDoNotWaitForEachOther() {
+        List<String> actions = actions(it -> IntStream.of(0, 1).forEach(shard -> {
+            it.member(shard, 0).held(HeldServer.Extent.NONE, 0);
+            it.member(shard, 1).follows = Optional.empty();
+        }));
+        assertThat(actions).contains("AssignSlots 0-1", "AssignSlots 1-1");
     }
 
     private static List<String> actions(Consumer<Sketch> given) {

@@ -27,7 +27,7 @@ public sealed interface Effect {
     record ChoosesCopy(Member heir) implements Effect {}
 
     /** A member takes slots that no server hands to it. */
-    record ClaimsSlots(Member heir) implements Effect {}
+    record ClaimsSlots(Member heir, Slots slots) implements Effect {}
 
     /** A restarted primary begins to serve whatever its files hold. */
     record ResumesPrimary(Member held) implements Effect {}

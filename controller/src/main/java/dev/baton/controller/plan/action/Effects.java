@@ -26,12 +26,12 @@ public final class Effects {
             case Action.HandOver it -> List.of(new Effect.PausesWrites(it.member(), it.replica()));
             case Action.Promote it -> List.of(new Effect.ChoosesCopy(it.member()));
             case Action.AssignSlots it ->
-                List.of(new Effect.ChoosesCopy(it.member()), new Effect.ClaimsSlots(it.member()));
+                List.of(new Effect.ChoosesCopy(it.member()), new Effect.ClaimsSlots(it.member(), it.slots()));
             // A loss is announced only if the repair that follows would be allowed.
             case Action.RecordLoss it ->
                 snapshot.shardOf(it.member()).primary().isPresent()
                         ? NONE
-                        : List.of(new Effect.ChoosesCopy(it.member()), new Effect.ClaimsSlots(it.member()));
+                        : List.of(new Effect.ChoosesCopy(it.member()), new Effect.ClaimsSlots(it.member(), it.slots()));
             case Action.Release it ->
                 it.signal().successor().isPresent() ? NONE : List.of(new Effect.ResumesPrimary(it.member()));
             case Action.Migrate it -> List.of(new Effect.MovesSlots(it.member(), it.target(), it.slots()));

@@ -158,6 +158,12 @@ final class RepairRules {
                 .filter(shard -> shard.index() != heir.shard() || shard.owner().isEmpty())
                 .flatMap(shard -> shard.members().stream())
                 .filter(member -> member.mayHideData() || isBetweenRuns(member))
+                // One that has reported other slots hides none of these, and may itself be waiting for this claim.
+                .filter(member -> member.shard() == heir.shard()
+                        || member.held()
+                                .filter(it ->
+                                        it.self().slots().within(effect.slots()).isEmpty())
+                                .isEmpty())
                 .filter(member -> !Approval.givesUp(snapshot, member))
                 .findFirst()
                 .map(hidden -> hidden.isSilent(Server.Silence.NO_ANSWER)
