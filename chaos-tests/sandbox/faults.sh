@@ -38,7 +38,7 @@ signal() {
   local node container
   [[ ${3:-} =~ ^(KILL|STOP|CONT)$ ]] || die "usage: sandbox signal NAMESPACE POD KILL|STOP|CONT"
   find_container "$1" "$2"
-  node_ctr "$node" tasks kill --signal "SIG$3" "$container"
+  node_ctr "$node" tasks kill --all --signal "SIG$3" "$container"
 }
 
 # The container is looked up once: soon after the deletion the kubelet may end it, and the name is then its successor's.
@@ -46,9 +46,9 @@ destroy() {
   local node container tasks
   [[ $# == 2 ]] || die "usage: sandbox destroy NAMESPACE POD"
   find_container "$1" "$2"
-  node_ctr "$node" tasks kill --signal SIGSTOP "$container"
+  node_ctr "$node" tasks kill --all --signal SIGSTOP "$container"
   kubectl -n "$1" delete pod "$2" --grace-period=1 --wait=false >/dev/null
-  if ! node_ctr "$node" tasks kill --signal SIGKILL "$container"; then
+  if ! node_ctr "$node" tasks kill --all --signal SIGKILL "$container"; then
     tasks=$(node_ctr "$node" tasks list)
     ! grep -q "^$container .*RUNNING" <<<"$tasks" || die "the server of pod $2 still runs"
   fi

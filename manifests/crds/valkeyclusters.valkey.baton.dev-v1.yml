@@ -1600,7 +1600,7 @@ spec:
                     type: "integer"
                   paused:
                     default: false
-                    description: "Begin no further restart or hand-over."
+                    description: "Begin no further restart, resize or hand-over."
                     type: "boolean"
                   progressDeadlineSeconds:
                     default: 1800
@@ -1623,16 +1623,20 @@ spec:
                     type: "array"
                   strategy:
                     default: "InPlace"
-                    description: "InPlace restarts one member of a shard at a time.\
-                      \ Surge first adds a replica, so the shard never has fewer copies.\
-                      \ A shard that can spare no member always surges."
+                    description: "InPlace takes the cheapest way: a live resize, a\
+                      \ restart in the same pod, or else a new pod. Replace always\
+                      \ makes new pods. Surge does too, and first adds a replica,\
+                      \ so the shard never has fewer copies. A shard that can spare\
+                      \ no member always adds one before a restart."
                     enum:
                     - "InPlace"
+                    - "Replace"
                     - "Surge"
                     type: "string"
                   windows:
                     default: []
-                    description: "When restarts may begin; at any time if empty."
+                    description: "When restarts and resizes may begin; at any time\
+                      \ if empty."
                     items:
                       properties:
                         days:

@@ -1,4 +1,4 @@
-# A cache. Changing io-threads rolls the pods; the other settings are applied live.
+# A cache. Changing io-threads restarts the servers; the other settings are applied live.
 apiVersion: valkey.baton.dev/v1alpha1
 kind: ValkeyCluster
 metadata:

@@ -21,6 +21,7 @@ public record AclFile(Credentials credentials, List<UserLine> users, int shards,
 
     private static final String VERSION_USER = "_acl-";
     private static final String SCRIPTS_USER = "_scripts-";
+    private static final String START_USER = "_start-";
     private static final String EDITION_USER = "_edition-";
 
     public String version() {
@@ -61,6 +62,14 @@ public record AclFile(Credentials credentials, List<UserLine> users, int shards,
     /** The version that a server has loaded, given its reply to {@code ACL USERS}. */
     public static Optional<String> versionAmong(List<String> usernames) {
         return suffixAmong(usernames, VERSION_USER);
+    }
+
+    /** The number of the start that its pod says it was, or zero. */
+    public static int startAmong(List<String> usernames) {
+        return suffixAmong(usernames, START_USER)
+                .filter(it -> it.matches("\\d{1,9}"))
+                .map(Integer::parseInt)
+                .orElse(0);
     }
 
     /** The edition of the pod scripts that its pod vouches for, or an empty string. */

@@ -74,6 +74,7 @@ public enum Command {
     MEMORY_USAGE(3, "memory|usage", "Measures those keys, so that a move evicts none", MAINTAINER),
     FUNCTION_LIST(3, "function|list", "Reads the Functions of a shard that gives slots", MAINTAINER),
     FUNCTION_LOAD(3, "function|load", "Loads them on the shard that takes the slots", MAINTAINER),
+    SHUTDOWN(3, "shutdown", "Makes a replica save and stop, to restart in place", MAINTAINER),
     MULTI(3, "multi", "Begins the reload of an ACL on a replica of Valkey 8.0.0 to 8.0.2", POD),
     CLIENT_KILL(3, "client|kill", "Drops its link for that moment, since it would otherwise crash", POD),
     EXEC(3, "exec", "Runs the two as one", POD),

@@ -10,10 +10,12 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import java.util.List;
 
-/** How pods are replaced. Nothing here holds back a repair. */
+/** How pods take up a change. Nothing here holds back a repair. */
 public record Rollout(
-        @JsonPropertyDescription("InPlace restarts one member of a shard at a time. Surge first adds a replica, so the"
-                + " shard never has fewer copies. A shard that can spare no member always surges.")
+        @JsonPropertyDescription(
+                "InPlace takes the cheapest way: a live resize, a restart in the same pod, or else a new pod."
+                        + " Replace always makes new pods. Surge does too, and first adds a replica, so the shard never has fewer"
+                        + " copies. A shard that can spare no member always adds one before a restart.")
         @Default("InPlace")
         Strategy strategy,
 
@@ -26,7 +28,7 @@ public record Rollout(
         @Max(3600)
         int drainSeconds,
 
-        @JsonPropertyDescription("Begin no further restart or hand-over.") @Default("false")
+        @JsonPropertyDescription("Begin no further restart, resize or hand-over.") @Default("false")
         boolean paused,
 
         @JsonPropertyDescription("How long the first pod on a new revision must stay ready before any other follows.")
@@ -35,7 +37,9 @@ public record Rollout(
         @Max(604_800)
         int canarySeconds,
 
-        @JsonPropertyDescription("When restarts may begin; at any time if empty.") @Default("[]") @Size(max = 32)
+        @JsonPropertyDescription("When restarts and resizes may begin; at any time if empty.")
+        @Default("[]")
+        @Size(max = 32)
         List<Window> windows,
 
         @JsonPropertyDescription(
@@ -52,10 +56,12 @@ public record Rollout(
 
     public static final Rollout DEFAULT = new Rollout(Strategy.IN_PLACE, 8, 35, false, 0, List.of(), 1800, List.of());
 
-    /** Whether a shard gains a replica while it rolls. */
+    /** The ways in which a roll may change a pod. */
     public enum Strategy {
         @JsonProperty("InPlace")
         IN_PLACE,
+        @JsonProperty("Replace")
+        REPLACE,
         @JsonProperty("Surge")
         SURGE
     }

@@ -1,6 +1,7 @@
 package dev.baton.chaos;
 
 import dev.baton.chaos.harness.Evidence;
+import dev.baton.chaos.harness.Notice;
 import dev.baton.chaos.harness.Recorder;
 import dev.baton.chaos.harness.TestCluster;
 import dev.baton.chaos.harness.Testbed;
@@ -46,7 +47,7 @@ public final class Demo {
         clockStart = System.nanoTime();
         double rollSeconds;
         int replaced;
-        try (Recorder recorder = new Recorder(cluster, this::say)) {
+        try (Recorder recorder = new Recorder(cluster, this::tell)) {
             say("Setting config.io-threads to 2, which restarts every server");
             cluster.edit("{config: {io-threads: 2}}");
             cluster.awaitReady();
@@ -57,7 +58,7 @@ public final class Demo {
         LedgerReport ledger = workload.finish().ledger();
 
         System.out.printf(
-                "%nRolled %d pods in %.1f s%n"
+                "%nRestarted %d servers in %.1f s%n"
                         + "  writes acknowledged  %d%n"
                         + "  writes lost          %d%n"
                         + "  longest stall        %d ms%n"
@@ -69,6 +70,12 @@ public final class Demo {
                 ledger.longestStallMillis(),
                 ledger.failed() + ledger.unknown());
         return ledger;
+    }
+
+    private void tell(Notice event) {
+        if (!event.reason().equals("PrimaryDeferred")) {
+            say(event.message().replace("demo-valkey-", ""));
+        }
     }
 
     private double seconds() {

@@ -9,9 +9,10 @@ import java.util.Objects;
 /**
  * A member's pod at one moment.
  *
- * @param leaving whether it has been deleted, or is being
+ * @param leaving whether it has been deleted or is being, or its server is being stopped in place
+ * @param start how often its server has been restarted in place
  * @param withdrawn whether it is leaving, and still runs but is out of its Service
- * @param serving whether it is ready and not leaving
+ * @param serving whether it is ready, not leaving, and not restarting in place
  */
 public record PodState(
         String name,
@@ -20,6 +21,7 @@ public record PodState(
         String revision,
         String ip,
         int restarts,
+        int start,
         boolean leaving,
         boolean withdrawn,
         boolean serving) {
@@ -30,7 +32,11 @@ public record PodState(
 
     static PodState of(Pod pod, boolean deleted) {
         Map<String, String> labels = pod.getMetadata().getLabels();
-        boolean leaving = deleted || pod.isMarkedForDeletion();
+        Map<String, String> notes = pod.getMetadata().getAnnotations();
+        int start = Integer.parseInt(
+                notes.getOrDefault("valkey.baton.dev/start", "0").split(" ", 2)[0]);
+        boolean stopping = notes.getOrDefault("valkey.baton.dev/restart", "").endsWith(" " + (start + 1));
+        boolean leaving = deleted || pod.isMarkedForDeletion() || stopping;
         return new PodState(
                 pod.getMetadata().getName(),
                 pod.getMetadata().getUid(),
@@ -40,10 +46,11 @@ public record PodState(
                 pod.getStatus().getContainerStatuses().stream()
                         .mapToInt(ContainerStatus::getRestartCount)
                         .sum(),
+                start,
                 leaving,
                 leaving
                         && pod.getStatus().getPhase().equals("Running")
                         && !labels.containsKey("valkey.baton.dev/routed"),
-                !leaving && Readiness.isPodReady(pod));
+                !leaving && !labels.containsKey("valkey.baton.dev/restarting") && Readiness.isPodReady(pod));
     }
 }

@@ -1,6 +1,5 @@
 package dev.baton.chaos.harness;
 
-import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
 import io.fabric8.kubernetes.api.model.Event;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Recorder implements AutoCloseable {
 
     private final TestCluster cluster;
-    private final Consumer<String> narrator;
+    private final Consumer<Notice> narrator;
     private final ValkeyClusterStatus before;
     private final List<PodState> originals;
     private final List<ValkeyClusterStatus> statuses = new CopyOnWriteArrayList<>();
@@ -34,11 +33,11 @@ public final class Recorder implements AutoCloseable {
     private final List<Notice> events = new CopyOnWriteArrayList<>();
     private final Map<String, Integer> eventCounts = new ConcurrentHashMap<>();
     private final List<Watch> watches;
-    private volatile String progress = "";
+
     private volatile @Nullable WatcherException broken;
 
-    /** The narrator is told each new Progressing message and each event. */
-    public Recorder(TestCluster cluster, Consumer<String> narrator) {
+    /** The narrator is told each event. */
+    public Recorder(TestCluster cluster, Consumer<Notice> narrator) {
         this.cluster = cluster;
         this.narrator = narrator;
         var resources = cluster.client().resources(ValkeyCluster.class).inNamespace(cluster.namespace());
@@ -56,7 +55,8 @@ public final class Recorder implements AutoCloseable {
                 .getItems()
                 .forEach(event -> eventCounts.put(event.getMetadata().getUid(), count(event)));
         watches = List.of(
-                resources.watch(after(resourceList), watcher((resource, deleted) -> add(resource.getStatus()))),
+                resources.watch(
+                        after(resourceList), watcher((resource, deleted) -> statuses.add(resource.getStatus()))),
                 cluster.podSelection()
                         .watch(after(podList), watcher((pod, deleted) -> pods.add(PodState.of(pod, deleted)))),
                 ownEvents.watch(after(eventList), watcher((event, deleted) -> add(event))));
@@ -82,23 +82,13 @@ public final class Recorder implements AutoCloseable {
         return new Story(before, originals, List.copyOf(statuses), List.copyOf(pods), List.copyOf(events));
     }
 
-    private void add(ValkeyClusterStatus status) {
-        statuses.add(status);
-        status.condition(ConditionType.PROGRESSING)
-                .filter(c -> c.getStatus().equals("True") && !c.getMessage().equals(progress))
-                .ifPresent(c -> {
-                    progress = c.getMessage();
-                    narrator.accept("%-16s %s".formatted("Progressing", progress));
-                });
-    }
-
     // Kubernetes folds repeats of an event into one object with a count.
     private void add(Event event) {
         int known =
                 Objects.requireNonNullElse(eventCounts.put(event.getMetadata().getUid(), count(event)), 0);
         for (int i = known; i < count(event); i++) {
             events.add(new Notice(event.getType(), event.getReason(), event.getMessage()));
-            narrator.accept("%-16s %s".formatted(event.getReason(), event.getMessage()));
+            narrator.accept(events.getLast());
         }
     }
 

@@ -31,7 +31,7 @@ public record Story(
                 .toList();
     }
 
-    /** The names of the original pods that were deleted, in that order. */
+    /** The names of the original pods that were deleted or stopped in place, in that order. */
     public List<String> removed() {
         return pods.stream()
                 .filter(pod -> pod.leaving() && isOriginal(pod))
@@ -41,7 +41,8 @@ public record Story(
     }
 
     public boolean isOriginal(PodState pod) {
-        return originals.stream().anyMatch(original -> original.uid().equals(pod.uid()));
+        return originals.stream()
+                .anyMatch(original -> original.uid().equals(pod.uid()) && original.start() == pod.start());
     }
 
     /** The position in {@link #pods} of the first state that matches. */

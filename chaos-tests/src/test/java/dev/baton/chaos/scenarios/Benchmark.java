@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -23,12 +24,14 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Measures, and asserts only that Baton lost nothing. docs/performance.md has the method and the figures. */
 @TestMethodOrder(MethodOrderer.MethodName.class)
 class Benchmark {
     private static final int RUNS = Integer.getInteger("runs", 5);
+    private static final String SETTING = "{config: {tcp-backlog: 60%d}}";
     private static final Figures figures = new Figures();
     private static final Pattern API_WRITES = Pattern.compile(
             "(?m)^apiserver_request_total\\{.*resource=\"(?:pods|services|secrets|configmaps|persistentvolumeclaims|poddisruptionbudgets|events|valkeyclusters)\""
@@ -107,7 +110,34 @@ class Benchmark {
             Member replica = cluster.replica(i % 3);
             figures.time("Floor: one pod deleted until it is ready", () -> Harm.replace(replica));
         }
-        roll("3 shards", run);
+        roll("3 shards, new pods", run, "{restartedAt: 'run %d'}");
+    }
+
+    @Test
+    void inPlace() {
+        String spec = "{shards: 3, replicas: 1, resources: {requests: {cpu: 10m}, limits: {memory: 256Mi}}}";
+        TestCluster cluster = stage.fresh(spec);
+        for (var change : Map.of("a setting", SETTING, "more memory", "{resources: {limits: {memory: 30%dMi}}}")
+                .entrySet()) {
+            try (Run run = stage.underWrites(cluster, WorkloadPod.Clients.UNWITNESSED)) {
+                run.awaitWrites(1500);
+                roll("3 shards, " + change.getKey(), run, change.getValue());
+            }
+        }
+    }
+
+    // A cluster for each run, since the kubelet holds back an image that the pod has just had.
+    @Test
+    void newImage() {
+        for (int i = 0; i < RUNS; i++) {
+            try (TestCluster cluster = stage.fresh("{shards: 3, replicas: 1, image: 'valkey/valkey:9.0.3'}");
+                    Run run = stage.underWrites(cluster, WorkloadPod.Clients.UNWITNESSED)) {
+                run.awaitWrites(1500);
+                rollOnce("3 shards, a new image", run, "{image: 'valkey/valkey:9.1.0'}");
+                run.assertNothingLost();
+            }
+            awaitNoMembers();
+        }
     }
 
     @Test
@@ -130,34 +160,58 @@ class Benchmark {
     void nineShards() {
         Run run = stage.underWrites(stage.fresh("{shards: 9, replicas: 1}"), WorkloadPod.Clients.UNWITNESSED);
         run.awaitWrites(1500);
-        roll("9 shards", run);
+        roll("9 shards, a setting", run, SETTING);
     }
 
     @Test
     void oneGigabyte() {
+        rollFlatOut(1, "2Gi", RUNS);
+    }
+
+    /** It needs 14 GiB of memory, so it runs only by name. */
+    @Test
+    @EnabledIfSystemProperty(named = "test", matches = ".*fiveGigabytes")
+    void fiveGigabytes() {
+        rollFlatOut(5, "4Gi", 1);
+    }
+
+    private static void rollFlatOut(int gigabytes, String limit, int runs) {
+        String name = gigabytes + " GB, writing flat out";
         TestCluster cluster =
-                stage.fresh("{shards: 3, replicas: 1, resources: {limits: {memory: 2Gi}, requests: {memory: 64Mi}}}");
+                stage.fresh("{shards: 3, replicas: 1, resources: {limits: {memory: %s}, requests: {memory: 64Mi}}}"
+                        .formatted(limit));
         // These tags are in shards 0, 1 and 2. The value is 1000 random bytes, which a snapshot cannot compress.
         String fill =
                 "local v = '' for i = 1, 1000 do v = v .. string.char(math.random(255)) end for i = 1, 33400 do redis.call('SET', KEYS[1] .. i, v) end";
         for (int shard = 0; shard < 3; shard++) {
-            for (int batch = 0; batch < 10; batch++) {
+            for (int batch = 0; batch < 10 * gigabytes; batch++) {
                 cluster.primary(shard)
                         .call("EVAL", fill, "1", "{" + List.of("b", "c", "a").get(shard) + "}" + batch + ":");
             }
         }
-        for (int i = 0; i < RUNS; i++) {
+        for (int i = 0; i < runs; i++) {
             try (Run run = stage.underWrites(cluster, WorkloadPod.Clients.FLAT_OUT)) {
-                long start = System.nanoTime();
-                rollOnce("1 GB, writing flat out", run, i);
-                double seconds = (System.nanoTime() - start) / 1e9;
+                Instant start = Instant.now();
+                rollOnce(name, run, SETTING.formatted(i));
+                double seconds = Duration.between(start, Instant.now()).toMillis() / 1000.0;
                 run.assertNothingLost();
-                figures.add(
-                        "1 GB, writing flat out: writes a second",
-                        run.finish().ledger().acknowledged() / seconds);
+                figures.add(name + ": writes a second", run.finish().ledger().acknowledged() / seconds);
+                figures.add(name + ": full syncs", (double) fullSyncsSince(cluster, start));
             }
         }
         assertThat(cluster.primary(0).call("EXISTS", "{b}0:1", "{b}9:33400")).isEqualTo("2");
+    }
+
+    // From the logs, since a server's own count ends with its process.
+    private static long fullSyncsSince(TestCluster cluster, Instant start) {
+        return cluster.members().stream()
+                .flatMap(member -> member.resource()
+                        .inContainer("server")
+                        .sinceTime(start.toString())
+                        .getLog()
+                        .lines())
+                .filter(line -> line.contains("Full resync from primary"))
+                .count();
     }
 
     @Test
@@ -200,18 +254,18 @@ class Benchmark {
                 workload.finish().ledger().lost().size());
     }
 
-    private static void roll(String name, Run run) {
-        IntStream.range(0, RUNS).forEach(i -> rollOnce(name, run, i));
+    private static void roll(String name, Run run, String edit) {
+        IntStream.range(0, RUNS).forEach(i -> rollOnce(name, run, edit.formatted(i)));
         run.assertNothingLost();
         figures.add(name + ": client errors in all runs", run.finish().ledger().errors());
     }
 
-    private static void rollOnce(String name, Run run, int number) {
+    private static void rollOnce(String name, Run run, String edit) {
         run.cluster().awaitReady();
         run.workload().lap();
         ProcessorTime before = ProcessorTime.read();
         figures.time(name + ": edit to Ready", () -> {
-            run.cluster().edit("{restartedAt: 'run " + number + "'}");
+            run.cluster().edit(edit);
             watchUntilReady(run.cluster());
         });
         figures.add(

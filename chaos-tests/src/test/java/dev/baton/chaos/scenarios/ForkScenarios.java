@@ -3,9 +3,12 @@ package dev.baton.chaos.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.harness.Member;
+import dev.baton.chaos.harness.PodState;
 import dev.baton.chaos.harness.TestCluster;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -16,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Isolated;
 
-/** A full cache whose keys are being overwritten, and a sync that takes long enough for all of them to change. */
+/** A full cache whose keys are being overwritten, and a fork that lives long enough for all of them to change. */
 @Isolated
 class ForkScenarios {
     private static final int BATCHES = 30;
@@ -28,7 +31,32 @@ class ForkScenarios {
     static final Stage stage = new Stage();
 
     @Test
-    void aRollHoldsWithEveryCopyAliveUntilTheLimitIsRaised() {
+    void aRoll() {
+        holdsUntilTheLimitIsRaised("SyncFailing", 20, Optional.of("{restartedAt: now}"));
+    }
+
+    @Test
+    void aNewReplica() {
+        holdsUntilTheLimitIsRaised("SyncFailing", 10, Optional.of("{replicas: 2}"));
+    }
+
+    @Test
+    void aRepair() {
+        holdsUntilTheLimitIsRaised("SyncFailing", 10, Optional.empty());
+    }
+
+    @Test
+    void aMigration() {
+        holdsUntilTheLimitIsRaised("MigrationFailing", 60, Optional.of("{shards: 2}"));
+    }
+
+    @Test
+    void anAppendOnlyFile() {
+        holdsUntilTheLimitIsRaised("DiskFailing", 10, Optional.of("{config: {appendonly: yes}}"));
+    }
+
+    /** With no edit, the replica is deleted. */
+    private static void holdsUntilTheLimitIsRaised(String reason, int forkSeconds, Optional<String> edit) {
         stage.needsSandbox();
         TestCluster cluster = stage.fresh("{shards: 1, replicas: 1, resources: {limits: {memory: 256Mi}}}");
         List<Keys> batches = IntStream.range(0, BATCHES)
@@ -37,9 +65,10 @@ class ForkScenarios {
         batches.forEach(keys -> keys.write(cluster));
         Keys.awaitCopied(cluster, 0);
         Member primary = cluster.primary(0);
-        Member replica = cluster.replica(0);
-        List<String> runs = List.of(primary.info("run_id"), replica.info("run_id"));
-        batches.getFirst().slowSnapshots(primary, Duration.ofSeconds(20).dividedBy(BATCHES));
+
+        cluster.members()
+                .forEach(member -> batches.getFirst()
+                        .slowSnapshots(member, Duration.ofSeconds(forkSeconds).dividedBy(BATCHES)));
         Run run = stage.underWrites(cluster);
         String password = cluster.password();
 
@@ -50,11 +79,20 @@ class ForkScenarios {
                     0,
                     50,
                     TimeUnit.MILLISECONDS);
-            cluster.edit("{restartedAt: now}");
-
-            assertThat(cluster.awaitStalled("SyncFailing")).contains("Raise resources.limits.memory to");
+            List<String> copies =
+                    new ArrayList<>(cluster.members().stream().map(Member::uid).toList());
+            if (edit.isEmpty()) {
+                Member replica = cluster.replica(0);
+                copies.remove(replica.uid());
+                replica.resource().delete();
+            }
+            edit.ifPresent(cluster::edit);
+            assertThat(cluster.awaitStalled(reason)).contains("Raise resources.limits.memory to");
             assertThat(overwrites).isNotDone();
-            assertThat(List.of(primary.info("run_id"), replica.info("run_id"))).isEqualTo(runs);
+            assertThat(cluster.pods())
+                    .extracting(pod -> PodState.of(pod).restarts())
+                    .containsOnly(0);
+            assertThat(cluster.members()).extracting(Member::uid).containsAll(copies);
 
             cluster.edit("{resources: {limits: {memory: 512Mi}}}");
             cluster.awaitReady();

@@ -49,6 +49,7 @@ class HandOverScenarios {
 
         run.assertNothingLost();
         assertRolledSafely(run);
+        RollChecks.assertEachPodLeftItsServiceFirst(run.story());
     }
 
     @Test

@@ -40,8 +40,10 @@ class IoThreadScenarios {
         assertReplicasWentFirst(run.story());
         assertLive(cluster, "io-threads", "2");
         assertHandedOverNoMoreThanNeeded(run);
+        RollChecks.assertKeptTheirPods(run);
+        assertThat(RollChecks.fullSyncs(cluster)).isZero();
         List<String> restarts = run.awaitEvents("Restarting", 6);
-        assertThat(restarts).hasSize(6).allMatch(message -> message.contains("config.io-threads"));
+        assertThat(restarts).hasSize(6).allMatch(message -> message.contains("in place (config.io-threads"));
         for (PodState pod : run.story().originals()) {
             assertThat(restarts).anyMatch(message -> message.contains(pod.name()));
         }

@@ -50,7 +50,7 @@ class PluginScenarios {
         assertThat(roll.exitCode()).as(roll.output()).isEqualTo(3);
         List<String> steps = new ObjectMapper().readTree(roll.output()).findValuesAsText("description");
         assertThat(steps.getFirst())
-                .isEqualTo("restarting " + cluster.replica(0).pod() + " (config.io-threads changed)");
+                .isEqualTo("restarting " + cluster.replica(0).pod() + " in place (config.io-threads changed)");
         assertThat(steps).filteredOn(step -> step.startsWith("restarting")).hasSize(4);
         assertThat(steps).filteredOn(step -> step.contains("hands over")).hasSize(2);
 

@@ -24,7 +24,7 @@ class RealClients {
     static final Stage stage = new Stage();
 
     @ParameterizedTest(name = "clients in a {0}, cured: {1}")
-    @CsvSource({"roll, false", "drain, false", "roll, true"})
+    @CsvSource({"restart, false", "roll, false", "drain, false", "roll, true"})
     void see(String change, boolean cured) throws IOException, InterruptedException {
         Nodes nodes = stage.nodes();
         TestCluster cluster = stage.shared("{shards: 3, replicas: 1}");
@@ -48,7 +48,9 @@ class RealClients {
         Run run = stage.underWrites(cluster);
         List<String> heardBefore = hear(cluster, run, libraries);
 
-        if (change.equals("roll")) {
+        if (change.equals("restart")) {
+            run.disturb(() -> cluster.edit("{config: {tcp-backlog: 512}}"));
+        } else if (change.equals("roll")) {
             run.disturb(() -> cluster.edit("{restartedAt: '" + Instant.now() + "'}"));
         } else {
             String node = cluster.primary(0).node();

@@ -28,7 +28,7 @@ final class RollChecks {
 
     private RollChecks() {}
 
-    /** Each pod was replaced, with at most one member of a shard down at a time, and the status said so. */
+    /** Each server was restarted, with at most one member of a shard down at a time, and the status said so. */
     static void assertRolledSafely(Run run) {
         Story story = run.story();
         ValkeyClusterSpec spec = run.cluster().resource().require().getSpec();
@@ -45,6 +45,23 @@ final class RollChecks {
                 .hasSameSizeAs(story.originals())
                 .noneMatch(story::isOriginal)
                 .allMatch(pod -> pod.serving() && pod.revision().equals(revision), "serves on " + revision);
+    }
+
+    /** Every member kept its pod, and no server ended unasked. */
+    static void assertKeptTheirPods(Run run) {
+        Story story = run.story();
+        assertThat(run.cluster().pods())
+                .extracting(pod -> pod.getMetadata().getUid())
+                .containsExactlyInAnyOrderElementsOf(
+                        story.originals().stream().map(PodState::uid).toList());
+        assertThat(story.messages("ServerEnded")).isEmpty();
+    }
+
+    /** How many full syncs the running servers have begun. */
+    static long fullSyncs(TestCluster cluster) {
+        return cluster.members().stream()
+                .mapToLong(member -> Long.parseLong(member.info("sync_full")))
+                .sum();
     }
 
     static void assertEachShardKept(int members, Story story) {

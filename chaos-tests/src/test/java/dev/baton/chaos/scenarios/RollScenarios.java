@@ -63,7 +63,7 @@ class RollScenarios {
         run.assertNothingLost();
         assertRolledSafely(run);
         assertReplicasWentFirst(run.story());
-        RollChecks.assertEachPodLeftItsServiceFirst(run.story());
+        RollChecks.assertKeptTheirPods(run);
         assertThat(cluster.members())
                 .extracting(member -> member.info("valkey_version"))
                 .containsOnly("9.1.0");

@@ -17,7 +17,7 @@ import dev.baton.controller.model.topology.History;
 import dev.baton.controller.observe.Observation;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Effect;
-import dev.baton.controller.plan.action.Effect.EndsPod;
+import dev.baton.controller.plan.action.Effect.EndsServer;
 import dev.baton.controller.plan.action.Effects;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
@@ -25,12 +25,14 @@ import dev.baton.controller.valkey.ValkeyException;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.ResourceNotFoundException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
@@ -47,6 +49,7 @@ public final class Actor {
     private final ServerActions servers;
     private final SlotActions slots;
     private final SettingActions settings;
+    private final InPlaceActions inPlace;
 
     public Actor(KubernetesClient client, Observation.Seen seen) {
         this.seen = seen;
@@ -55,6 +58,7 @@ public final class Actor {
         servers = new ServerActions(api, seen);
         slots = new SlotActions(seen);
         settings = new SettingActions(api, seen);
+        inPlace = new InPlaceActions(api, seen);
     }
 
     /** Stops before the next action once {@code mayAct} is false, since another operator may then be about to begin. */
@@ -94,14 +98,18 @@ public final class Actor {
     private void carryOut(Action action) throws ActionException, ValkeyException {
         ClusterId cluster = seen.snapshot().cluster();
         for (Effect effect : Effects.of(action, seen.snapshot())) {
-            if (effect instanceof EndsPod(Member leaving)) {
+            if (effect instanceof EndsServer(Member leaving)) {
                 servers.confirmPrimary(leaving);
             }
         }
         switch (action) {
             case Action.Apply(Drift drift) -> correct(drift);
             case Action.GrowVolume(Member member) -> members.growVolume(member);
-            case Action.RaiseMemory it -> members.raiseMemory(it.member(), it.bytes());
+            case Action.RaiseMemory it -> inPlace.raiseMemory(it.member(), it.bytes());
+            case Action.StopServer it -> inPlace.stop(it);
+            case Action.StartServer it -> inPlace.start(it);
+            case Action.Resize it -> inPlace.resize(it);
+            case Action.EndChange it -> inPlace.end(it);
             case Action.Relabel(Member member) -> members.relabel(member);
             case Action.TrySettings trial -> settings.trySettings(trial);
             case Action.StoreSettings store -> settings.store(store);
@@ -159,7 +167,14 @@ public final class Actor {
         HasMetadata object = requireNonNull(seen.rendering().drifted().get(drift));
         switch (drift.state()) {
             case MISSING -> api.create(object);
-            case CHANGED -> api.update(object);
+            // The kubelet writes to a pod too often for an update.
+            case CHANGED -> {
+                if (object instanceof Pod) {
+                    api.merge(new Pod(), drift.name(), Map.of("metadata", object.getMetadata()));
+                } else {
+                    api.update(object);
+                }
+            }
             case SURPLUS -> api.delete(object.getClass(), drift.name());
             case ORPHANED -> api.setOwners(object);
         }

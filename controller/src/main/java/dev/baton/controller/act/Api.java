@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.controller.kube.Metadata;
-import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.HandOverRecord;
@@ -19,6 +18,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -29,9 +29,9 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.net.HttpURLConnection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The few kinds of write that Baton makes to one cluster's Kubernetes objects. */
@@ -120,13 +120,37 @@ record Api(KubernetesClient client, ClusterId cluster) {
     /** Removes the pod that was observed, and no successor. Evicting lets the budget settle a race with a drain. */
     void removePod(Member member) {
         MemberPod pod = member.pod().orElseThrow();
-        String path = "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + member;
+        if (pod.ready()) {
+            evict(member, onlyIf(null, pod.uid()));
+        } else {
+            require(client.raw(path(member), "DELETE", onlyIf(versionWhileUnready(member), pod.uid())));
+        }
+    }
+
+    /** Fails if the budget cannot spare a pod now. */
+    void tryEviction(Member member) {
+        if (member.podIs(MemberPod::ready)) {
+            evict(
+                    member,
+                    onlyIf(null, member.pod().orElseThrow().uid())
+                            .edit()
+                            .withDryRun("All")
+                            .build());
+        }
+    }
+
+    private void evict(Member member, DeleteOptions options) {
         var eviction = new EvictionBuilder()
                 .withMetadata(Metadata.named(cluster, member.id().name()).build())
-                .withDeleteOptions(onlyIf(null, pod.uid()));
-        String answer = pod.ready()
-                ? client.raw(path + "/eviction", "POST", eviction.build())
-                : client.raw(path, "DELETE", onlyIf(versionWhileUnready(member), pod.uid()));
+                .withDeleteOptions(options);
+        require(client.raw(path(member) + "/eviction", "POST", eviction.build()));
+    }
+
+    private String path(Member member) {
+        return "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + member;
+    }
+
+    private static void require(@Nullable String answer) {
         if (answer == null) {
             throw new KubernetesClientException("the pod is already gone");
         }
@@ -162,21 +186,30 @@ record Api(KubernetesClient client, ClusterId cluster) {
                 .build();
     }
 
-    void resize(Member member, Map<String, Map<String, String>> resources) {
-        Map<String, Object> server = Map.of("name", ServerContainer.NAME, "resources", resources);
-        String patch =
-                client.getKubernetesSerialization().asJson(Map.of("spec", Map.of("containers", List.of(server))));
-        client.pods()
-                .inNamespace(cluster.namespace())
-                .withName(member.id().name())
-                .subresource("resize")
-                .patch(PatchContext.of(PatchType.STRATEGIC_MERGE), patch);
+    void resize(Member member, ObjectNode patch) {
+        pod(member).subresource("resize").patch(PatchContext.of(PatchType.STRATEGIC_MERGE), forPod(member, patch));
+    }
+
+    void tryPatch(Member member, ObjectNode patch) {
+        PatchContext dryRun = PatchContext.of(PatchType.STRATEGIC_MERGE);
+        dryRun.setDryRun(List.of("All"));
+        pod(member).patch(dryRun, forPod(member, patch));
+    }
+
+    private Resource<Pod> pod(Member member) {
+        return client.resource(new PodBuilder()
+                .withMetadata(Metadata.named(cluster, member.id().name()).build())
+                .build());
+    }
+
+    // A uid cannot be changed, so the patch fails on any other pod of that name.
+    private String forPod(Member member, ObjectNode patch) {
+        patch.withObject("/metadata").put("uid", member.pod().orElseThrow().uid());
+        return client.getKubernetesSerialization().asJson(patch);
     }
 
     void patchPod(Member member, ObjectNode patch) {
-        // A uid cannot be changed, so this fails on any other pod of that name.
-        patch.withObject("/metadata").put("uid", member.pod().orElseThrow().uid());
-        merge(new Pod(), member.id().name(), patch);
+        pod(member).patch(PatchContext.of(PatchType.STRATEGIC_MERGE), forPod(member, patch));
     }
 
     void annotate(Member member, Annotation.Change change) {
@@ -205,11 +238,13 @@ record Api(KubernetesClient client, ClusterId cluster) {
 
     static ObjectNode patch(Annotation.Change... changes) {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
-        for (Annotation.Change change : changes) {
-            patch.withObject("/metadata/annotations")
-                    .put(change.annotation().key(), change.text().orElse(null));
-        }
+        Stream.of(changes).forEach(change -> add(patch, change));
         return patch;
+    }
+
+    static void add(ObjectNode patch, Annotation.Change change) {
+        patch.withObject("/metadata/annotations")
+                .put(change.annotation().key(), change.text().orElse(null));
     }
 
     /** Applies a merge patch. {@code kind} is an empty object of the kind to patch. */

@@ -13,6 +13,7 @@ import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.query.Reachability;
 import dev.baton.controller.render.Services;
 import dev.baton.controller.render.Volumes;
 import dev.baton.controller.render.pod.Pods;
@@ -71,19 +72,6 @@ record MemberActions(Api api, Snapshot snapshot) {
         return snapshot.desired().persistence().orElseThrow();
     }
 
-    // The old limit is recorded first, since that is what keeps maxmemory from following the new one.
-    void raiseMemory(Member member, long bytes) {
-        long former = member.pod().orElseThrow().limits().memory().orElseThrow();
-        if (!member.has(Annotation.SIZED_FOR)) {
-            api.annotate(member, Annotation.SIZED_FOR.to(former));
-        }
-        String limit = String.valueOf(bytes);
-        // With no request of its own a pod asks for its limit, and a change of that could change its QoS class.
-        String request = snapshot.desired().revision().requests().getOrDefault("memory", limit);
-        api.resize(member, Map.of("limits", Map.of("memory", limit), "requests", Map.of("memory", request)));
-        api.annotate(member, Annotation.RESIZED.to(bytes));
-    }
-
     void relabel(Member member) {
         Map<String, String> wanted = snapshot.desired().podLabels();
         ObjectNode patch = Api.patch(Annotation.LABELS.to(Annotation.list(wanted.keySet())));
@@ -115,12 +103,23 @@ record MemberActions(Api api, Snapshot snapshot) {
     }
 
     void restart(Member member, String revision) throws ActionException {
-        api.tryAdmission(pod(member, revision, Optional.empty()));
+        tryAdmission(member, revision);
         PendingStart pendingStart = new PendingStart(revision, member.pod().map(MemberPod::uid));
-        if (member.pendingStart().filter(pendingStart::equals).isEmpty()) {
+        if (member.recorded(Annotation.PENDING_START)
+                .filter(pendingStart::equals)
+                .isEmpty()) {
             api.annotate(member, Annotation.PENDING_START.to(pendingStart));
         }
+        if (Reachability.isWithdrawnAtOnce(member)) {
+            api.tryEviction(member);
+            withdraw(member);
+        }
         api.removePod(member);
+    }
+
+    /** Also before a restart in place, since a pod that is lost later comes back on that revision. */
+    void tryAdmission(Member member, String revision) throws ActionException {
+        api.tryAdmission(pod(member, revision, Optional.empty()));
     }
 
     void retire(Member member) throws ActionException {

@@ -14,7 +14,7 @@ import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.observe.Observation;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
-import dev.baton.controller.render.ConfigMaps;
+import dev.baton.controller.render.pod.ConfigFiles;
 import dev.baton.controller.render.pod.ValkeyConf;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Request;
@@ -48,7 +48,7 @@ record SettingActions(Api api, Observation.Seen seen) {
     void store(Action.StoreSettings store) {
         Revision revision = seen.snapshot().revisions().find(store.revision()).orElseThrow();
         ObjectNode patch = Api.patch(Annotation.TRIAL.removed());
-        ConfigMaps.settings(revision, store.settings()).forEach(patch.withObject("/data")::put);
+        ConfigFiles.of(revision, store.settings()).forEach(patch.withObject("/data")::put);
         api.merge(new ConfigMap(), api.cluster().revisionConfigMap(store.revision()), patch);
     }
 

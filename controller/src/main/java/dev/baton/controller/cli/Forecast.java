@@ -26,6 +26,8 @@ import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.MemberVolume;
+import dev.baton.controller.model.member.ServerStart;
+import dev.baton.controller.model.member.Sizing;
 import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Replication;
@@ -54,10 +56,13 @@ import java.util.function.Predicate;
  */
 public final class Forecast {
     private static final int MOST_PASSES = 5000;
-    private static final Server.Usage UNKNOWN_USAGE = new Server.Usage(9, 0, 0, 0, false, 0, 0, Server.Disk.FINE);
+    private static final Server.Usage UNKNOWN_USAGE =
+            new Server.Usage(9, 0, 0, 0, 0, false, 0, 0, Server.Disk.FINE, Server.Backlog.UNKNOWN);
 
-    private static final MemberRecord SETTLED =
-            MemberRecord.EMPTY.with(Annotation.ACL_VERSION.to("")).with(Annotation.LISTED_AT.to(Instant.EPOCH));
+    private static final MemberRecord SETTLED = MemberRecord.EMPTY
+            .with(Annotation.ACL_VERSION.to(""))
+            .with(Annotation.START.to(new ServerStart(0, "")))
+            .with(Annotation.LISTED_AT.to(Instant.EPOCH));
 
     /** One thing that would happen. Steps with the same number can happen side by side. */
     public record Step(int number, Kind kind, String description) {}
@@ -70,6 +75,8 @@ public final class Forecast {
         REMOVE,
         @JsonProperty("restart")
         RESTART,
+        @JsonProperty("resize")
+        RESIZE,
         @JsonProperty("hand-over")
         HAND_OVER,
         @JsonProperty("move-slots")
@@ -99,6 +106,7 @@ public final class Forecast {
      *
      * @param removed former members whose address or volume is still there
      * @param limits those that each revision's pods really get, where that is known
+     * @param notes those on each member's pod, which say whether it can change in place
      */
     public Forecast(
             ClusterId cluster,
@@ -108,7 +116,14 @@ public final class Forecast {
             Set<MemberId> removed,
             List<ValkeyClusterStatus.Shard> shards,
             Map<Integer, Server.Usage> usage,
-            Map<String, Limits> limits) {
+            Map<String, Limits> limits,
+            Map<MemberId, MemberRecord> notes) {
+        notes.forEach((id, real) -> {
+            if (real.get(Annotation.START).isEmpty()) {
+                record(id, Annotation.START.removed());
+            }
+            record(id, new Annotation.Change(Annotation.NEEDS_NEW_POD, real.get(Annotation.NEEDS_NEW_POD)));
+        });
         this.limits = limits;
         this.settings = new HashMap<>(revisions.settings());
         this.cluster = cluster;
@@ -168,7 +183,16 @@ public final class Forecast {
             }
             case Action.Restart restart -> {
                 pods.put(restart.member().id(), restart.revision());
+                records.remove(restart.member().id());
                 kind = Kind.RESTART;
+            }
+            case Action.StopServer stop -> {
+                pods.put(stop.member().id(), stop.restart().revision());
+                kind = Kind.RESTART;
+            }
+            case Action.Resize resize -> {
+                pods.put(resize.member().id(), resize.resize().revision());
+                kind = Kind.RESIZE;
             }
             case Action.Retire retire -> {
                 pods.remove(retire.member().id());
@@ -277,11 +301,20 @@ public final class Forecast {
         AppliedSettings applied = recordOf(id).get(Annotation.SETTINGS).orElse(AppliedSettings.NONE);
         boolean aof = known.appendOnly() || applied.names().contains("appendonly");
         Server.Usage used = new Server.Usage(
-                known.majorVersion(), known.usedBytes(), known.dataBytes(), maxBytes, aof, 0, 0, Server.Disk.FINE);
+                known.majorVersion(),
+                known.usedBytes(),
+                known.dataBytes(),
+                known.residentBytes(),
+                maxBytes,
+                aof,
+                0,
+                0,
+                Server.Disk.FINE,
+                known.backlog());
         Replication.Link link = replica ? Replication.Link.UP : Replication.Link.NONE;
         Replication replication = new Replication("", 0, link, replica, Replication.Gap.NONE);
         Server.Vitals vitals = new Server.Vitals(name, Long.MAX_VALUE, 0, 0, false, true, false, false);
-        Server.Access access = new Server.Access("", "", true, true, List.of());
+        Server.Access access = new Server.Access("", "", 0, true, true, List.of());
         Server server = new Server.Up(self, nodes, replication, vitals, access, used, Transfers.NONE);
 
         MemberPod pod = new MemberPod(
@@ -297,6 +330,7 @@ public final class Forecast {
                 false,
                 Optional.empty(),
                 real,
+                new Sizing.InForce(),
                 Location.UNKNOWN,
                 Optional.of(now),
                 true,

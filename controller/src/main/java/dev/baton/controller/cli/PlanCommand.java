@@ -20,6 +20,7 @@ import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.render.pod.Pods;
 import dev.baton.controller.spec.InvalidSpecException;
@@ -135,7 +136,13 @@ public final class PlanCommand implements Callable<Integer> {
         ClusterId cluster = ClusterId.of(resource);
         List<Pod> pods = Kubectl.list(client, Pod.class, cluster);
         Map<MemberId, String> members = new HashMap<>();
-        pods.forEach(pod -> Labels.member(cluster, pod).ifPresent(id -> members.put(id, Kubectl.revision(pod))));
+        Map<MemberId, MemberRecord> notes = new HashMap<>();
+        for (Pod pod : pods) {
+            Labels.member(cluster, pod).ifPresent(id -> {
+                members.put(id, Kubectl.revision(pod));
+                notes.put(id, MemberRecord.read(on -> pod.getMetadata().getAnnotations()));
+            });
+        }
         List<ValkeyClusterStatus.Shard> shards = resource.getStatus().shards();
         Map<String, Integer> shardByPrimary = new HashMap<>();
         for (ValkeyClusterStatus.Shard shard : shards) {
@@ -160,7 +167,7 @@ public final class PlanCommand implements Callable<Integer> {
                 ConfigMapData.readRevisions(Kubectl.list(client, ConfigMap.class, cluster), desired.revision());
         Set<MemberId> removed = removed(client, cluster, members.keySet());
         Map<String, Limits> limits = limits(client, cluster, desired, pods);
-        return new Forecast(cluster, Instant.now(), stored, members, removed, shards, usage, limits);
+        return new Forecast(cluster, Instant.now(), stored, members, removed, shards, usage, limits, notes);
     }
 
     // A LimitRange or a webhook may give a pod other limits than its spec asks for.

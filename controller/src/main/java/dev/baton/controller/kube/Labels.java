@@ -15,6 +15,9 @@ public final class Labels {
     /** A member's Service selects its pod only while the pod has this label, with the value "true". */
     public static final String ROUTED = "valkey.baton.dev/routed";
 
+    /** A pod that has this, while its server restarts in place, does not count toward its disruption budget. */
+    public static final String RESTARTING = "valkey.baton.dev/restarting";
+
     public static final String ZONE = "topology.kubernetes.io/zone";
 
     private Labels() {}

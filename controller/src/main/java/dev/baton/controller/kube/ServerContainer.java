@@ -1,15 +1,16 @@
 package dev.baton.controller.kube;
 
 import dev.baton.controller.model.desired.Limits;
+import dev.baton.controller.model.desired.Revision;
 import io.fabric8.kubernetes.api.model.Container;
-import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The container in which Valkey runs. */
 public final class ServerContainer {
@@ -20,18 +21,43 @@ public final class ServerContainer {
 
     /** The limits that a pod really has, whoever set them. */
     public static Limits limits(Pod pod) {
-        Stream<ResourceRequirements> resized = Optional.ofNullable(pod.getStatus()).stream()
-                .flatMap(status -> status.getContainerStatuses().stream())
-                .filter(it -> it.getName().equals(NAME))
-                .map(ContainerStatus::getResources);
-        Stream<ResourceRequirements> asked = pod.getSpec().getContainers().stream()
-                .filter(it -> it.getName().equals(NAME))
-                .map(Container::getResources);
-        OptionalLong memory = limits(Stream.concat(resized, asked), "memory").findFirst();
+
+        OptionalLong memory =
+                limits(Stream.concat(given(pod), asked(pod)), "memory").findFirst();
         // A directory that is no volume counts against the sum of all containers' limits.
         long storage = limits(pod.getSpec().getContainers().stream().map(Container::getResources), "ephemeral-storage")
                 .sum();
         return new Limits(memory, storage == 0 ? OptionalLong.empty() : OptionalLong.of(storage));
+    }
+
+    /** Whether the kubelet has given it the processor and memory that the pod's spec asks for. */
+    public static boolean hasItsSize(Pod pod) {
+        return given(pod)
+                .anyMatch(real -> asked(pod)
+                        .allMatch(wanted -> Revision.RESIZABLE.stream()
+                                .allMatch(name -> agree(
+                                                wanted.getLimits().get(name),
+                                                real.getLimits().get(name))
+                                        && agree(
+                                                wanted.getRequests().get(name),
+                                                real.getRequests().get(name)))));
+    }
+
+    private static boolean agree(@Nullable Quantity wanted, @Nullable Quantity real) {
+        return wanted == null || wanted.equals(real);
+    }
+
+    private static Stream<ResourceRequirements> given(Pod pod) {
+        return Stream.ofNullable(pod.getStatus())
+                .flatMap(status -> status.getContainerStatuses().stream())
+                .filter(it -> it.getName().equals(NAME))
+                .flatMap(it -> Stream.ofNullable(it.getResources()));
+    }
+
+    private static Stream<ResourceRequirements> asked(Pod pod) {
+        return pod.getSpec().getContainers().stream()
+                .filter(it -> it.getName().equals(NAME))
+                .flatMap(it -> Stream.ofNullable(it.getResources()));
     }
 
     private static LongStream limits(Stream<ResourceRequirements> resources, String name) {

@@ -13,6 +13,7 @@ import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
@@ -125,12 +126,17 @@ public record Snapshot(
         return shardOf(member).serves(member);
     }
 
-    /** Whether a member's pod must be replaced to match the spec, or the address that its Service now has. */
+    /** Whether a member's pod must change to match the spec, or the address that its Service now has. */
     public boolean isOutdated(Member member) {
-        return member.podIs(pod -> !pod.revision().equals(revisions.target())
-                || member.address()
-                        .filter(it -> !it.ip().equals(pod.announces()))
-                        .isPresent());
+        return member.podIs(pod -> !pod.revision().equals(revisions.target()))
+                || member.has(Annotation.RESIZE)
+                || hasMoved(member);
+    }
+
+    /** Whether a member's Service has another address than its pod announces. */
+    public boolean hasMoved(Member member) {
+        return member.podIs(pod ->
+                member.address().filter(it -> !it.ip().equals(pod.announces())).isPresent());
     }
 
     /** Whether the roll has yet to restart a member or, if a surge added it, to remove it. */

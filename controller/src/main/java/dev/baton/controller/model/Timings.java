@@ -95,6 +95,12 @@ public final class Timings {
     /** Idle clients keep a removed member's address until they next make a call. */
     public static final Duration RETIRED_LIFE = Duration.ofDays(1);
 
+    /** The bytes that a server saves or loads in a second, with a slow disk or many small keys. */
+    public static final long SAVED_PER_SECOND = 16 << 20;
+
+    /** What a restart in place takes at worst, besides saving and loading. */
+    public static final Duration RESTART_IN_PLACE = Duration.ofSeconds(10);
+
     /** A server that ended this close to a change of primary is taken for its cause. */
     public static final Duration EXIT_EXPLAINS = Duration.ofMinutes(2);
 
@@ -184,6 +190,9 @@ public final class Timings {
 
     /** With a volume: the operator's turn, and one attempt by the script. A node may give only 15 s in all. */
     public static final Duration BEFORE_SAVING = Duration.ofSeconds(6);
+
+    /** A server that has saved and stopped waits this long to be told how to start. Then its container restarts. */
+    public static final Duration NEXT_START = Duration.ofSeconds(10);
 
     /** A stopping pod waits this long to be taken out of its Service. */
     public static final Duration WITHDRAWAL = Duration.ofSeconds(5);

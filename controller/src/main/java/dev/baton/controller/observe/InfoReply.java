@@ -46,11 +46,18 @@ public record InfoReply(Map<String, String> fields) {
                 Integer.parseInt(text("valkey_version").split("\\.", 2)[0]),
                 number("used_memory") - number("mem_not_counted_for_evict"),
                 number("used_memory_dataset"),
+                number("used_memory_rss"),
                 number("maxmemory"),
                 is("aof_enabled", "1"),
                 number("sync_full"),
                 number("client_output_buffer_limit_disconnections"),
-                disk());
+                disk(),
+                new Server.Backlog(number("repl_backlog_size"), streamPerSecond()));
+    }
+
+    private long streamPerSecond() {
+        double sent = Double.parseDouble(fields.getOrDefault("instantaneous_output_repl_kbps", "0")) * 1024;
+        return (long) sent / Math.max(1, number("connected_slaves"));
     }
 
     private Server.Disk disk() {
@@ -69,7 +76,7 @@ public record InfoReply(Map<String, String> fields) {
         return number("unexpected_error_replies") > 0;
     }
 
-    boolean isPrimary() {
+    public boolean isPrimary() {
         return is("role", "master");
     }
 }

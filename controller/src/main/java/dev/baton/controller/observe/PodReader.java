@@ -11,6 +11,7 @@ import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Location;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.Sizing;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
@@ -36,6 +37,9 @@ record PodReader(Pod pod, Instant now) {
 
     private static final int KILLED = 137;
 
+    /** The start script's own code, when it is told to stop between two servers, as for a new image. */
+    private static final int DISMISSED = 143;
+
     MemberPod read(Function<String, Location> locations) {
         ObjectMeta metadata = pod.getMetadata();
         String node = pod.getSpec().getNodeName();
@@ -52,10 +56,21 @@ record PodReader(Pod pod, Instant now) {
                 exitsAtStart(),
                 lastExit(),
                 ServerContainer.limits(pod),
+                sizing(),
                 node == null ? Location.UNKNOWN : locations.apply(node),
                 isReady() ? readinessChanged() : Optional.empty(),
                 "true".equals(metadata.getLabels().get(Labels.ROUTED)),
                 labelsFromSpec());
+    }
+
+    private Sizing sizing() {
+        if (ServerContainer.hasItsSize(pod)) {
+            return new Sizing.InForce();
+        }
+        return condition("PodResizePending")
+                .or(() -> condition("PodResizeInProgress").filter(it -> "Error".equals(it.getReason())))
+                .<Sizing>map(it -> new Sizing.Blocked(it.getReason() + ": " + it.getMessage()))
+                .orElseGet(Sizing.UnderWay::new);
     }
 
     private Map<String, String> labelsFromSpec() {
@@ -123,6 +138,7 @@ record PodReader(Pod pod, Instant now) {
         return state().map(ContainerState::getTerminated)
                 .filter(end -> !pod.isMarkedForDeletion())
                 .or(() -> server().map(ContainerStatus::getLastState).map(ContainerState::getTerminated))
+                .filter(end -> end.getExitCode() != DISMISSED)
                 .map(end -> new MemberPod.Exit(time(end.getFinishedAt()).orElseGet(this::created), cause(end)));
     }
 
@@ -156,7 +172,7 @@ record PodReader(Pod pod, Instant now) {
                 .isPresent();
         return state.map(ContainerState::getTerminated)
                 .or(() -> Optional.ofNullable(container.getLastState()).map(ContainerState::getTerminated))
-                .filter(end -> !settled)
+                .filter(end -> !settled && end.getExitCode() != DISMISSED)
                 .filter(end -> ranOutOfMemory(end)
                         ? backingOff
                         : end.getExitCode() != 0 && end.getExitCode() != KILLED && (backingOff || wasBrief(end)));

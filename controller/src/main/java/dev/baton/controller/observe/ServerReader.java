@@ -189,6 +189,7 @@ record ServerReader(MemberId member, String announces, Connection connection) {
         return new Server.Access(
                 AclFile.versionAmong(users).orElse(""),
                 AclFile.scriptsAmong(users),
+                AclFile.startAmong(users),
                 users.contains(AclFile.replicationUser(member.shard())),
                 users.contains(AclFile.STOPS_THREADS_USER),
                 denied ? refusals() : List.of());

@@ -19,6 +19,8 @@ import dev.baton.controller.plan.steps.provision.Provision;
 import dev.baton.controller.plan.steps.provision.Routes;
 import dev.baton.controller.plan.steps.roll.CleanUp;
 import dev.baton.controller.plan.steps.roll.HandOvers;
+import dev.baton.controller.plan.steps.roll.InPlaceRestarts;
+import dev.baton.controller.plan.steps.roll.Resizes;
 import dev.baton.controller.plan.steps.roll.Roll;
 import dev.baton.controller.plan.steps.roll.RoomToFork;
 import dev.baton.controller.plan.steps.roll.ScaleReplicas;
@@ -57,6 +59,8 @@ public final class Planner {
             UsersAndPasswords::new,
             ScriptsTrial::new,
             RoomToFork::new,
+            InPlaceRestarts::new,
+            Resizes::new,
             HandOvers::new,
             StaleSlots::new,
             OpenSlots::new,

@@ -10,6 +10,7 @@ import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
+import dev.baton.controller.render.pod.ConfigFiles;
 import dev.baton.controller.render.pod.Scripts;
 import dev.baton.controller.render.pod.ValkeyConf;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -24,21 +25,15 @@ public final class ConfigMaps {
 
     private ConfigMaps() {}
 
-    /** A container that crashes comes back on its own revision's config. Only the live settings in it ever change. */
+    /** Only its live settings ever change. A pod that has no {@link ConfigFiles} of its own mounts it. */
     static ConfigMap revision(ClusterId cluster, Revision revision, Settings accepted) {
         var metadata = Metadata.owned(cluster, cluster.revisionConfigMap(revision.id()));
         return new ConfigMapBuilder()
                 .withMetadata(
                         metadata.addToLabels(Labels.REVISION, revision.id()).build())
-                .addToData(settings(revision, accepted))
+                .addToData(ConfigFiles.of(revision, accepted))
                 .addToData(ConfigMapData.REVISION, JSON.asJson(revision))
-                .addToData("valkey.conf", ValkeyConf.of(revision))
                 .build();
-    }
-
-    /** The entries that hold the live settings which a server has accepted. */
-    public static Map<String, String> settings(Revision revision, Settings accepted) {
-        return Map.of(ConfigMapData.SETTINGS, JSON.asJson(accepted), "live.conf", ValkeyConf.live(revision, accepted));
     }
 
     /** A stored revision never changes, but the defaults that its pods start with are this operator's. */

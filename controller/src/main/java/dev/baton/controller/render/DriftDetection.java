@@ -5,14 +5,19 @@ import static java.util.Objects.requireNonNullElse;
 import dev.baton.acl.Credentials;
 import dev.baton.acl.FullSync;
 import dev.baton.controller.kube.Inventory;
+import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.LiveObjects;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.kube.Rendering;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Drift;
+import dev.baton.controller.model.member.Annotation;
+import dev.baton.controller.render.pod.ConfigFiles;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import java.util.LinkedHashMap;
@@ -39,7 +44,31 @@ public final class DriftDetection {
         List<HasMetadata> others = new SupportingObjects(cluster, found.spec(), desired, scripts)
                 .all(found.app(), podSecret, found.revisions(), found.shards());
         Map<Drift, HasMetadata> drifted = find(cluster, live, passwords, others);
+        live.pods()
+                .forEach(pod ->
+                        withPresentConfig(pod, found).ifPresent(it -> drifted.put(drift(it, Drift.State.CHANGED), it)));
         return new Rendering(podSecret.version(), ConfigMaps.delivery(scripts), drifted, () -> rotatedPasswords(found));
+    }
+
+    /** What a pod's config files should be, if its revision's live settings or this operator's defaults have changed. */
+    private static Optional<Pod> withPresentConfig(Pod pod, Inventory found) {
+        String id = pod.getMetadata().getLabels().getOrDefault(Labels.REVISION, "");
+        boolean carriesThem = Metadata.read(Annotation.START, pod).isPresent()
+                && !pod.isMarkedForDeletion()
+                && Labels.member(found.cluster(), pod).isPresent();
+        return found.revisions()
+                .find(id)
+                .filter(any -> carriesThem)
+                .map(revision ->
+                        ConfigFiles.annotations(revision, found.revisions().settingsOf(id)))
+                .filter(files -> !pod.getMetadata().getAnnotations().entrySet().containsAll(files.entrySet()))
+                .map(files -> new PodBuilder()
+                        .withNewMetadata()
+                        .withName(pod.getMetadata().getName())
+                        .withUid(pod.getMetadata().getUid())
+                        .withAnnotations(files)
+                        .endMetadata()
+                        .build());
     }
 
     private static Secret rotatedPasswords(Inventory found) {

@@ -59,6 +59,10 @@ public record SupportingObjects(
                 .withMinAvailable(new IntOrString(Math.max(desired.writeQuorum(), desired.replicas())))
                 .withNewSelector()
                 .withMatchLabels(Labels.selecting(cluster, shard))
+                .addNewMatchExpression()
+                .withKey(Labels.RESTARTING)
+                .withOperator("DoesNotExist")
+                .endMatchExpression()
                 .endSelector()
                 .endSpec()
                 .build();

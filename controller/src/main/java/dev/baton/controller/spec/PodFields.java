@@ -32,7 +32,7 @@ final class PodFields {
     private static final Pattern LABEL_VALUE = Pattern.compile("(\\p{Alnum}([-\\w.]{0,61}\\p{Alnum})?)?");
     private static final String OWN_PREFIX = "valkey.baton.dev/";
     private static final Set<String> OWN_VOLUMES =
-            Set.of("data", "baton-config", "baton-scripts", "baton-acl", "baton-pod", "baton-ca");
+            Set.of("data", "baton-config", "baton-scripts", "baton-acl", "baton-pod", "baton-state", "baton-ca");
 
     private PodFields() {}
 

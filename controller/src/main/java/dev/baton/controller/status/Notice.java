@@ -49,6 +49,12 @@ record Notice(boolean isWarning, String reason, String subject, String message) 
         String message = "shard " + action.shard().orElse(0) + ": " + action.describe();
         Notice notice = switch (action) {
             case Action.Restart it -> normal("Restarting", pod(it.member()), message);
+            case Action.StopServer it -> normal("Restarting", pod(it.member()) + it.restart(), message);
+            case Action.Resize it ->
+                normal(
+                        "Resizing",
+                        pod(it.member()) + it.resize().revision() + it.member().readySince(),
+                        message);
             case Action.Retire it -> normal("Retiring", pod(it.member()), message);
             case Action.Annotate it
             when Drain.begins(it) -> {

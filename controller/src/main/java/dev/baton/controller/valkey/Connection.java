@@ -133,10 +133,7 @@ public final class Connection implements AutoCloseable {
     /** Sends all the requests at once, and returns their replies in order. */
     public List<Reply> send(List<Request> requests) throws ValkeyException {
         for (Request request : requests) {
-            if (!request.command().isSentBy(user)) {
-                throw new IllegalArgumentException("the catalogue does not give " + request + " to " + user.username());
-            }
-            checkAllowed(request.command());
+            checkCatalogue(request);
         }
         StatefulRedisConnection<String, String> line = waitFor(dial, Duration.ZERO);
         List<Future<Object>> pending =
@@ -153,6 +150,25 @@ public final class Connection implements AutoCloseable {
             throw e;
         }
         return replies;
+    }
+
+    /** Sends a request that a server answers only if it fails. One that fails late is not waited for. */
+    public void sendLast(Request request) throws ValkeyException {
+        checkCatalogue(request);
+        try {
+            waitFor(dispatch(waitFor(dial, Duration.ZERO), request), Timings.SUSPECT_REPLY);
+        } catch (ValkeyException e) {
+            if (e.kind() == Server.Silence.COMMAND_REFUSED || e.reply().startsWith("ERR")) {
+                throw e;
+            }
+        }
+    }
+
+    private void checkCatalogue(Request request) throws ValkeyException {
+        if (!request.command().isSentBy(user)) {
+            throw new IllegalArgumentException("the catalogue does not give " + request + " to " + user.username());
+        }
+        checkAllowed(request.command());
     }
 
     private void checkAllowed(Command command) throws ValkeyException {

@@ -62,7 +62,8 @@ class ForecastTest {
                         Set.of(),
                         List.of(),
                         Map.of(),
-                        Map.of(id, limits))
+                        Map.of(id, limits),
+                        Map.of())
                 .run(desired);
     }
 }

@@ -15,6 +15,7 @@ import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.member.PendingStart;
+import dev.baton.controller.model.member.Sizing;
 import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.member.SyncBaseline;
@@ -26,6 +27,7 @@ import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.server.Transfers;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +64,7 @@ final class MemberSketch {
     long seenAsPrimaryAtEpoch;
     boolean hasPod = true;
     boolean routed = true;
+    long unreturnedBytes;
     boolean listed = true;
     boolean acceptsReplicas = true;
     boolean terminating;
@@ -93,6 +96,13 @@ final class MemberSketch {
     Replication.Gap gap = Replication.Gap.NONE;
     Server.Disk disk = Server.Disk.FINE;
     Limits limits;
+    Sizing sizing = new Sizing.InForce();
+    Server.Backlog backlog = Server.Backlog.UNKNOWN;
+    int startedBy;
+
+    /** Further annotations of its pod. */
+    final List<Annotation.Change> notes = new ArrayList<>();
+
     boolean appendOnly;
     boolean exitsAtStart;
     boolean canStopThreads = true;
@@ -239,6 +249,7 @@ final class MemberSketch {
                 exitsAtStart,
                 lastExit,
                 limits != null ? limits : revision.serverLimits(),
+                sizing,
                 new Location(node, zone, nodeLeaving, nodeLost),
                 ready ? Optional.of(longAgo) : Optional.empty(),
                 routed,
@@ -261,29 +272,41 @@ final class MemberSketch {
                                 gap),
                         new Server.Vitals(
                                 "run-" + id, currentEpoch, keys, 0, startedEmpty, takesRequests, false, dismissed),
-                        new Server.Access(aclVersion, scripts, acceptsReplicas, canStopThreads, List.of()),
-                        new Server.Usage(majorVersion, usedBytes, usedBytes, maxBytes, appendOnly, fullSyncs, 0, disk),
+                        new Server.Access(aclVersion, scripts, startedBy, acceptsReplicas, canStopThreads, List.of()),
+                        new Server.Usage(
+                                majorVersion,
+                                usedBytes,
+                                usedBytes,
+                                usedBytes + unreturnedBytes,
+                                maxBytes,
+                                appendOnly,
+                                fullSyncs,
+                                0,
+                                disk,
+                                backlog),
                         transfers)),
                 record(persistent));
     }
 
     private MemberRecord record(boolean persistent) {
         Optional<Instant> now = Optional.of(Sketch.NOW).filter(any -> retired);
-        return Stream.of(
-                        Annotation.ACL_VERSION.to(Sketch.ACL),
-                        Annotation.SETTINGS.to(noted()),
-                        new Annotation.Change(Annotation.HAND_OVER, handOver),
-                        new Annotation.Change(Annotation.START_SIGNAL, startSignal),
-                        new Annotation.Change(Annotation.LISTED_AT, listedAt),
-                        new Annotation.Change(Annotation.SYNC_BASELINE, syncBaseline),
-                        new Annotation.Change(Annotation.SLOT_SIZES, slotSizes),
-                        new Annotation.Change(Annotation.SETS_ASIDE, podSetsAside),
-                        new Annotation.Change(Annotation.PENDING_START, pendingStart),
-                        new Annotation.Change(
-                                Annotation.TEMPORARY, Optional.of("yes").filter(any -> temporary)),
-                        new Annotation.Change(Annotation.RETIRED, now.map(it -> it.minus(retiredFor))),
-                        new Annotation.Change(Annotation.VOLUME_RETIRED, now.map(it -> it.minusSeconds(30))),
-                        new Annotation.Change(Annotation.SET_ASIDE, volumeSetAside))
+        return Stream.concat(
+                        notes.stream(),
+                        Stream.of(
+                                Annotation.ACL_VERSION.to(Sketch.ACL),
+                                Annotation.SETTINGS.to(noted()),
+                                new Annotation.Change(Annotation.HAND_OVER, handOver),
+                                new Annotation.Change(Annotation.START_SIGNAL, startSignal),
+                                new Annotation.Change(Annotation.LISTED_AT, listedAt),
+                                new Annotation.Change(Annotation.SYNC_BASELINE, syncBaseline),
+                                new Annotation.Change(Annotation.SLOT_SIZES, slotSizes),
+                                new Annotation.Change(Annotation.SETS_ASIDE, podSetsAside),
+                                new Annotation.Change(Annotation.PENDING_START, pendingStart),
+                                new Annotation.Change(
+                                        Annotation.TEMPORARY, Optional.of("yes").filter(any -> temporary)),
+                                new Annotation.Change(Annotation.RETIRED, now.map(it -> it.minus(retiredFor))),
+                                new Annotation.Change(Annotation.VOLUME_RETIRED, now.map(it -> it.minusSeconds(30))),
+                                new Annotation.Change(Annotation.SET_ASIDE, volumeSetAside)))
                 .filter(change -> switch (change.annotation().on()) {
                     case POD -> hasPod;
                     case VOLUME -> persistent;

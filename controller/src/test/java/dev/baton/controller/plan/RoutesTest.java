@@ -2,10 +2,12 @@ package dev.baton.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.plan.action.Action;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,6 +71,14 @@ class RoutesTest {
                         },
                         "Route c-valkey-1-0"),
                 new Row("a replica whose stop script still redirects", it -> stopping(it).dismissed = false, ""),
+                new Row(
+                        "a replica that the roll has evicted, whose clients have left",
+                        it -> {
+                            stopping(it).dismissed = false;
+                            it.member(1, 1).pendingStart = Optional.of(
+                                    new PendingStart(it.member(1, 1).revision.id(), Optional.of("uid")));
+                        },
+                        "Withdraw c-valkey-1-1"),
                 new Row("a replica with priority 0 that stays", it -> stopping(it).terminating = false, ""),
                 new Row("a stopping server that is blank", it -> stopping(it).blank(), "Withdraw c-valkey-1-1"));
     }

@@ -21,6 +21,7 @@ import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.ServerStart;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
@@ -156,6 +157,12 @@ final class Sketch {
         return members.computeIfAbsent(CLUSTER.member(shard, index), MemberSketch::new);
     }
 
+    /** Every pod can change in place, and the spec asks for this. */
+    void inPlaceTo(Revision next) {
+        target = next;
+        forEachMember(member -> member.notes.add(Annotation.START.to(new ServerStart(0, member.revision.image()))));
+    }
+
     /** The canary has served, and these shards' replicas have moved. */
     void rolledReplicasOf(int... shards) {
         target = NEW;
@@ -273,6 +280,10 @@ final class Sketch {
             case Action.Release release ->
                 place(release.member().id()) + (release.signal().successor().isPresent() ? " as a replica" : "");
             case Action.Promote promote -> place(promote.member().id()) + " " + promote.mode();
+            case Action.EndChange end ->
+                place(end.member().id()) + (end.failure().isPresent() ? " fails" : "");
+            case Action.Resize resize ->
+                place(resize.member().id()) + (resize.resize().asked() ? " asks" : "");
             case Action.OnMember onMember -> place(onMember.member().id());
             case Action.AddMember add -> place(add.id());
             default -> "";

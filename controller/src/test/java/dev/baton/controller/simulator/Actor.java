@@ -9,12 +9,14 @@ import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.PendingResize;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
+import dev.baton.controller.plan.query.Reachability;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +67,10 @@ final class Actor {
             case Action.ApplyReclaimPolicy policy ->
                 volume(policy.member()).owned = snapshot.desired().deletesVolumes();
             case Action.Restart restart -> restart(restart);
+            case Action.StopServer stop -> stopServer(stop);
+            case Action.StartServer start -> startServer(start);
+            case Action.Resize resize -> resize(resize);
+            case Action.EndChange end -> endChange(end);
             case Action.Retire retire -> retire(retire.member());
             case Action.DeletePod delete -> remove(pod(delete.member()), delete.member());
             case Action.Meet meet -> world.bus.meet(server(meet.member()), server(meet.other()));
@@ -106,10 +112,7 @@ final class Actor {
                 kube.approvals.removeIf(token -> snapshot.requests().takeovers().contains(token)
                         && !clear.inUse().contains(token));
             case Action.Route route -> pod(route.member()).routed = true;
-            case Action.Withdraw withdraw -> {
-                pod(withdraw.member()).routed = false;
-                annotate(withdraw.member(), Annotation.LISTED_AT.removed());
-            }
+            case Action.Withdraw withdraw -> withdraw(withdraw.member());
             case Action.Migrate migrate -> migrate(server(migrate.member()), server(migrate.target()), migrate.slots());
             case Action.FinishSlot finish ->
                 finishSlot(server(finish.member()), server(finish.target()), finish.slot());
@@ -221,7 +224,70 @@ final class Actor {
                 Annotation.PENDING_START.to(
                         new PendingStart(restart.revision(), member.pod().map(MemberPod::uid))));
         betweenCalls.run();
+        if (Reachability.isWithdrawnAtOnce(member)) {
+            withdraw(member);
+            betweenCalls.run();
+        }
         remove(pod(member), member);
+    }
+
+    private void withdraw(Member member) {
+        pod(member).routed = false;
+        annotate(member, Annotation.LISTED_AT.removed());
+    }
+
+    private void stopServer(Action.StopServer stop) {
+        Member member = stop.member();
+        Pod pod = pod(member);
+        admitted(stop.restart().revision());
+        require(
+                !member.podIs(MemberPod::ready)
+                        || pod.isRestarting()
+                        || kube.budgetAllowsEvicting(pod, snapshot.desired().replicas()),
+                "the disruption budget forbids it");
+        referee.beforeRolling(pod);
+        pod.annotate(Annotation.RESTART.to(stop.restart()));
+        betweenCalls.run();
+        if (member.isUp()) {
+            Valkey valkey = server(member);
+            require(valkey.self.replica || !member.answer().isReplica(), "it has just taken over");
+            referee.beforeStopping(pod);
+            world.inPlace.shutDown(valkey);
+        }
+    }
+
+    private void startServer(Action.StartServer start) {
+        Revision revision = found(snapshot.revisions().stored().get(start.revision()));
+        Pod pod = pod(start.member());
+        world.inPlace.start(pod, revision, start.start());
+        pod.annotate(Annotation.SETTINGS.to(AppliedSettings.inFile(
+                ServerSettings.of(revision, snapshot.revisions().settingsOf(start.revision())))));
+    }
+
+    private void resize(Action.Resize resize) {
+        Pod pod = pod(resize.member());
+        Revision revision =
+                found(snapshot.revisions().stored().get(resize.resize().revision()));
+        referee.beforeRolling(pod);
+        pod.annotate(Annotation.RESIZE.to(
+                new PendingResize(revision.id(), false, resize.resize().maxmemory())));
+        betweenCalls.run();
+        world.inPlace.resize(pod, revision);
+        betweenCalls.run();
+        pod.annotate(Annotation.RESIZE.to(resize.resize()));
+    }
+
+    private void endChange(Action.EndChange end) {
+        Pod pod = pod(end.member());
+        world.inPlace.moveTo(pod, end.revision());
+        pod.annotate(Annotation.RESTART.removed());
+        pod.annotate(Annotation.PROBED.removed());
+        pod.annotate(Annotation.CHANGED_AT.to(snapshot.now()));
+        end.failure().ifPresent(why -> pod.annotate(Annotation.NEEDS_NEW_POD.to(why)));
+        if (end.endsResize()) {
+            pod.annotate(Annotation.RESIZE.removed());
+            pod.shown = pod.revision;
+        }
     }
 
     private void remove(Pod pod, Member member) {

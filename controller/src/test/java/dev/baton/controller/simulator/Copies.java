@@ -39,7 +39,7 @@ final class Copies {
         return world.kube.pods.get(valkey.pod.id) == valkey.pod;
     }
 
-    /** What is saved on the volumes that the shard may still open, one member's aside. */
+    /** What is saved on the volumes, and in the pods, that the shard may still open, one member's aside. */
     static Writes onVolumesBeside(World world, MemberId member, Set<Directory> givenUp) {
         Writes saved = Writes.NONE;
         for (var entry : world.kube.volumes.entrySet()) {
@@ -52,7 +52,15 @@ final class Copies {
                 saved = saved.plus(volume.directory.saved());
             }
         }
-        return saved;
+        return world.kube.podsOf(member.shard()).stream()
+                .filter(pod -> !world.spec.persistent
+                        && pod.isRestarting()
+                        && !pod.id.equals(member)
+                        && !pod.isTerminating()
+                        && !pod.failed
+                        && !givenUp.contains(pod.directory))
+                .map(pod -> pod.directory.saved())
+                .reduce(saved, Writes::plus);
     }
 
     /** Whether a pod is the shard's primary, or a replica that receives its stream. */

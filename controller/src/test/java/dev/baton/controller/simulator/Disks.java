@@ -51,6 +51,10 @@ final class Disks {
             valkey.history = valkey.self.replica && !dump.isAppendOnly() ? dump.history() : valkey.runId;
             HeldServer.Extent extent = valkey.appends ? HeldServer.Extent.APPENDED : HeldServer.Extent.PARTIAL;
             valkey.pod.directory.dump = new Directory.Dump(valkey.writes, dump.history(), extent);
+            // A snapshot that was only for a restart in place is loaded once.
+            if (!world.spec.persistent && !valkey.appends) {
+                valkey.pod.directory.dump = null;
+            }
         }
     }
 
@@ -60,7 +64,7 @@ final class Disks {
         valkey.frozen = true;
     }
 
-    private int duration() {
+    int duration() {
         return world.chance(0.7) ? 0 : world.between(0, world.chance(0.2) ? 20_000 : 2000);
     }
 }

@@ -42,7 +42,7 @@ class ForecastAgreementTest {
         assertThat(world.trace().stream()
                         .skip(before)
                         .map(line -> line.replaceFirst(".*?baton: ", ""))
-                        .filter(line -> line.matches("(adding|restarting|retiring) c-.*|moving slots .*"))
+                        .filter(line -> line.matches("(adding|restarting|resizing|retiring) c-.*|moving slots .*"))
                         .distinct())
                 .containsExactlyInAnyOrderElementsOf(forecast);
     }
@@ -53,7 +53,8 @@ class ForecastAgreementTest {
                 .map(it -> new ValkeyClusterStatus.Shard(
                         it.shard(), now.shardOf(it).slots().toString(), it.toString(), null, null, List.of()))
                 .toList();
-        return new Forecast(now.cluster(), now.now(), now.revisions(), pods, Set.of(), shards, Map.of(), Map.of())
+        return new Forecast(
+                        now.cluster(), now.now(), now.revisions(), pods, Set.of(), shards, Map.of(), Map.of(), Map.of())
                 .run(now.desired());
     }
 }

@@ -2,6 +2,7 @@ package dev.baton.controller.simulator;
 
 import dev.baton.controller.model.desired.ServerSettings;
 import dev.baton.controller.model.member.Annotation;
+import dev.baton.controller.model.member.Sizing;
 import dev.baton.controller.model.server.Slots;
 import java.util.List;
 import java.util.Optional;
@@ -79,6 +80,12 @@ final class Health {
                 || !pod.valkey.acl.equals(new Acl(world.spec.aclEdition, world.spec.rules, world.kube.passwordStep))
                 || !pod.labels.equals(world.spec.labels)) {
             return Optional.of(pod + " is outdated");
+        }
+        if (!pod.valkey.revision.image().equals(pod.revision.image())
+                || !pod.valkey.revision.config().equals(pod.revision.config())
+                || pod.isRestarting()
+                || !(pod.sizing instanceof Sizing.InForce)) {
+            return Optional.of(pod + " has not finished a change in place");
         }
         if (!pod.valkey.settings.equals(
                 ServerSettings.of(pod.revision, world.spec.settings).values())) {

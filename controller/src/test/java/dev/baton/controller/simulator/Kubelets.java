@@ -28,9 +28,10 @@ final class Kubelets {
                 continue;
             }
             deliverFiles(pod);
+            world.inPlace.tick(pod);
             if (pod.isTerminating()) {
                 stop(pod);
-            } else if (pod.valkey == null && !pod.failed && world.now >= pod.startsAt) {
+            } else if (pod.valkey == null && !pod.failed && world.now >= Math.max(pod.startsAt, pod.awaitsStartUntil)) {
                 start(pod);
             }
             Valkey valkey = pod.valkey;
@@ -58,6 +59,7 @@ final class Kubelets {
         if (pod.valkey != null && pod.valkey.appends && pod.valkey.savesUntil == 0) {
             pod.valkey.save(false);
         }
+        pod.awaitsStartUntil = 0;
         pod.crashed |= !pod.isTerminating() && pod.valkey != null;
         world.running.remove(pod.valkey);
         pod.valkey = null;
@@ -78,7 +80,7 @@ final class Kubelets {
     }
 
     private void start(Pod pod) {
-        if (pod.revision.image().equals(Spec.BAD_IMAGE)) {
+        if (pod.shown.image().equals(Spec.BAD_IMAGE)) {
             pod.trouble = Optional.of("ImagePullBackOff");
             return;
         }
@@ -172,7 +174,7 @@ final class Kubelets {
 
     private void report(Pod pod) {
         Valkey valkey = pod.valkey;
-        MemberPod.Stage stage = valkey != null
+        MemberPod.Stage stage = valkey != null || (world.now < pod.awaitsStartUntil && !pod.failed)
                 ? MemberPod.Stage.RUNNING
                 : pod.failed ? MemberPod.Stage.FINISHED : MemberPod.Stage.WAITING;
         if (valkey != null) {
@@ -188,7 +190,7 @@ final class Kubelets {
             pod.readySince = pod.isReady() ? pod.readySince : world.now;
             pod.unreadySince = OptionalLong.empty();
             valkey.acceptsReplicas = true;
-        } else if (pod.isReady()) {
+        } else if (pod.isReady() && !(pod.isRestarting() && world.chance(0.7))) {
             pod.unreadySince = OptionalLong.of(world.now);
         }
     }

@@ -63,7 +63,7 @@ final class Kubernetes {
 
     boolean budgetAllowsEvicting(Pod pod, int replicas) {
         long left = podsOf(pod.id.shard()).stream()
-                .filter(other -> other != pod && other.isReady() && !other.isTerminating())
+                .filter(other -> other != pod && other.isReady() && !other.isRestarting() && !other.isTerminating())
                 .count();
         return missing.contains(BUDGETS) || left >= Math.max(1, replicas);
     }

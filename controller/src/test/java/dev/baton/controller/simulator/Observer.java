@@ -193,6 +193,7 @@ final class Observer {
                 false,
                 pod.lastExit,
                 Limits.NONE,
+                pod.sizing,
                 pod.machine == null
                         ? Location.UNKNOWN
                         : new Location(
@@ -255,9 +256,10 @@ final class Observer {
                         valkey.takesRequests(world.now),
                         valkey.pausedUntil > world.now,
                         valkey.dismissed && valkey.self.replica),
-                new Server.Access(valkey.acl.version(), "", valkey.acceptsReplicas, true, List.of()),
+                new Server.Access(valkey.acl.version(), "", valkey.start, valkey.acceptsReplicas, true, List.of()),
                 new Server.Usage(
                         9,
+                        valkey.usedBytes(),
                         valkey.usedBytes(),
                         valkey.usedBytes(),
                         valkey.maxBytes(),
@@ -266,7 +268,8 @@ final class Observer {
                         0,
                         valkey.isAppendOnly() && !valkey.appends
                                 ? Server.Disk.REWRITING_APPEND_ONLY_FILE
-                                : Server.Disk.FINE),
+                                : Server.Disk.FINE,
+                        Server.Backlog.UNKNOWN),
                 valkey.self.replica ? Transfers.NONE : world.marks.seenBy(valkey, world.migrations.seenBy(valkey)));
     }
 }

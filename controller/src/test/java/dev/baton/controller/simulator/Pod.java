@@ -5,6 +5,8 @@ import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.ServerStart;
+import dev.baton.controller.model.member.Sizing;
 import dev.baton.controller.model.member.StartSignal;
 import java.util.Map;
 import java.util.Optional;
@@ -17,8 +19,8 @@ final class Pod extends Annotated {
 
     final MemberId id;
     final String uid;
-    final Revision revision;
-    final String revisionId;
+    Revision revision;
+    String revisionId;
     final String announces;
     final Directory directory;
 
@@ -32,6 +34,20 @@ final class Pod extends Annotated {
     Valkey valkey;
 
     long startsAt;
+
+    /** Until when its start script waits to be told how to start the server again. */
+    long awaitsStartUntil;
+
+    /** The last start that the kubelet has shown the script. */
+    int startFile;
+
+    /** The revision whose config files it has. */
+    Revision shown;
+
+    boolean swapsImage;
+    int resizes;
+    Sizing sizing = new Sizing.InForce();
+
     boolean failed;
     OptionalLong deletedAt = OptionalLong.empty();
     OptionalLong preStopHandOverAt = OptionalLong.empty();
@@ -58,17 +74,27 @@ final class Pod extends Annotated {
         this.id = id;
         this.uid = uid;
         this.revision = revision;
+        this.shown = revision;
         this.revisionId = revision.id();
         this.announces = announces;
         this.directory = directory;
         this.since = now;
         this.unreadySince = OptionalLong.of(now);
         annotate(Annotation.ACL_VERSION.to(acl));
+        annotate(Annotation.START.to(new ServerStart(0, revision.image())));
         this.routed = revision.persistent();
     }
 
     StartSignal signal() {
         return record.get(Annotation.START_SIGNAL).orElse(NO_SIGNAL);
+    }
+
+    ServerStart start() {
+        return record.get(Annotation.START).orElseThrow();
+    }
+
+    boolean isRestarting() {
+        return record.get(Annotation.RESTART).isPresent();
     }
 
     boolean isReady() {

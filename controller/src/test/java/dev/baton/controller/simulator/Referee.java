@@ -171,7 +171,9 @@ final class Referee {
     private static boolean canStart(Pod pod) {
         return !pod.isTerminating()
                 && pod.machine != null
-                && !pod.revision.image().equals(Spec.BAD_IMAGE);
+                && !pod.revision.image().equals(Spec.BAD_IMAGE)
+                && !(pod.isRestarting()
+                        && pod.record.get(Annotation.RESTART).orElseThrow().start() > pod.startFile);
     }
 
     private static boolean isStuckOnItsRevision(Pod pod) {
@@ -186,9 +188,22 @@ final class Referee {
         }
         checkTakeDown(pod);
         boolean keepsItsData = world.spec.persistent && !world.kube.isRetired(pod.id);
+        if (!world.spec.persistent
+                && !pod.failed
+                && (pod.valkey == null || !pod.valkey.listening)
+                && pod.isRestarting()) {
+            checkNotLastCopy(pod.id, pod.directory.saved());
+        }
         if (pod.valkey != null && !(keepsItsData && pod.valkey.answers())) {
             checkNotLastCopy(pod.id, pod.valkey.writes.minus(keepsItsData ? pod.directory.saved() : Writes.NONE));
         }
+        if (!isExcused() && servedAtRead(pod)) {
+            away.add(pod.id);
+        }
+    }
+
+    void beforeStopping(Pod pod) {
+        checkTakeDown(pod);
         if (!isExcused() && servedAtRead(pod)) {
             away.add(pod.id);
         }

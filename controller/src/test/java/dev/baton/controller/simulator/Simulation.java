@@ -64,6 +64,7 @@ final class Simulation {
     }
 
     private void storm() {
+        world.stormy = true;
         for (int i = kinds.isEmpty() ? world.between(1, 4) : 0; i > 0; i--) {
             kinds.add(world.oneOf(List.of(Fault.values())));
         }
@@ -78,6 +79,7 @@ final class Simulation {
         }
         faultRate = 0;
         editRate = 0;
+        world.stormy = false;
         operator.flakiness = 0;
         watchedUntil = world.now + AFTERMATH;
         world.note("simulator", "the storm is over");

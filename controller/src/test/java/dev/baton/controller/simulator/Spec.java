@@ -18,6 +18,7 @@ import java.util.TreeMap;
 final class Spec {
     static final String BAD_IMAGE = "valkey:typo";
     static final String REFUSED_IMAGE = "valkey:unsigned";
+    private static final Map<String, String> SMALL = Map.of("memory", "1Gi");
     static final Map<String, String> LARGE = Map.of("memory", "8Gi");
 
     /** A setting's value, or a user's rules, that no server takes. */
@@ -34,6 +35,7 @@ final class Spec {
     private final List<Revision> former = new ArrayList<>();
     int shards;
     final boolean persistent;
+    private final boolean changesInPlace;
     int replicas;
     Revision revision;
     Rollout rollout;
@@ -56,7 +58,8 @@ final class Spec {
         persistent = world.chance(0.5);
         reclaimPolicy = world.oneOf(List.of(Persistence.ReclaimPolicy.values()));
         rollout = anyRollout();
-        revision = revision("valkey:9", Map.of());
+        changesInPlace = world.chance(0.6);
+        revision = revision("valkey:9", SMALL, Map.of(), "");
         roomForLarge = world.between(0, 4);
         settings = new Settings(world.chance(0.2) ? Map.of("appendonly", "yes") : Map.of());
         // As with faults, each seed keeps to a few kinds, so that an edit often meets its own reversal.
@@ -90,7 +93,7 @@ final class Spec {
     /** An edit that any cluster can take. */
     void editHarmlessly() {
         if (world.chance(0.6)) {
-            moveTo(revision("valkey:9", Map.of()));
+            moveTo(anyThatWorks());
         }
         if (world.chance(0.5)) {
             replicas = world.between(0, 2);
@@ -155,9 +158,14 @@ final class Spec {
 
     private void editPods() {
         switch (world.between(0, 12)) {
-            case 0, 1, 2, 3 -> moveTo(revision("valkey:9", Map.of()));
-            case 4 -> moveTo(revision(world.oneOf(List.of(BAD_IMAGE, BAD_IMAGE, REFUSED_IMAGE)), Map.of()));
-            case 5 -> moveTo(revision("valkey:9", LARGE));
+            case 0, 1, 2, 3 -> moveTo(anyThatWorks());
+            case 4 ->
+                moveTo(revision(
+                        world.oneOf(List.of(BAD_IMAGE, BAD_IMAGE, REFUSED_IMAGE)),
+                        SMALL,
+                        revision.config(),
+                        restartedAt()));
+            case 5 -> moveTo(revision("valkey:9", LARGE, revision.config(), restartedAt()));
             case 6, 7 -> world.anyOf(former).ifPresent(this::moveTo);
             case 8, 9 -> replicas = world.between(0, 2);
             case 10 -> rollout = anyRollout();
@@ -193,22 +201,37 @@ final class Spec {
         invalid = false;
     }
 
-    private Revision revision(String image, Map<String, String> requests) {
+    private Revision anyThatWorks() {
+        String image = works(revision) ? revision.image() : "valkey:9";
+        Map<String, String> requests = works(revision) ? revision.requests() : SMALL;
+        return switch (world.between(0, 2)) {
+            case 0 -> revision(world.name("valkey:9."), requests, revision.config(), restartedAt());
+            case 1 -> revision(image, requests, Map.of("tcp-backlog", List.of(world.name(""))), restartedAt());
+            default -> revision(image, Map.of("memory", world.name("") + "Mi"), revision.config(), restartedAt());
+        };
+    }
+
+    private String restartedAt() {
+        return changesInPlace && world.chance(0.9) ? revision.restartedAt() : world.name("");
+    }
+
+    private Revision revision(
+            String image, Map<String, String> requests, Map<String, List<String>> config, String restartedAt) {
         return new Revision(
                 image,
                 List.of(),
                 requests,
                 Map.of(),
-                Map.of(),
+                config,
                 persistent,
                 Scheduling.DEFAULT,
                 PodOptions.DEFAULT,
-                world.name(""));
+                restartedAt);
     }
 
     private Rollout anyRollout() {
         return new Rollout(
-                world.chance(0.3) ? Rollout.Strategy.SURGE : Rollout.Strategy.IN_PLACE,
+                world.chance(0.7) ? Rollout.Strategy.IN_PLACE : world.oneOf(List.of(Rollout.Strategy.values())),
                 world.oneOf(List.of(1, 2, 8, 8)),
                 world.oneOf(List.of(0, 5, 35)),
                 false,

@@ -1,5 +1,6 @@
 package dev.baton.controller.simulator;
 
+import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.ServerSettings;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
@@ -19,6 +20,13 @@ final class Valkey {
     final NodeEntry self;
     final String runId;
     final long startedAt;
+    final int start;
+
+    /** What it started with, which its pod may since have moved on from. */
+    final Revision revision;
+
+    /** It has been told to save and stop, in a pod that stays. */
+    boolean stopsInPlace;
 
     boolean listening;
     boolean dismissed;
@@ -74,6 +82,8 @@ final class Valkey {
         this.runId = runId;
         this.history = runId;
         this.startedAt = now;
+        this.start = pod.startFile;
+        this.revision = pod.shown;
         this.acl = pod.aclFile;
         this.settings =
                 new TreeMap<>(ServerSettings.of(pod.revision, pod.settingsFile).values());

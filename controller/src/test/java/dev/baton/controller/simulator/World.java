@@ -25,6 +25,7 @@ final class World {
     final SlotMarks marks = new SlotMarks(this);
     final Kubelets kubelets = new Kubelets(this);
     final Disks disks = new Disks(this);
+    final InPlace inPlace = new InPlace(this);
     private final ReplicationLinks links = new ReplicationLinks(this);
     private final ControlPlane controlPlane = new ControlPlane(this);
 
@@ -36,6 +37,9 @@ final class World {
 
     /** Counts faults and their sudden effects: what no operator could have seen coming. */
     int surprises;
+
+    /** Whether saves and resizes may fail. */
+    boolean stormy;
 
     World(long seed) {
         // Neighbouring seeds give java.util.Random nearly the same first numbers.

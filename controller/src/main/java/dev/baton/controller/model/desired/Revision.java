@@ -41,6 +41,9 @@ public record Revision(
     private static final ObjectMapper CANONICAL =
             JsonMapper.builder().enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED).build();
 
+    /** The resources that Kubernetes can change in a running pod. */
+    public static final List<String> RESIZABLE = List.of("cpu", "memory");
+
     public String id() {
         StringBuilder canonical = new StringBuilder();
         fields().forEach((field, values) -> {
@@ -69,6 +72,24 @@ public record Revision(
                 && limits.equals(other.limits)
                 && scheduling.equals(other.scheduling)
                 && pod.equals(other.pod);
+    }
+
+    /** What a pod requests of a resource, which is its limit unless the spec says otherwise. */
+    public Optional<String> request(String resource) {
+        return Optional.ofNullable(requests.getOrDefault(resource, limits.get(resource)));
+    }
+
+    /** The class of a pod with no other container. */
+    public String qosClass() {
+        if (RESIZABLE.stream().allMatch(name -> request(name).isEmpty())) {
+            return "BestEffort";
+        }
+        return RESIZABLE.stream()
+                        .allMatch(name -> limits.containsKey(name)
+                                && new Quantity(limits.get(name))
+                                        .equals(new Quantity(request(name).orElseThrow())))
+                ? "Guaranteed"
+                : "Burstable";
     }
 
     /** The limits that it asks for. */

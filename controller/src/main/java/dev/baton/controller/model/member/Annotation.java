@@ -46,6 +46,26 @@ public final class Annotation<T> {
     /** When its Service was first seen to list the pod. */
     public static final Annotation<Instant> LISTED_AT = of(On.POD, "listed-at", Instant::parse);
 
+    /** When the pod last finished a change in place. */
+    public static final Annotation<Instant> CHANGED_AT = of(On.POD, "changed-at", Instant::parse);
+
+    /** Why a change in place has failed. No other is tried on this pod. */
+    public static final Annotation<String> NEEDS_NEW_POD = text(On.POD, "needs-new-pod");
+
+    /** The last run of its server that the kubelet was prompted to probe. */
+    public static final Annotation<String> PROBED = text(On.POD, "probed");
+
+    /** When the container began that a new image replaces. While the pod's status shows that one, it is out of date. */
+    public static final Annotation<Instant> FORMER_CONTAINER = of(On.POD, "former-container", Instant::parse);
+
+    /** The last replica that restarted in place beside this primary. */
+    public static final Annotation<String> RECOUNT = text(On.POD, "recount");
+
+    /** Only a pod that has this can change in place. */
+    public static final Annotation<ServerStart> START = of(On.POD, "start", ServerStart::parse);
+
+    public static final Annotation<PendingRestart> RESTART = of(On.POD, "restart", PendingRestart::parse);
+    public static final Annotation<PendingResize> RESIZE = of(On.POD, "resize", PendingResize::parse);
     public static final Annotation<HandOverRecord> HAND_OVER = of(On.POD, "hand-over", HandOverRecord::parse);
     public static final Annotation<StartSignal> START_SIGNAL = of(On.POD, "released-run", StartSignal::parse);
     public static final Annotation<AppliedSettings> SETTINGS = of(On.POD, "settings", AppliedSettings::parse);
@@ -118,6 +138,10 @@ public final class Annotation<T> {
     }
 
     public String key() {
+        return key(name);
+    }
+
+    public static String key(String name) {
         return "valkey.baton.dev/" + name;
     }
 

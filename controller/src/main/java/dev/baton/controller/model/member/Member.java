@@ -80,8 +80,9 @@ public record Member(
         return pod.isPresent() && test.test(pod.get());
     }
 
+    /** As its disruption budget counts it. A server can restart in place between two probes. */
     public boolean isReady() {
-        return podIs(MemberPod::ready);
+        return podIs(MemberPod::ready) && !has(Annotation.RESTART);
     }
 
     public boolean isOnLeavingNode() {
@@ -89,7 +90,8 @@ public record Member(
     }
 
     public Optional<Instant> readySince() {
-        return pod.flatMap(MemberPod::readySince);
+        Instant changed = recorded(Annotation.CHANGED_AT).orElse(Instant.MIN);
+        return pod.flatMap(MemberPod::readySince).map(since -> since.isAfter(changed) ? since : changed);
     }
 
     public boolean isStopping() {
@@ -117,9 +119,17 @@ public record Member(
         return podIs(it -> it.revision().equals(revision));
     }
 
-    /** Whether it could hold data that Baton cannot see: in a silent process, or on a volume that none has opened. */
+    /** Whether it could hold data that Baton cannot see: in a silent process, or in files that none has opened. */
     public boolean mayHideData() {
-        return isSilent() || (isDown() && volumeIs(MemberVolume::bound));
+        return isSilent() || (isDown() && (volumeIs(MemberVolume::bound) || hasSavedInItsPod()));
+    }
+
+    /** Whether, with no volume, its copy may be in a file that lasts only as long as its pod. */
+    public boolean hasSavedInItsPod() {
+        return volume.isEmpty()
+                && !isUp()
+                && has(Annotation.RESTART)
+                && podIs(it -> !it.terminating() && it.stage() != MemberPod.Stage.FINISHED);
     }
 
     /** Whether other servers mean this member when they give that address. */
@@ -129,7 +139,9 @@ public record Member(
     }
 
     public Optional<PendingStart> pendingStart() {
-        return recorded(Annotation.PENDING_START);
+        return recorded(Annotation.RESTART)
+                .map(restart -> new PendingStart(restart.revision(), pod.map(MemberPod::uid)))
+                .or(() -> recorded(Annotation.PENDING_START));
     }
 
     /** Whether Baton has restarted it, and it does not serve again yet. */

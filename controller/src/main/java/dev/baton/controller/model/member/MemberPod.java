@@ -33,6 +33,7 @@ public record MemberPod(
         boolean exitsAtStart,
         Optional<Exit> lastExit,
         Limits limits,
+        Sizing sizing,
         Location location,
         Optional<Instant> readySince,
         boolean routed,

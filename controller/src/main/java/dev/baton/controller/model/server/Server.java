@@ -133,6 +133,7 @@ public sealed interface Server {
      *
      * @param usedBytes what counts against {@code maxmemory}
      * @param dataBytes the part of that which is keys and values
+     * @param residentBytes what the kernel counts, which includes what the allocator has not given back
      * @param maxBytes zero if there is no {@code maxmemory}
      * @param fullSyncs how many full syncs it has begun as a primary
      * @param bufferOverruns how many clients, replicas included, it has dropped for too large an output buffer
@@ -141,14 +142,21 @@ public sealed interface Server {
             int majorVersion,
             long usedBytes,
             long dataBytes,
+            long residentBytes,
             long maxBytes,
             boolean appendOnly,
             long fullSyncs,
             long bufferOverruns,
-            Disk disk) {
+            Disk disk,
+            Backlog backlog) {
         public boolean migratesSlots() {
             return majorVersion >= 9;
         }
+    }
+
+    /** How much of its replication stream a primary keeps for replicas that are away, and how fast that grows. */
+    record Backlog(long bytes, long bytesPerSecond) {
+        public static final Backlog UNKNOWN = new Backlog(0, 0);
     }
 
     /** How a server's writing to disk goes. */
@@ -163,6 +171,7 @@ public sealed interface Server {
      * The state of a server's ACL.
      *
      * @param scripts the edition of the pod scripts that it started with, or has last been ready with
+     * @param start the number of the start that made this process
      * @param acceptsReplicas its pod has let it become a source, which a blank server is not
      * @param canStopThreads its pod has found the library without which stopping a thread crashes it
      * @param refusals commands that it has just refused to system users
@@ -170,6 +179,7 @@ public sealed interface Server {
     record Access(
             String aclVersion,
             String scripts,
+            int start,
             boolean acceptsReplicas,
             boolean canStopThreads,
             List<String> refusals) {}

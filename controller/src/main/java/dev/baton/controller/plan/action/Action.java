@@ -8,6 +8,8 @@ import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.PendingResize;
+import dev.baton.controller.model.member.PendingRestart;
 import dev.baton.controller.model.member.SlotSizes;
 import dev.baton.controller.model.member.StartSignal;
 import dev.baton.controller.model.server.ClusterNode;
@@ -107,8 +109,31 @@ public sealed interface Action extends Proposal {
 
     record RotatePasswords() implements Action {}
 
+    // Changing pods in place
+
+    /**
+     * Has a replica save and stop, in a pod that stays.
+     *
+     * @param forPrimary settings that its primary has until it is back
+     */
+    record StopServer(Member member, PendingRestart restart, String why, Settings forPrimary) implements OnMember {}
+
+    /** Gives the pod of a stopped server a revision's config and image, with which it starts again. */
+    record StartServer(Member member, String revision, int start) implements OnMember {}
+
+    /** Notes a resize and, if the note says so, asks Kubernetes for it. */
+    record Resize(Member member, PendingResize resize, String why) implements OnMember {}
+
+    /** Ends a change in place, with the pod on this revision. An empty one says that nobody knows what it runs. */
+    record EndChange(Member member, String revision, Optional<String> failure) implements OnMember {
+        public boolean endsResize() {
+            return member.has(Annotation.RESIZE) && !member.has(Annotation.RESTART);
+        }
+    }
+
     // Taking pods down
 
+    /** Removes a pod, so that its member comes back in a new one. */
     record Restart(Member member, String revision, String why) implements OnMember {}
 
     /** Marks a member's Service as no longer part of the shard. Its pod and then its volume follow in later passes. */

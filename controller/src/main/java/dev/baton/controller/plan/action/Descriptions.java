@@ -30,7 +30,13 @@ final class Descriptions {
             case Action.ApplySettings it -> "applying spec.config to " + it.member();
             case Action.TryUsers it -> "trying spec.users on " + it.member();
             case Action.RotatePasswords it -> "rotating the system passwords by one step";
-            case Action.Restart it -> "restarting " + it.member() + " (" + it.why() + ")";
+            case Action.Restart it -> "restarting " + it.member() + " in a new pod (" + it.why() + ")";
+            case Action.StopServer it -> "restarting " + it.member() + " in place (" + it.why() + ")";
+            case Action.StartServer it -> "starting the server of " + it.member() + " again";
+            case Action.Resize it -> "resizing " + it.member() + " live (" + it.why() + ")";
+            case Action.EndChange it ->
+                it.member()
+                        + it.failure().map(" needs a new pod, since "::concat).orElse(" has changed in place");
             case Action.Retire it -> "retiring " + it.member() + " (" + it.why() + ")";
             case Action.DeletePod it -> "deleting the pod of " + it.member() + " (" + it.why() + ")";
             case Action.SetFilesAside it -> "setting the files of " + it.member() + " aside (" + it.why() + ")";

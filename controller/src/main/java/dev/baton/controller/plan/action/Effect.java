@@ -8,8 +8,8 @@ import java.util.Optional;
 
 /** Something that an action puts at risk. The safety rules judge these, and never look at the action. */
 public sealed interface Effect {
-    /** Ends a member's pod, or commits to ending it. What its server holds in memory goes with it. */
-    record EndsPod(Member member) implements Effect {}
+    /** Ends a member's server, or commits to ending it. What it holds in memory goes with it. */
+    record EndsServer(Member member) implements Effect {}
 
     /** A member's files will never be loaded again. */
     record GivesUpFiles(Member member) implements Effect {}
@@ -17,7 +17,7 @@ public sealed interface Effect {
     /** A server drops what it holds, to sync from the source. */
     record EmptiesServer(Member member, Member source) implements Effect {}
 
-    /** A pod will start on this revision, for a new member or in place of a member's present pod. */
+    /** A member will move to this revision. It is {@code replaced} if its present server ends for that. */
     record StartsRevision(MemberId id, String revision, Optional<Member> replaced) implements Effect {}
 
     /** A primary pauses its writes, until its successor has taken over or given up. */

@@ -1,8 +1,10 @@
 package dev.baton.controller.plan.action;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Member;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The effects of each action. There is no default, so a new action does not compile until it has a line here. */
 public final class Effects {
@@ -14,13 +16,18 @@ public final class Effects {
         return switch (action) {
             case Action.AddMember it -> List.of(new Effect.StartsRevision(it.id(), it.revision(), Optional.empty()));
             case Action.Restart it ->
+                Stream.concat(removing(it.member()), Stream.of(restarting(it.member(), it.revision())))
+                        .toList();
+            case Action.DeletePod it -> removing(it.member()).toList();
+            case Action.StopServer it ->
                 List.of(
-                        new Effect.EndsPod(it.member()),
-                        new Effect.StartsRevision(it.member().id(), it.revision(), Optional.of(it.member())));
-            case Action.DeletePod it -> List.of(new Effect.EndsPod(it.member()));
-            case Action.Retire it -> List.of(new Effect.EndsPod(it.member()), new Effect.GivesUpFiles(it.member()));
+                        new Effect.EndsServer(it.member()),
+                        restarting(it.member(), it.restart().revision()));
+            case Action.Resize it ->
+                List.of(new Effect.StartsRevision(it.member().id(), it.resize().revision(), Optional.empty()));
+            case Action.Retire it -> List.of(new Effect.EndsServer(it.member()), new Effect.GivesUpFiles(it.member()));
             case Action.SetFilesAside it ->
-                List.of(new Effect.EndsPod(it.member()), new Effect.GivesUpFiles(it.member()));
+                List.of(new Effect.EndsServer(it.member()), new Effect.GivesUpFiles(it.member()));
             case Action.DeleteVolume it -> List.of(new Effect.GivesUpFiles(it.member()));
             case Action.Replicate it -> List.of(new Effect.EmptiesServer(it.member(), it.primary()));
             case Action.HandOver it -> List.of(new Effect.PausesWrites(it.member(), it.replica()));
@@ -39,6 +46,9 @@ public final class Effects {
             case Action.Forget it -> List.of(new Effect.ForgetsNode(it.node()));
             // The slot's keys are split already, and any wait would keep them so.
             case Action.FinishSlot it -> NONE;
+            // Its stop has been judged.
+            case Action.StartServer it -> NONE;
+            case Action.EndChange it -> NONE;
             case Action.Apply it -> NONE;
             case Action.RestoreService it -> NONE;
             case Action.CreateVolume it -> NONE;
@@ -65,5 +75,14 @@ public final class Effects {
             case Action.ClearRequest it -> NONE;
             case Action.Prove it -> NONE;
         };
+    }
+
+    private static Stream<Effect> removing(Member member) {
+        Effect ends = new Effect.EndsServer(member);
+        return member.hasSavedInItsPod() ? Stream.of(ends, new Effect.GivesUpFiles(member)) : Stream.of(ends);
+    }
+
+    private static Effect restarting(Member member, String revision) {
+        return new Effect.StartsRevision(member.id(), revision, Optional.of(member));
     }
 }

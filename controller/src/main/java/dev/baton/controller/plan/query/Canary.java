@@ -2,6 +2,7 @@ package dev.baton.controller.plan.query;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Revisions;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.Server;
 import java.time.Instant;
@@ -15,11 +16,10 @@ public final class Canary {
 
     /** Whether the target is unproven while another revision still runs. If none does, there is nothing to protect. */
     public static boolean isNeeded(Snapshot snapshot) {
-        String target = snapshot.target();
         return !snapshot.revisions().targetIsProven()
                 && snapshot.members()
-                        .filter(member ->
-                                !member.runs(target) && member.trouble().isEmpty())
+                        .filter(member -> !staysOnTarget(snapshot, member)
+                                && member.trouble().isEmpty())
                         .anyMatch(member ->
                                 member.isSilent() || snapshot.serves(member) || member.serverIs(Server.Up::ownsSlots));
     }
@@ -52,13 +52,23 @@ public final class Canary {
 
     // Ready, too, because a sidecar can fail beside a server that works.
     private static boolean isHealthyOnTarget(Snapshot snapshot, Member member) {
-        return member.runs(snapshot.target()) && member.isReady() && snapshot.serves(member);
+        return staysOnTarget(snapshot, member) && member.isReady() && snapshot.serves(member);
+    }
+
+    // After a revert, a pod may have the target's label and another revision's size.
+    private static boolean staysOnTarget(Snapshot snapshot, Member member) {
+        return member.runs(snapshot.target()) && !member.has(Annotation.RESIZE);
     }
 
     /** Whether a member is on the target revision, or on its way there. */
     public static boolean isOnTarget(Snapshot snapshot, Member member) {
         String target = snapshot.target();
-        return member.runs(target)
+        boolean resizing = member.recorded(Annotation.RESIZE)
+                        .filter(it -> it.revision().equals(target))
+                        .isPresent()
+                && Ways.awaitsResize(snapshot, member);
+        return staysOnTarget(snapshot, member)
+                || resizing
                 || member.pendingStart()
                         .filter(it -> it.revision().equals(target))
                         .isPresent();

@@ -117,7 +117,26 @@ public final class Capacity {
                                         room >> 20)));
     }
 
+    /** Whether a server may save in its pod and not be evicted for it. A full sync's file can lie beside that one. */
+    static boolean hasRoomToSave(Member member) {
+        return member.volume().isPresent()
+                || !member.serverIs(
+                        up -> (up.usage().appendOnly() ? 3 : 2) * up.usage().dataBytes()
+                                > storage(member.pod().orElseThrow().limits()));
+    }
+
     private static long storage(Limits limits) {
         return limits.ephemeralStorage().orElse(Long.MAX_VALUE);
+    }
+
+    /** Whether a running server could pass a smaller limit: it has no {@code maxmemory}, or deleted keys left holes. */
+    static boolean holdsTooMuchToShrink(Snapshot snapshot, Member member) {
+        Limits wanted = snapshot.desired().revision().serverLimits();
+        long limit = wanted.memory().orElse(Long.MAX_VALUE);
+        long maxmemory = snapshot.desired().settings().maxmemory(wanted);
+        return limit < Forks.limit(member)
+                && (maxmemory == 0
+                        || member.serverIs(up ->
+                                up.usage().residentBytes() - up.usage().usedBytes() + maxmemory > limit / 10 * 9));
     }
 }

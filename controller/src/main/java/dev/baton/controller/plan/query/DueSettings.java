@@ -115,6 +115,9 @@ public final class DueSettings {
         if (Overrides.areInForceForHandOver(snapshot, member)) {
             return List.of(Reason.CONVERGING.at(member, member + " gets its settings after the hand-over"));
         }
+        if (Backlogs.isWidened(snapshot.shardOf(member), member)) {
+            return List.of(Reason.CONVERGING.at(member, member + " gets its settings once its replica is back"));
+        }
         Optional<Wait> tooSmall = Capacity.ofSettings(snapshot, member, due.stored());
         if (tooSmall.isEmpty()) {
             return List.of(AppendOnly.awaitsItsTurn(snapshot, member, due.stored())

@@ -33,13 +33,23 @@ public final class Forks {
     }
 
     /**
-     * Whether a roll adds a member to this shard first. Without volumes a replica's copy goes with its pod, so it must
-     * not go before a sync has been seen to fit.
+     * Whether a roll adds a member to this shard first. Without volumes a replica's copy goes with its pod, so the
+     * pod must not go before a sync has been seen to fit.
      */
     public static boolean needSurge(Snapshot snapshot, Shard shard) {
-        boolean guarded = snapshot.desired().persistence().isEmpty() && !snapshot.skips(Rollout.Check.MEMORY);
+
         boolean begun = shard.members().stream().anyMatch(it -> it.isTemporary() && limit(it) < Long.MAX_VALUE);
-        return snapshot.desired().surges() || (guarded && (begun || shard.primaryIs(Forks::mayNotFit)));
+        return snapshot.desired().surges()
+                || (areGuarded(snapshot)
+                        && (begun
+                                || (shard.primaryIs(Forks::mayNotFit)
+                                        && shard.members().stream()
+                                                .anyMatch(it -> snapshot.isOutdated(it)
+                                                        && Ways.of(snapshot, it) instanceof Way.NewPod))));
+    }
+
+    static boolean areGuarded(Snapshot snapshot) {
+        return snapshot.desired().persistence().isEmpty() && !snapshot.skips(Rollout.Check.MEMORY);
     }
 
     public static long limit(Member member) {

@@ -3,7 +3,9 @@ package dev.baton.controller.plan.query;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.PendingResize;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.steps.config.Configure;
@@ -41,7 +43,17 @@ public final class Overrides {
                 || (up.hasGap(Replication.Gap.FELL_BEHIND) && member.volume().isPresent()))) {
             values.put("cluster-replica-no-failover", "yes");
         }
+        // A smaller memory limit comes only after this.
+        long room =
+                member.recorded(Annotation.RESIZE).map(PendingResize::maxmemory).orElse(0L);
+        if (room > 0 && member.podIs(pod -> !isWithin(snapshot.settingsOf(pod).maxmemory(pod.limits()), room))) {
+            values.put("maxmemory", String.valueOf(room));
+        }
         return new Settings(values);
+    }
+
+    private static boolean isWithin(long maxmemory, long room) {
+        return maxmemory > 0 && maxmemory <= room;
     }
 
     /** Those that a replica has while it takes over. */

@@ -35,7 +35,7 @@ final class MigrationRules {
                 .map(why -> Reason.RESHARDING.at(source, "slots " + effect.slots() + " wait to move (" + why + ")"));
     }
 
-    static Optional<Wait> podStays(Effect.EndsPod effect, Pass pass) {
+    static Optional<Wait> podStays(Effect.EndsServer effect, Pass pass) {
         Member member = effect.member();
         return member.isDown() ? Optional.empty() : untilSlotsHaveMoved(member, pass);
     }

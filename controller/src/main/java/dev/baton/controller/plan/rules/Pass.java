@@ -17,7 +17,7 @@ public record Pass(Snapshot snapshot, List<Effect> allowed) {
     /** A member of this shard that already goes, or hands over, in this pass. */
     Optional<Member> leaving(Shard shard) {
         return Stream.concat(
-                        earlier(Effect.EndsPod.class).map(Effect.EndsPod::member),
+                        earlier(Effect.EndsServer.class).map(Effect.EndsServer::member),
                         earlier(Effect.PausesWrites.class).map(Effect.PausesWrites::primary))
                 .filter(member -> member.shard() == shard.index())
                 .findFirst();

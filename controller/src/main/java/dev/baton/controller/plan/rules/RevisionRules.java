@@ -40,10 +40,10 @@ final class RevisionRules {
             return hold(start, "waits for the canary " + canary.get());
         }
         // The canary of an earlier edit may still be away. Choosing another would risk a second replica.
-        boolean alreadyAway = start.replaced()
-                .filter(not(snapshot::serves))
-                .flatMap(Member::pendingStart)
-                .isPresent();
+        boolean alreadyAway = snapshot.members()
+                .anyMatch(member -> member.id().equals(start.id())
+                        && member.pendingStart().isPresent()
+                        && !snapshot.serves(member));
         return others.stream()
                 .filter(member -> !alreadyAway && member.pendingStart().isPresent() && !snapshot.serves(member))
                 .findFirst()
@@ -75,9 +75,13 @@ final class RevisionRules {
                 .filter(member -> fits
                         ? member.runs(start.revision()) && member.trouble().isPresent()
                         : !member.podIs(pod -> !pod.terminating() && pod.stage() != MemberPod.Stage.UNSCHEDULED));
-        // It is away on the revision of an earlier edit, and has yet to ask for its place.
+        // It has yet to ask for its place: it is away on the revision of an earlier edit, or its note went with its
+        // Service.
         Stream<Member> astray = snapshot.members()
-                .filter(it -> !fits && it.isRestarting() && it.isDown() && !Canary.isOnTarget(snapshot, it));
+                .filter(it -> !fits && !it.id().equals(start.id()))
+                .filter(it -> it.isRestarting()
+                        ? it.isDown() && !Canary.isOnTarget(snapshot, it)
+                        : it.isStopping() && snapshot.isOutdated(it));
         Stream<Member> leaving = pass.earlier(StartsRevision.class)
                 .flatMap(earlier -> earlier.replaced().stream())
                 .filter(other -> !fits);

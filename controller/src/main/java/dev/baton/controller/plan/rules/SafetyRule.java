@@ -12,19 +12,19 @@ import java.util.function.BiFunction;
  */
 public enum SafetyRule {
     /** A pod that owns slots is never taken down. It hands over first. */
-    PRIMARY_HANDS_OVER_FIRST(on(Effect.EndsPod.class, TakeDownRules::primaryHandsOverFirst)),
+    PRIMARY_HANDS_OVER_FIRST(on(Effect.EndsServer.class, TakeDownRules::primaryHandsOverFirst)),
     /** While a shard has no steady primary, none of its copies is given up. */
     KEEP_THE_LAST_COPY(
-            on(Effect.EndsPod.class, TakeDownRules::keepTheLastProcess),
+            on(Effect.EndsServer.class, TakeDownRules::keepTheLastProcess),
             on(Effect.GivesUpFiles.class, TakeDownRules::keepTheLastFiles)),
     /** A shard gives up a member only while all its others are synced. */
-    ONE_MEMBER_AT_A_TIME(on(Effect.EndsPod.class, TakeDownRules::oneMemberAtATime)),
+    ONE_MEMBER_AT_A_TIME(on(Effect.EndsServer.class, TakeDownRules::oneMemberAtATime)),
     /** One member tries a new revision, and the rest wait until it has synced. */
     CANARY_FIRST(on(Effect.StartsRevision.class, RevisionRules::canaryFirst)),
     /** A pod that the canary cannot speak for, because of its size, must have a node before the next one goes. */
     ONE_PLACEMENT_AT_A_TIME(on(Effect.StartsRevision.class, RevisionRules::onePlacementAtATime)),
     /** A former primary keeps redirecting while clients still call it. */
-    CLIENTS_LEAVE_FIRST(on(Effect.EndsPod.class, TakeDownRules::clientsLeaveFirst)),
+    CLIENTS_LEAVE_FIRST(on(Effect.EndsServer.class, TakeDownRules::clientsLeaveFirst)),
 
     /** A primary waits until its successor is synced, however long that takes. */
     SUCCESSOR_IS_SYNCED(on(Effect.PausesWrites.class, HandOverRules::successorIsSynced)),
@@ -39,7 +39,7 @@ public enum SafetyRule {
     SLOTS_MOVE_BETWEEN_WHOLE_SHARDS(on(Effect.MovesSlots.class, MigrationRules::betweenWholeShards)),
     /** A shard never rolls and migrates at once. */
     NO_ROLL_WHILE_SLOTS_MOVE(
-            on(Effect.EndsPod.class, MigrationRules::podStays),
+            on(Effect.EndsServer.class, MigrationRules::podStays),
             on(Effect.GivesUpFiles.class, MigrationRules::filesStay),
             on(Effect.PausesWrites.class, MigrationRules::primaryStays)),
 

@@ -18,7 +18,7 @@ final class TakeDownRules {
 
     private TakeDownRules() {}
 
-    static Optional<Wait> primaryHandsOverFirst(Effect.EndsPod effect, Pass pass) {
+    static Optional<Wait> primaryHandsOverFirst(Effect.EndsServer effect, Pass pass) {
         Snapshot snapshot = pass.snapshot();
         Member member = effect.member();
         if (member.serverIs(Server.Up::ownsSlots)) {
@@ -47,7 +47,7 @@ final class TakeDownRules {
     }
 
     // A pod with no process takes nothing with it.
-    static Optional<Wait> keepTheLastProcess(Effect.EndsPod effect, Pass pass) {
+    static Optional<Wait> keepTheLastProcess(Effect.EndsServer effect, Pass pass) {
         Member member = effect.member();
         return member.isDown() && !isAboutToAnswer(pass.snapshot(), member)
                 ? Optional.empty()
@@ -85,7 +85,7 @@ final class TakeDownRules {
                 .orElseGet(member::mayHideData);
     }
 
-    static Optional<Wait> oneMemberAtATime(Effect.EndsPod effect, Pass pass) {
+    static Optional<Wait> oneMemberAtATime(Effect.EndsServer effect, Pass pass) {
         Snapshot snapshot = pass.snapshot();
         Member member = effect.member();
         Shard shard = snapshot.shardOf(member);
@@ -134,7 +134,7 @@ final class TakeDownRules {
                 .or(() -> member.isReady() ? Optional.empty() : Optional.of("its pod is not ready yet"));
     }
 
-    static Optional<Wait> clientsLeaveFirst(Effect.EndsPod effect, Pass pass) {
+    static Optional<Wait> clientsLeaveFirst(Effect.EndsServer effect, Pass pass) {
         Member member = effect.member();
         return Drain.isUnderWay(pass.snapshot(), member)
                 ? Wait.hold(member, "former primary " + member + " redirects the clients that still call it")

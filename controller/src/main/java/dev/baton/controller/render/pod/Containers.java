@@ -9,6 +9,7 @@ import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Revision;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.MemberId;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
@@ -55,6 +56,9 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
                         variable("BATON_CGROUP", "/sys/fs/cgroup"),
                         variable("BATON_BUS_PORT", String.valueOf(cluster.busPort())),
                         variable("BATON_TLS_NAME", revision.pod().tls() ? cluster.host(member.name()) : ""),
+                        variable(
+                                "BATON_START",
+                                new EnvVarSourceBuilder().withNewFieldRef("v1", Pods.fieldOf(Annotation.START.name()))),
                         variable("BATON_POD_IP", new EnvVarSourceBuilder().withNewFieldRef("v1", "status.podIP")))
                 .withNewResources()
                 .withRequests(quantities(revision.requests()))

@@ -5,6 +5,7 @@ import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Limits;
 import dev.baton.controller.model.desired.PodOptions;
 import dev.baton.controller.model.desired.Revision;
@@ -13,6 +14,7 @@ import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.AppliedSettings;
 import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.ServerStart;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFile;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFileBuilder;
 import io.fabric8.kubernetes.api.model.HostAlias;
@@ -37,8 +39,7 @@ import java.util.stream.Stream;
 /** A member's pod. By default it passes restricted Pod Security, with a read-only root. */
 public final class Pods {
     private static final long VALKEY_USER = 999;
-    // A slow disk, or many small keys.
-    private static final long SAVED_PER_SECOND = 16 << 20;
+
     private static final long LONGEST_SAVE_SECONDS = 3600;
 
     /**
@@ -101,7 +102,7 @@ public final class Pods {
         long otherwise = Math.max(start.settings().maxmemory(Limits.NONE), start.volumeBytes());
         long bytes = revision.serverLimits().memory().orElse(otherwise);
         return given == PodOptions.DEFAULT.graceSeconds()
-                ? given + Math.min(bytes / SAVED_PER_SECOND, LONGEST_SAVE_SECONDS)
+                ? given + Math.min(bytes / Timings.SAVED_PER_SECOND, LONGEST_SAVE_SECONDS)
                 : given;
     }
 
@@ -117,6 +118,8 @@ public final class Pods {
                 .addToAnnotations("cluster-autoscaler.kubernetes.io/safe-to-evict", "true")
                 .addToAnnotations("kubectl.kubernetes.io/default-container", ServerContainer.NAME)
                 .addToAnnotations(revision.pod().annotations())
+                .addToAnnotations(ConfigFiles.annotations(revision, start.settings()))
+                .addToAnnotations(Annotation.START.key(), new ServerStart(0, revision.image()).toString())
                 .addToAnnotations(Annotation.ADDRESS.key(), start.address())
                 .addToAnnotations(Annotation.ACL_VERSION.key(), start.aclVersion())
                 .addToAnnotations(
@@ -147,18 +150,16 @@ public final class Pods {
         } else {
             data.withNewEmptyDir().endEmptyDir();
         }
-        var notes = Stream.of(Annotation.START_SIGNAL, Annotation.QUIET_SINCE, Annotation.LEADS, Annotation.SETS_ASIDE);
-        List<DownwardAPIVolumeFile> files = notes.map(Pods::file).toList();
+        Stream<String> notes = Stream.of(
+                        Annotation.START_SIGNAL, Annotation.QUIET_SINCE, Annotation.LEADS, Annotation.SETS_ASIDE)
+                .map(Annotation::name);
         return List.of(
                 data.build(),
-                configMap("config", cluster.revisionConfigMap(revision.id())),
+                // The files of one volume change together, so a start is never seen before its config.
+                annotations("config", Stream.concat(ConfigFiles.NAMES.stream(), Stream.of(Annotation.START.name()))),
                 configMap("scripts", cluster.scriptsConfigMap()),
                 secret("acl", cluster.aclSecret()),
-                volume("pod")
-                        .withNewDownwardAPI()
-                        .withItems(files)
-                        .endDownwardAPI()
-                        .build(),
+                annotations("pod", notes),
                 // The scripts' password and the ACL are in it. A pod's containers all share /dev/shm.
                 volume("state")
                         .withNewEmptyDir()
@@ -180,10 +181,20 @@ public final class Pods {
         return new VolumeBuilder().withName("baton-" + name);
     }
 
-    private static DownwardAPIVolumeFile file(Annotation<?> note) {
-        return new DownwardAPIVolumeFileBuilder()
-                .withPath(note.name())
-                .withNewFieldRef("v1", "metadata.annotations['" + note.key() + "']")
+    private static Volume annotations(String name, Stream<String> shown) {
+        List<DownwardAPIVolumeFile> files = shown.map(file -> new DownwardAPIVolumeFileBuilder()
+                        .withPath(file)
+                        .withNewFieldRef("v1", fieldOf(file))
+                        .build())
+                .toList();
+        return volume(name)
+                .withNewDownwardAPI()
+                .withItems(files)
+                .endDownwardAPI()
                 .build();
+    }
+
+    static String fieldOf(String annotation) {
+        return "metadata.annotations['" + Annotation.key(annotation) + "']";
     }
 }

@@ -34,6 +34,7 @@ public final class Scripts {
             Map.entry("ERROR_MAY_PASS", Timings.ERROR_MAY_PASS),
             Map.entry("BEFORE_SAVING", Timings.BEFORE_SAVING),
             Map.entry("WITHDRAWAL", Timings.WITHDRAWAL),
+            Map.entry("NEXT_START", Timings.NEXT_START),
             Map.entry("PRIMARY_PAUSES", Timings.PRIMARY_PAUSES),
             Map.entry("REPLICA_TRIES", Timings.REPLICA_TRIES),
             Map.entry("CLIENTS_QUIET", Timings.CLIENTS_QUIET)));

@@ -131,6 +131,7 @@ write_acl() {
     printf '%s %s %s\n' "$keyword" "$user" "$rules"
   done <"$BATON/acl/$acl_file" >"$STATE/users.acl"
   [ ! -s "$STATE/edition" ] || echo "user _scripts-$(cat "$STATE/edition") off" >>"$STATE/users.acl"
+  [ ! -s "$STATE/start" ] || echo "user _start-$(cat "$STATE/start") off" >>"$STATE/users.acl"
   ! can_stop_threads || echo "user _stops-threads off" >>"$STATE/users.acl"
 }
 

@@ -13,6 +13,15 @@ persistence_on_disk() {
   [ ! -f "$DATA/dump.rdb" ] || echo "appendonly no"
 }
 
+# With no volume and no save points, a snapshot is for one restart in place. The server writes has-run before it loads
+# anything, and removes it only as it stops in good order. The probe removes the snapshot once it has been loaded.
+drop_spent_snapshot() {
+  rm -f "$STATE/loads-once"
+  ! spec_says has-volume && grep -qx 'save ""' "$BATON/config/live.conf" || return 0
+  [ ! -f "$DATA/has-run" ] || rm -f "$DATA/dump.rdb" "$DATA/has-run"
+  [ ! -f "$DATA/dump.rdb" ] || : >"$STATE/loads-once"
+}
+
 # Prints how far the files go: an extent of HeldServer.java, and any replication id and offset.
 describe_files() {
   extent=complete history='' offset=''

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Ends a server's child before the kernel ends the server. A child keeps each page that its parent changes meanwhile, so
 # a sync, a migration or a save can double the memory in use. Valkey begins again whatever the child was doing.
-# The readiness script starts this, with the server's process id, and replaces it when the scripts change.
+# The start script runs this, with the server's process id. The readiness script replaces it when the scripts change.
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/common.sh"
 server=$1

@@ -67,7 +67,7 @@ advance() {
   if [ "$my_role" != blank ] || [ -s "$BATON/pod/leads" ]; then wanted=$next; fi
 }
 
-# It starts from here, so that a pod which is older than the watcher gets one too.
+# Replaces a watcher that has ended, or is of older scripts.
 watch_forks() {
   read_limit || return 0
   [ ! -s "$STATE/watcher" ] || read -r watcher watching <"$STATE/watcher"
@@ -93,6 +93,7 @@ look() {
     */*role:master*) unready="not yet part of a shard" ;;
     *) unready="not in sync with a primary" ;;
   esac
+  [ ! -f "$STATE/loads-once" ] || rm -f "$DATA/dump.rdb" "$STATE/loads-once"
   if load_acl; then why="still learning where the slots are"; else why="its ACL or certificate cannot be loaded"; fi
   [ -n "$unready" ] || [ "$access" = open ] || unready=$why
   [ -f "$DATA/diverged" ] || return 0

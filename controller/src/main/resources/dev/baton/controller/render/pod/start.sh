@@ -1,5 +1,7 @@
 #!/bin/sh
-# Starts the server. A primary that restarts may have less data than its replicas, and they would empty themselves to
+# Starts the server, and again for a restart in place. A crash ends the container.
+#
+# A primary that restarts may have less data than its replicas, and they would empty themselves to
 # sync from it. So it is held back until a replica has taken over, or the operator has found that its files are best.
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/common.sh"
@@ -117,6 +119,7 @@ cluster-announce-client-$family $BATON_ADDRESS
 CONFIG
   listeners
   default_maxmemory
+  spec_says has-volume || echo "pidfile $DATA/has-run"
   [ ! -f "$DATA/diverged" ] || echo "replica-priority 1"
   persistence_on_disk
 }
@@ -134,12 +137,40 @@ choose_acl_file() {
   esac
 }
 
+# await_start NUMBER: sets $start once the config files are those of that start or a later one, for this image.
+await_start() {
+  clock
+  end=$((now + NEXT_START))
+  until read -r start image <"$BATON/config/start"; [ "${start:--1}" -ge "$1" ] && [ "$image" = "${BATON_START#* }" ]; do
+    clock
+    [ "$now" -lt "$end" ] || return 1
+    sleep 0.05
+  done
+}
+
+# Runs the server, and returns only if it has stopped in good order, with its container not told to.
+serve() {
+  trap 'told=yes && kill -TERM $server' TERM
+  (umask 007 && exec valkey-server "$STATE/valkey.conf") &
+  server=$!
+  [ -z "${told:-}" ] || kill -TERM $server
+  ! read_limit || sh "${0%/*}/forks.sh" $server >/dev/null 2>&1 &
+  # A signal ends a wait too.
+  while wait $server; code=$?; kill -0 $server 2>/dev/null; do :; done
+  trap 'exit 143' TERM
+  [ "$code${told:-}" = 0 ] || exit "$code"
+  rm -f "$STATE/loaded"
+}
+
 # As process 1, a shell ignores the signals that it has no trap for.
 trap 'exit 143' TERM
+[ -z "${BATON_START:-}" ] || await_start "${BATON_START%% *}" || { say "the config for this image has not arrived" && exit 1; }
 mkdir -p "$STATE" && rm -f "$STATE/loaded" && random 24 >"$STATE/password" || exit 1
 choose_acl_file
 echo $acl_file >"$STATE/acl-file"
 echo "$EDITION" >"$STATE/edition"
+echo "${start:-0}" >"$STATE/start"
+drop_spent_snapshot
 set_aside_on_request
 read_role
 refuse_half_a_map
@@ -164,5 +195,7 @@ fi
 write_acl $access $replaying
 echo "$access $version" >"$STATE/loaded"
 write_config >"$STATE/valkey.conf"
-umask 007
-exec valkey-server "$STATE/valkey.conf"
+set +e
+serve
+# The kubelet delays a container's second restart by 10 s and more. This one takes no time, and any newer scripts.
+[ -z "${BATON_START:-}" ] || ! await_start $((start + 1)) || exec sh "$BATON"/scripts/start.sh

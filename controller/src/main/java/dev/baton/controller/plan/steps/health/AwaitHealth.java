@@ -19,6 +19,7 @@ import dev.baton.controller.plan.query.Canary;
 import dev.baton.controller.plan.query.Disks;
 import dev.baton.controller.plan.query.Doubts;
 import dev.baton.controller.plan.query.Reachability;
+import dev.baton.controller.plan.query.Ways;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -141,7 +142,9 @@ public record AwaitHealth(Snapshot snapshot, Consumer<Proposal> out) implements 
                 .or(() -> Reachability.whyRefusing(member))
                 .or(() -> unless(snapshot.hasAcl(member), "loading the ACL"))
                 .or(() -> unless(member.isRetired() || member.isListed(), "its Service does not list it yet"))
-                .or(() -> unless(!snapshot.isOutdated(member), "its turn in the roll is still to come"))
+                .or(() -> snapshot.isOutdated(member)
+                        ? Optional.of("its turn to " + Ways.of(snapshot, member).words() + " is still to come")
+                        : Optional.empty())
                 .map(why ->
                         Reason.MEMBER_NOT_SERVING.inShard(shard.index(), "waiting for " + member + " (" + why + ")"));
     }

@@ -42,16 +42,19 @@ public record Routes(Snapshot snapshot, Consumer<Proposal> out) implements Step 
         if (!member.isUp()) {
             return routed && member.held().isPresent() ? Optional.of(new Action.Withdraw(member)) : Optional.empty();
         }
-        if (member.isStopping() && !isStillNeeded(member.answer())) {
+        if (member.isStopping() && !isStillNeeded(member)) {
             return routed ? Optional.of(new Action.Withdraw(member)) : Optional.empty();
         }
         return routed || wouldRefuseItsShardsKeys(member) ? Optional.empty() : Optional.of(new Action.Route(member));
     }
 
     // A restarted primary's start script looks for its successor at its replicas' Services.
-    private static boolean isStillNeeded(Server.Up server) {
+    private static boolean isStillNeeded(Member member) {
+        Server.Up server = member.answer();
+        // The roll has waited for the clients already. In any other stop the script does, and says when they have left.
+        boolean dismissed = member.isRestarting() || server.vitals().dismissed();
         boolean lostItsPrimary = server.hasLiveCopy() && server.replication().link() != Replication.Link.UP;
-        return server.isReplica() ? !server.vitals().dismissed() || lostItsPrimary : server.ownsSlots();
+        return server.isReplica() ? !dismissed || lostItsPrimary : server.ownsSlots();
     }
 
     // With no primary there is nothing to learn.

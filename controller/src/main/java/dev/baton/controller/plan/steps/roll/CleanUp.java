@@ -45,6 +45,8 @@ public record CleanUp(Snapshot snapshot, Consumer<Proposal> out) implements Step
         Set<String> inUse = new HashSet<>(Set.of(revisions.target()));
         revisions.lastProven().ifPresent(inUse::add);
         snapshot.everyMember().forEach(member -> member.pod().ifPresent(pod -> inUse.add(pod.revision())));
+        snapshot.everyMember()
+                .forEach(member -> member.recorded(Annotation.RESIZE).ifPresent(it -> inUse.add(it.revision())));
         revisions.stored().keySet().stream()
                 .filter(not(inUse::contains))
                 .sorted()
@@ -60,7 +62,7 @@ public record CleanUp(Snapshot snapshot, Consumer<Proposal> out) implements Step
     }
 
     private boolean hasStarted(Member member) {
-        if (member.pendingStart().isEmpty() || !snapshot.serves(member) || !member.isReady()) {
+        if (!member.has(Annotation.PENDING_START) || !snapshot.serves(member) || !member.isReady()) {
             return false;
         }
         PendingStart pendingStart = member.pendingStart().get();

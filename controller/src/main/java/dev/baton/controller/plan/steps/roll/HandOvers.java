@@ -21,6 +21,7 @@ import dev.baton.controller.plan.query.Drain;
 import dev.baton.controller.plan.query.HandOverAttempts;
 import dev.baton.controller.plan.query.Overrides;
 import dev.baton.controller.plan.query.Reachability;
+import dev.baton.controller.plan.query.Ways;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -87,7 +88,7 @@ public record HandOvers(Snapshot snapshot, Consumer<Proposal> out) implements St
                     .filter(replica -> !Disks.isFailing(snapshot, replica))
                     .findFirst();
         }
-        boolean outdated = snapshot.isOutdated(primary);
+        boolean outdated = Ways.mustRestart(snapshot, primary);
         // A spare replica is retired first. After a hand-over the former primary would be the spare one.
         boolean isNext = ScaleReplicas.spare(snapshot, shard).map(primary::is).orElse(outdated);
         if (inTurn

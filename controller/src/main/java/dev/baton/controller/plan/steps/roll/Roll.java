@@ -13,6 +13,8 @@ import dev.baton.controller.plan.query.Canary;
 import dev.baton.controller.plan.query.Drain;
 import dev.baton.controller.plan.query.Forks;
 import dev.baton.controller.plan.query.Resharding;
+import dev.baton.controller.plan.query.Way;
+import dev.baton.controller.plan.query.Ways;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -28,8 +30,10 @@ import java.util.function.Predicate;
  *       redirects clients until they have left ({@link Drain}), and then goes like any replica.
  * </ol>
  *
- * {@link RollGate} can hold all of this between any two steps. A surge first adds a member to the shard, which hands
- * back at the end if it has become the primary, and is then retired ({@link ScaleReplicas}).
+ * {@link RollGate} can hold all of this between any two steps. Each pod takes the cheapest {@link Way}: a restart in
+ * place ({@link InPlaceRestarts}), a new pod, or a resize that needs neither step 2 nor 3 ({@link Resizes}). A surge
+ * first adds a member to the shard, which hands back at the end if it has become the primary, and is then retired
+ * ({@link ScaleReplicas}).
  *
  * <p>Nothing is remembered between passes: this proposes the next pod in each shard, and {@code SafetyRule} says which
  * of them may go now. So a second edit, a revert and a new operator all carry on from whatever they find.
@@ -67,7 +71,7 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
         return shardsInTurn(snapshot).stream()
                 .flatMap(shard -> next(snapshot, shard).stream())
                 .filter(action -> !held
-                        || (action instanceof Action.Restart restart
+                        || (action instanceof Action.OnMember restart
                                 && restart.member()
                                         .podIs(pod ->
                                                 !pod.ready() && pod.trouble().isPresent())))
@@ -80,7 +84,7 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
         // A spare member is retired instead, but that takes a primary, which may be waiting for this member's volume.
         Optional<Member> spare = shard.primary().flatMap(primary -> ScaleReplicas.spare(snapshot, shard));
         Optional<Member> next = shard.members().stream()
-                .filter(member -> snapshot.isOutdated(member) && !member.isStopping())
+                .filter(member -> Ways.mustRestart(snapshot, member) && !member.isStopping())
                 .filter(member ->
                         shard.primary().isPresent() || member.trouble().isPresent() || idle)
                 .filter(member -> spare.filter(member::is).isEmpty())
@@ -92,13 +96,19 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
         boolean surges = !idle && Forks.needSurge(snapshot, shard);
         // A shard that lacks members gets those first, or the surge would pick the same name as one of them.
         boolean lacking = surges && shard.members().size() < snapshot.desired().membersPerShard();
-        return next.filter(member -> !lacking || !shard.serves(member)).map(member -> {
+        return next.filter(member -> !lacking || !shard.serves(member)).flatMap(member -> {
             boolean surgeFirst = surges && shard.serves(member) && !snapshot.hasMemberToSpare(shard);
             return surgeFirst
-                    ? new Action.AddMember(
-                            MemberIndexes.free(snapshot, shard, 1).getFirst(), target, true)
-                    : new Action.Restart(member, target, whyOutdated(snapshot, member));
+                    ? Optional.of(new Action.AddMember(
+                            MemberIndexes.free(snapshot, shard, 1).getFirst(), target, true))
+                    : restart(snapshot, member);
         });
+    }
+
+    private static Optional<Action> restart(Snapshot snapshot, Member member) {
+        return Ways.of(snapshot, member) instanceof Way.Restart
+                ? InPlaceRestarts.begin(snapshot, member)
+                : Optional.of(new Action.Restart(member, snapshot.target(), Ways.why(snapshot, member)));
     }
 
     // A new shard usually gets its slots first. But those may be waiting for the room that the roll brings.
@@ -118,7 +128,7 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
             return List.of();
         }
         return snapshot.shards().stream()
-                .filter(shard -> any(shard, snapshot::isInRoll))
+                .filter(shard -> any(shard, member -> takesATurn(snapshot, member)))
                 .sorted(comparing((Shard shard) -> !any(shard, member -> isStuck(snapshot, member)))
                         .thenComparing(shard ->
                                 !any(shard, member -> member.pendingStart().isPresent()))
@@ -127,11 +137,14 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
                 .toList();
     }
 
-    private static String whyOutdated(Snapshot snapshot, Member member) {
-        List<String> changes = snapshot.revisionOf(member)
-                .map(snapshot.desired().revision()::changesFrom)
-                .orElse(List.of("the spec"));
-        return (changes.isEmpty() ? "its Service's address" : String.join(", ", changes)) + " changed";
+    private static boolean takesATurn(Snapshot snapshot, Member member) {
+        if (!snapshot.isOutdated(member) || member.isRestarting() || member.isTemporary()) {
+            return snapshot.isInRoll(member);
+        }
+        // A primary goes after its replicas, whose resizes may be waiting for a canary in another shard.
+        Shard shard = snapshot.shardOf(member);
+        return Ways.mustRestart(snapshot, member)
+                && !(shard.isPrimary(member) && any(shard, other -> Ways.awaitsResize(snapshot, other)));
     }
 
     static boolean isStuck(Snapshot snapshot, Member member) {
