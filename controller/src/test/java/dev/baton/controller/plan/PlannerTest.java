@@ -117,8 +117,21 @@ class PlannerTest {
                     it.member(0, 1).silent(Server.Silence.NO_ANSWER);
                     it.member(0, 1).unreadyFor = Duration.ofSeconds(1);
                 }),
+                row("so does one that has long been silent beside a primary of an earlier term", it -> {
+                    it.rolledReplicasOf(1, 2);
+                    it.member(1, 0).revision = Sketch.NEW;
+                    it.member(2, 0).revision = Sketch.NEW;
+                    it.member(0, 1).silent(Server.Silence.NO_ANSWER);
+                    it.member(0, 1).unreadyFor = Duration.ofMinutes(5);
+                    it.lastSeen.put(
+                            0,
+                            new Shard.LastSeen(
+                                    it.member(0, 0).slots,
+                                    Optional.of("run"),
+                                    Optional.of(new Shard.Term(99, "later"))));
+                }),
                 row(
-                        "unless its peers hear it, and it claims nothing",
+                        "a silent one goes if its peers hear it, and it claims nothing",
                         it -> {
                             it.rolledReplicasOf(1, 2);
                             it.member(1, 0).revision = Sketch.NEW;

@@ -100,6 +100,16 @@ class RestartedPrimaryTest {
                         "a snapshot and a replica that has loaded an append-only file are too",
                         Reason.TOPOLOGY_UNCLEAR,
                         ofAnotherHistory(lastTerm("history").andThen(it -> it.member(0, 1).offset = 1L))),
+                stalls(
+                        "so is a replica that was cut off before the last term, however far it got",
+                        Reason.TOPOLOGY_UNCLEAR,
+                        lost(held(NONE, 0).andThen(lastTerm("later")).andThen(it -> {
+                            MemberSketch later = it.member(0, 2);
+                            later.follow(it.member(0, 0));
+                            later.link = Replication.Link.DOWN;
+                            later.history = "later";
+                            later.offset = 50L;
+                        }))),
                 acts("no files lose", behind(held(NONE, 0)), PROMOTE),
                 acts("a last save wins over a replica that seems current", lost(held(COMPLETE, 101)), RELEASE),
                 acts(

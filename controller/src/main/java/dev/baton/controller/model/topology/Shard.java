@@ -97,7 +97,7 @@ public final class Shard {
         Stream<ClusterNode> hearsay = lost.stream().flatMap(shard -> shard.claims.stream());
         Slots open = unowned.plus(Slots.union(hearsay.filter(lastSeen::outranks).map(ClusterNode::slots)));
         Slots gone = Slots.union(lost.stream().filter(it -> it != this).map(it -> it.reportedSince(lastSeen.epoch())));
-        if (primary.isPresent()) {
+        if (primary.isPresent() && !mayBeDeposed()) {
             Server.Up server = primary.get().answer();
             Term term = new Term(server.self().epoch(), server.history());
             return new LastSeen(
@@ -109,6 +109,12 @@ public final class Shard {
         Slots kept = lastSeen.slots().within(open.plus(slots)).minus(gone);
         kept = lastSeen.term().isPresent() ? kept.plus(reportedSince(lastSeen.epoch())) : kept;
         return vacant && kept.isEmpty() ? LastSeen.NEVER : new LastSeen(kept, lastSeen.runId(), lastSeen.term());
+    }
+
+    /** Whether its owner is of an earlier term than the last one seen, while a member that may hold that term is silent. */
+    public boolean mayBeDeposed() {
+        return owner().filter(lastSeen::outranks).isPresent()
+                && all.stream().anyMatch(member -> member.isSilent(Server.Silence.NO_ANSWER));
     }
 
     /** Whether every slot belongs to other shards: this one is new, or has been emptied. */

@@ -130,7 +130,7 @@ public final class BestCopy {
     }
 
     /** Whether a server's copy is of the history in which Baton saw the shard's last owner serve. */
-    private static boolean isOfLastTerm(Shard shard, Server.Up server) {
+    public static boolean isOfLastTerm(Shard shard, Server.Up server) {
         return shard.owner()
                 .map(owner -> new Shard.Term(owner.epoch(), server.history()))
                 .filter(term -> shard.lastSeen().term().equals(Optional.of(term)))

@@ -69,8 +69,10 @@ final class RepairRules {
                 return Optional.of(Doubts.awaitRescue(other, ASTRAY));
             }
         }
+        // One that was cut off seems to have kept up, although the shard has since served in another history.
         return shard.all().stream()
-                .filter(other -> !keptUp && other.serverIs(up -> BestCopy.cannotCompare(shard, heir.answer(), up)))
+                .filter(other -> other.serverIs(up -> (!keptUp || BestCopy.isOfLastTerm(shard, up))
+                        && BestCopy.cannotCompare(shard, heir.answer(), up)))
                 .findFirst()
                 .map(other -> Doubts.awaitChoice(other, heir));
     }

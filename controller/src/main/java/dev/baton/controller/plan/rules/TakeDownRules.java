@@ -8,6 +8,7 @@ import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Effect;
 import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.query.Doubts;
 import dev.baton.controller.plan.query.Drain;
 import dev.baton.controller.plan.query.HandOverAttempts;
 import java.util.List;
@@ -27,6 +28,11 @@ final class TakeDownRules {
         // A lost node's pods are unready whatever they do, and none would stop before the node is back.
         boolean cutOff = member.podIs(pod -> pod.location().lost())
                 && !snapshot.shardOf(member).vacant();
+        Shard shard = snapshot.shardOf(member);
+        if (member.isSilent(Server.Silence.NO_ANSWER) && shard.primary().isPresent() && shard.mayBeDeposed()) {
+            return Optional.of(
+                    Doubts.awaitRescue(member, "is silent, and may be a later primary than the one that answers"));
+        }
         if (member.isSilent(Server.Silence.NO_ANSWER)
                 && (cutOff || mayServe(snapshot, member))
                 && !isVouchedFor(snapshot, member)) {
