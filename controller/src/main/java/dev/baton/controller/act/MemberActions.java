@@ -13,7 +13,6 @@ import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
-import dev.baton.controller.plan.query.Reachability;
 import dev.baton.controller.render.Services;
 import dev.baton.controller.render.Volumes;
 import dev.baton.controller.render.pod.Pods;
@@ -110,7 +109,8 @@ record MemberActions(Api api, Snapshot snapshot) {
                 .isEmpty()) {
             api.annotate(member, Annotation.PENDING_START.to(pendingStart));
         }
-        if (Reachability.isWithdrawnAtOnce(member)) {
+        // Nodes take up changes once a second, so leaving the Service after the eviction would take a second longer.
+        if (member.isReadyReplica()) {
             api.tryEviction(member);
             withdraw(member);
         }

@@ -16,7 +16,6 @@ import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
-import dev.baton.controller.plan.query.Reachability;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -224,7 +223,7 @@ final class Actor {
                 Annotation.PENDING_START.to(
                         new PendingStart(restart.revision(), member.pod().map(MemberPod::uid))));
         betweenCalls.run();
-        if (Reachability.isWithdrawnAtOnce(member)) {
+        if (member.isReadyReplica()) {
             withdraw(member);
             betweenCalls.run();
         }

@@ -3,6 +3,7 @@ package dev.baton.controller.model.member;
 import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.server.HeldServer;
+import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import java.time.Duration;
 import java.time.Instant;
@@ -83,6 +84,10 @@ public record Member(
     /** As its disruption budget counts it. A server can restart in place between two probes. */
     public boolean isReady() {
         return podIs(MemberPod::ready) && !has(Annotation.RESTART);
+    }
+
+    public boolean isReadyReplica() {
+        return isReady() && serverIs(up -> up.replication().link() == Replication.Link.UP);
     }
 
     public boolean isOnLeavingNode() {

@@ -4,7 +4,6 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.server.Replication;
 import java.util.Optional;
 
 /** Whether clients can use a member at its address. */
@@ -28,13 +27,5 @@ public final class Reachability {
         return member.serverIs(up -> up.vitals().takesRequests())
                 ? Optional.empty()
                 : Optional.of("it answers CLUSTERDOWN");
-    }
-
-    /**
-     * Whether a pod that the roll replaces leaves its Service just before its eviction. Nodes take up changes once a second,
-     * so after the eviction that would take a second longer.
-     */
-    public static boolean isWithdrawnAtOnce(Member member) {
-        return member.isReady() && member.serverIs(up -> up.replication().link() == Replication.Link.UP);
     }
 }

@@ -107,6 +107,8 @@ class PodScriptsTest {
     void aPrimaryThatIsLoadingIsNotReady() {
         primary = cluster.primary(
                 Specs.withConfig(Map.of(
+                        "save",
+                        "3600 1",
                         "key-load-delay",
                         100_000,
                         "loading-process-events-interval-bytes",
