@@ -170,7 +170,7 @@ class Benchmark {
 
     /** It needs 14 GiB of memory, so it runs only by name. */
     @Test
-    @EnabledIfSystemProperty(named = "test", matches = ".*fiveGigabytes")
+    @EnabledIfSystemProperty(named = "scenario", matches = ".*fiveGigabytes.*")
     void fiveGigabytes() {
         rollFlatOut(5, "4Gi", 1);
     }
