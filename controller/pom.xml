@@ -145,6 +145,7 @@
               <jvmFlag>-Xmn16m</jvmFlag>
               <jvmFlag>-XX:MinHeapFreeRatio=15</jvmFlag>
               <jvmFlag>-XX:MaxHeapFreeRatio=30</jvmFlag>
+              <jvmFlag>-XX:-ShrinkHeapInSteps</jvmFlag>
               <jvmFlag>-Dio.netty.allocator.type=unpooled</jvmFlag>
               <jvmFlag>-Xss512k</jvmFlag>
               <jvmFlag>-XX:TrimNativeHeapInterval=5000</jvmFlag>

@@ -37,6 +37,9 @@ public final class Timings {
     /** Kubernetes frees a deleted Service's address a moment later. */
     public static final Duration ADDRESS_RETRY = Duration.ofMillis(250);
 
+    /** The serial collector lets old garbage fill the whole heap before it collects any, so the operator asks it to. */
+    public static final Duration BETWEEN_FULL_COLLECTIONS = Duration.ofMinutes(1);
+
     // Hand-overs
 
     /** The longest pause of writes. It is Valkey's default, which every server has between hand-overs. */

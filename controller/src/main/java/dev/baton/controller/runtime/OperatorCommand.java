@@ -16,6 +16,8 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -103,7 +105,15 @@ public final class OperatorCommand implements Callable<Integer> {
         lease.ifPresent(leadership::stand);
         LoggerFactory.getLogger(OperatorCommand.class)
                 .info("watching ValkeyClusters in {}", namespaces.isEmpty() ? "all namespaces" : namespaces);
+        keepTheHeapSmall();
         health.follow(registered);
         return 0;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It runs for as long as the process does.
+    private static void keepTheHeapSmall() {
+        long seconds = Timings.BETWEEN_FULL_COLLECTIONS.toSeconds();
+        Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform().daemon().factory())
+                .scheduleWithFixedDelay(System::gc, seconds, seconds, TimeUnit.SECONDS);
     }
 }
