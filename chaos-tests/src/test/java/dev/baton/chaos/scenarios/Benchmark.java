@@ -165,18 +165,18 @@ class Benchmark {
 
     @Test
     void oneGigabyte() {
-        rollFlatOut(1, "2Gi", RUNS);
+        rollLarge("1 GB, writing flat out", 1, "2Gi", RUNS, WorkloadPod.Clients.FLAT_OUT);
     }
 
     /** It needs 14 GiB of memory, so it runs only by name. */
     @Test
     @EnabledIfSystemProperty(named = "scenario", matches = ".*fiveGigabytes.*")
     void fiveGigabytes() {
-        rollFlatOut(5, "4Gi", 1);
+        // Flat out, the ledger would use up its writes before this roll has ended.
+        rollLarge("5 GB", 5, "4Gi", 1, WorkloadPod.Clients.UNWITNESSED);
     }
 
-    private static void rollFlatOut(int gigabytes, String limit, int runs) {
-        String name = gigabytes + " GB, writing flat out";
+    private static void rollLarge(String name, int gigabytes, String limit, int runs, WorkloadPod.Clients clients) {
         TestCluster cluster =
                 stage.fresh("{shards: 3, replicas: 1, resources: {limits: {memory: %s}, requests: {memory: 64Mi}}}"
                         .formatted(limit));
@@ -190,7 +190,7 @@ class Benchmark {
             }
         }
         for (int i = 0; i < runs; i++) {
-            try (Run run = stage.underWrites(cluster, WorkloadPod.Clients.FLAT_OUT)) {
+            try (Run run = stage.underWrites(cluster, clients)) {
                 Instant start = Instant.now();
                 rollOnce(name, run, SETTING.formatted(i));
                 double seconds = Duration.between(start, Instant.now()).toMillis() / 1000.0;
