@@ -65,6 +65,8 @@ need_program() {
   PATH=$PATH:$CACHE/$1/bin
 }
 
+need_seaweedfs() { need_program weed seaweedfs; }
+
 need_shellcheck() { need_program shellcheck shellcheck; }
 
 # conda-forge's package has no promtool, so this unpacks the distribution's, which installs and starts nothing.

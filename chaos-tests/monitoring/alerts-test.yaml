@@ -4,6 +4,9 @@ tests:
   - interval: 1m
     input_series:
       - {series: 'baton_cluster_condition{namespace="shop",valkeycluster="c",type="Available"}', values: 1x4 0x30}
+      - {series: 'baton_cluster_offline{namespace="shop",valkeycluster="c"}', values: 0x34}
+      - {series: 'baton_cluster_condition{namespace="shop",valkeycluster="asleep",type="Available"}', values: 0x34}
+      - {series: 'baton_cluster_offline{namespace="shop",valkeycluster="asleep"}', values: 1x34}
     alert_rule_test:
       - {alertname: BatonClusterUnavailable, eval_time: 6m, exp_alerts: []}
       - alertname: BatonClusterUnavailable
@@ -81,3 +84,24 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations: {summary: "No Baton operator is acting, so nothing recreates lost pods"}
+  - interval: 1m
+    input_series:
+      - {series: 'baton_backup_failing{namespace="shop",valkeycluster="c"}', values: 0x4 1x30}
+    alert_rule_test:
+      - {alertname: BatonBackupFailed, eval_time: 4m, exp_alerts: []}
+      - alertname: BatonBackupFailed
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, valkeycluster: c}
+            exp_annotations: {summary: "The latest backup of shop/c has failed"}
+  - interval: 1m
+    input_series:
+      - {series: 'baton_backup_due_timestamp_seconds{namespace="shop",valkeycluster="c"}', values: 600x140}
+      - {series: 'baton_backup_due_timestamp_seconds{namespace="shop",valkeycluster="unscheduled"}', values: 0x140}
+    alert_rule_test:
+      - {alertname: BatonBackupOverdue, eval_time: 129m, exp_alerts: []}
+      - alertname: BatonBackupOverdue
+        eval_time: 132m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, valkeycluster: c}
+            exp_annotations: {summary: "A backup of shop/c has been due for two hours"}

@@ -26,10 +26,10 @@ affinity: {}
 priorityClassName: ""
 
 crd:
-  # Helm upgrades the CRD, and leaves it at uninstall. Installing it needs rights over the whole cluster.
+  # Helm upgrades the CRDs and the policies that guard them, and leaves them at uninstall. They need rights over the whole cluster.
   install: true
 
-# Renders the file for kubectl: it adds the namespace, and a policy that keeps `kubectl delete -f` off that and the CRD.
+# Renders the file for kubectl: it adds the namespace, and keeps `kubectl delete -f` off that too.
 standalone: false
 
 monitoring:

@@ -60,6 +60,141 @@ spec:
           spec:
             description: "The cluster that you want."
             properties:
+              backup:
+                description: "Where backups go, and when they are taken."
+                properties:
+                  keep:
+                    default: 7
+                    description: "How many complete scheduled backups to keep. Others\
+                      \ are never removed."
+                    maximum: 1000.0
+                    minimum: 1.0
+                    type: "integer"
+                  resources:
+                    description: "CPU and memory for a backup's Job. By default it\
+                      \ is limited to 256Mi, whatever the data."
+                    properties:
+                      claims:
+                        items:
+                          properties:
+                            name:
+                              type: "string"
+                            request:
+                              type: "string"
+                          type: "object"
+                        type: "array"
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: "integer"
+                          - type: "string"
+                          x-kubernetes-int-or-string: true
+                        type: "object"
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: "integer"
+                          - type: "string"
+                          x-kubernetes-int-or-string: true
+                        type: "object"
+                    type: "object"
+                  s3:
+                    description: "Where backups are stored."
+                    properties:
+                      bucket:
+                        description: "The bucket's name, without s3:// or a folder.\
+                          \ It must exist."
+                        pattern: "^[A-Za-z0-9._-]{1,255}$"
+                        type: "string"
+                      endpoint:
+                        description: "The URL of a store other than AWS, such as https://minio.example.com:9000."
+                        maxLength: 512
+                        type: "string"
+                      prefix:
+                        description: "A folder in the bucket that holds the backups."
+                        maxLength: 512
+                        type: "string"
+                      region:
+                        description: "The bucket's region; us-east-1 if absent."
+                        pattern: "^[A-Za-z0-9_-]{1,64}$"
+                        type: "string"
+                      secretName:
+                        description: "A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.\
+                          \ Without it, the identity of spec.serviceAccountName is\
+                          \ used."
+                        pattern: "^[a-z0-9.-]{1,253}$"
+                        type: "string"
+                    required:
+                    - "bucket"
+                    type: "object"
+                  schedule:
+                    description: "When to take one, in cron's five fields, such as\
+                      \ 0 3 * * *. Without it, only on request."
+                    maxLength: 128
+                    type: "string"
+                  timeZone:
+                    default: "UTC"
+                    description: "The schedule's time zone, such as Europe/Berlin."
+                    maxLength: 64
+                    type: "string"
+                required:
+                - "s3"
+                type: "object"
+              bootstrap:
+                description: "Where a new cluster gets its data. It does nothing once\
+                  \ the cluster has any."
+                properties:
+                  backup:
+                    description: "A backup to restore."
+                    properties:
+                      name:
+                        description: "A ValkeyBackup in this namespace."
+                        pattern: "^[a-z0-9.-]{1,253}$"
+                        type: "string"
+                      path:
+                        description: "Its folder, with or without the prefix: one\
+                          \ that Baton wrote, or one of plain .rdb files."
+                        maxLength: 1024
+                        type: "string"
+                      s3:
+                        description: "The store, for a backup that has no ValkeyBackup\
+                          \ here."
+                        properties:
+                          bucket:
+                            description: "The bucket's name, without s3:// or a folder.\
+                              \ It must exist."
+                            pattern: "^[A-Za-z0-9._-]{1,255}$"
+                            type: "string"
+                          endpoint:
+                            description: "The URL of a store other than AWS, such\
+                              \ as https://minio.example.com:9000."
+                            maxLength: 512
+                            type: "string"
+                          prefix:
+                            description: "A folder in the bucket that holds the backups."
+                            maxLength: 512
+                            type: "string"
+                          region:
+                            description: "The bucket's region; us-east-1 if absent."
+                            pattern: "^[A-Za-z0-9_-]{1,64}$"
+                            type: "string"
+                          secretName:
+                            description: "A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.\
+                              \ Without it, the identity of spec.serviceAccountName\
+                              \ is used."
+                            pattern: "^[a-z0-9.-]{1,253}$"
+                            type: "string"
+                        required:
+                        - "bucket"
+                        type: "object"
+                    type: "object"
+                    x-kubernetes-validations:
+                    - message: "give either name, or both s3 and path"
+                      rule: "has(self.name) ? !has(self.s3) && !has(self.path) : has(self.s3)\
+                        \ && has(self.path)"
+                required:
+                - "backup"
+                type: "object"
               config:
                 additionalProperties:
                   x-kubernetes-preserve-unknown-fields: true
@@ -648,6 +783,10 @@ spec:
                       type: "string"
                   type: "object"
                 type: "array"
+              deletionProtection:
+                description: "Kubernetes refuses to delete this resource while it\
+                  \ is true."
+                type: "boolean"
               exporter:
                 description: "The redis_exporter sidecar."
                 properties:
@@ -760,6 +899,10 @@ spec:
                         type: "object"
                     type: "object"
                 type: "object"
+              hibernate:
+                description: "Stops writes, saves, and removes the pods. It needs\
+                  \ persistence."
+                type: "boolean"
               image:
                 default: "valkey/valkey:9.1.4"
                 description: "The image, of Valkey 8.0 or later. It needs valkey-server,\
@@ -3075,6 +3218,10 @@ spec:
               message: "TLS cannot be turned on or off: create a new cluster"
               rule: "(has(self.networking) && has(self.networking.tls)) == (has(oldSelf.networking)\
                 \ && has(oldSelf.networking.tls))"
+            - fieldPath: ".hibernate"
+              message: "without persistence the data would go with the pods: take\
+                \ a backup, and restore it into a cluster that has volumes"
+              rule: "!has(self.hibernate) || !self.hibernate || has(self.persistence)"
           status:
             default:
               observedGeneration: -1

@@ -3,7 +3,9 @@ groups:
   - name: baton
     rules:
       - alert: BatonClusterUnavailable
-        expr: max by (namespace, valkeycluster) (baton_cluster_condition{type="Available"}) == 0
+        expr: >-
+          max by (namespace, valkeycluster) (baton_cluster_condition{type="Available"}) == 0
+          unless max by (namespace, valkeycluster) (baton_cluster_offline) == 1
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -41,6 +43,17 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.namespace }}/{{ $labels.valkeycluster }} has refused a command to one of the system users"
+      - alert: BatonBackupFailed
+        expr: max by (namespace, valkeycluster) (baton_backup_failing) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "The latest backup of {{ $labels.namespace }}/{{ $labels.valkeycluster }} has failed"
+      - alert: BatonBackupOverdue
+        expr: time() - max by (namespace, valkeycluster) (baton_backup_due_timestamp_seconds > 0) > 0
+        for: 2h
+        labels: {severity: warning}
+        annotations:
+          summary: "A backup of {{ $labels.namespace }}/{{ $labels.valkeycluster }} has been due for two hours"
       - alert: BatonHasNoLeader
         expr: absent(baton_leader == 1)
         for: 5m

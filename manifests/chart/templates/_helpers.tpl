@@ -14,6 +14,12 @@ labels: {{- include "baton.selector" . | nindent 2 }}
 namespace: {{ .Release.Namespace }}
 {{- end }}
 
+{{/* On what must outlive the release. */}}
+{{- define "baton.keep" -}}
+helm.sh/resource-policy: keep
+argocd.argoproj.io/sync-options: Delete=false
+{{- end }}
+
 {{/* What the operator needs wherever there are clusters. */}}
 {{- define "baton.rules" -}}
 # patch removes a spent approval.
@@ -21,8 +27,14 @@ namespace: {{ .Release.Namespace }}
   resources: [valkeyclusters]
   verbs: [get, list, watch, patch]
 - apiGroups: [valkey.baton.dev]
-  resources: [valkeyclusters/status]
+  resources: [valkeyclusters/status, valkeybackups/status]
   verbs: [patch]
+- apiGroups: [valkey.baton.dev]
+  resources: [valkeybackups]
+  verbs: [get, list, watch, create, delete]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get, list, watch, create, delete]
 - apiGroups: [""]
   resources: [pods, persistentvolumeclaims, services, configmaps]
   verbs: [get, list, watch, create, update, patch, delete]

@@ -1,6 +1,11 @@
 {{- if .Values.crd.install }}
-{{- $crd := .Files.Get "files/crd.yaml" | fromYaml }}
-{{- $_ := set $crd.metadata "annotations" (dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false") }}
+{{- range list "files/crd.yaml" "files/backup-crd.yaml" }}
+{{- $crd := $.Files.Get . | fromYaml }}
+{{- $_ := set $crd.metadata "annotations" (include "baton.keep" . | fromYaml) }}
+---
 # Generated, and one line long: manifests/crds/ has it in a readable form.
 {{ toJson $crd }}
+{{- end }}
+---
+{{ .Files.Get "files/deletion-protection.yaml" }}
 {{- end }}

@@ -36,6 +36,7 @@ spec:
             - operator
             - --leader-election-lease={{ .Release.Name }}
             - --http-port=8080
+            - --image={{ .Values.image }}
             - --log-format={{ .Values.logFormat }}
             - --max-rolling-clusters={{ .Values.maxRollingClusters }}
             {{- with .Values.namespaces }}

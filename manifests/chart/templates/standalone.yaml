@@ -5,40 +5,4 @@ metadata:
   name: {{ .Release.Namespace }}
   labels:
     pod-security.kubernetes.io/enforce: restricted
----
-# Deleting the CRD would delete every cluster, and deleting the namespace any that are in it. This policy refuses both.
-# Its finalizer keeps it in force when `kubectl delete -f` names it too. docs/install.md says how to lift it.
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata:
-  name: {{ .Release.Name }}
-  finalizers: [valkey.baton.dev/keep-clusters]
-spec:
-  matchConstraints:
-    resourceRules:
-      - apiGroups: [apiextensions.k8s.io]
-        apiVersions: ["*"]
-        operations: [DELETE]
-        resources: [customresourcedefinitions]
-        resourceNames: [valkeyclusters.valkey.baton.dev]
-      - apiGroups: [""]
-        apiVersions: ["*"]
-        operations: [DELETE]
-        resources: [namespaces]
-        resourceNames: [{{ .Release.Namespace }}]
-  validations:
-    - expression: "false"
-      message: >-
-        this could delete ValkeyClusters, so uninstalling Baton leaves it. If you mean to, first run: kubectl patch
-        validatingadmissionpolicy/{{ .Release.Name }} validatingadmissionpolicybinding/{{ .Release.Name }}
-        --type merge -p '{"metadata":{"finalizers":null}}' and delete those two
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: {{ .Release.Name }}
-  finalizers: [valkey.baton.dev/keep-clusters]
-spec:
-  policyName: {{ .Release.Name }}
-  validationActions: [Deny]
 {{- end }}

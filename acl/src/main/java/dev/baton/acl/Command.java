@@ -1,5 +1,6 @@
 package dev.baton.acl;
 
+import static dev.baton.acl.SystemUser.BACKUP;
 import static dev.baton.acl.SystemUser.EXPORTER;
 import static dev.baton.acl.SystemUser.MAINTAINER;
 import static dev.baton.acl.SystemUser.MIGRATION;
@@ -17,10 +18,10 @@ import java.util.Set;
  */
 public enum Command {
     HELLO(1, "hello", "Signs in: the client library's whole handshake", OPERATOR, MAINTAINER),
-    AUTH(1, "auth", "Signs in", POD, REPLICATION, MIGRATION, MAINTAINER, EXPORTER),
-    INFO(1, "info", "Reads the role, the replication offset, memory use and counters", OPERATOR, POD, EXPORTER),
+    AUTH(1, "auth", "Signs in", POD, REPLICATION, MIGRATION, MAINTAINER, EXPORTER, BACKUP),
+    INFO(1, "info", "Reads the role, the replication offset, memory use and counters", OPERATOR, POD, EXPORTER, BACKUP),
     CLUSTER_INFO(1, "cluster|info", "Tells whether a server takes requests", OPERATOR, EXPORTER),
-    CLUSTER_NODES(1, "cluster|nodes", "Reads one server's view of the cluster", OPERATOR, POD),
+    CLUSTER_NODES(1, "cluster|nodes", "Reads one server's view of the cluster", OPERATOR, POD, BACKUP),
     CLUSTER_MYID(1, "cluster|myid", "Checks who is behind an address", OPERATOR, MAINTAINER),
     CLUSTER_MEET(1, "cluster|meet", "Introduces a new server, or one at a new address", OPERATOR),
     CLUSTER_REPLICATE(1, "cluster|replicate", "Makes a server a replica of its shard's primary", OPERATOR),
@@ -38,8 +39,8 @@ public enum Command {
             POD,
             MAINTAINER),
     PING(1, "ping", "Opens the replication handshake, or tests the connection", REPLICATION, EXPORTER),
-    REPLCONF(1, "replconf", "Describes the replica, and acknowledges what it has received", REPLICATION),
-    PSYNC(1, "psync", "Asks for the replication stream", REPLICATION),
+    REPLCONF(1, "replconf", "Describes the replica, and acknowledges what it has received", REPLICATION, BACKUP),
+    PSYNC(1, "psync", "Asks for the replication stream, or for a snapshot alone", REPLICATION, BACKUP),
     SYNC(
             1,
             "sync",
@@ -74,13 +75,15 @@ public enum Command {
     MEMORY_USAGE(3, "memory|usage", "Measures those keys, so that a move evicts none", MAINTAINER),
     FUNCTION_LIST(3, "function|list", "Reads the Functions of a shard that gives slots", MAINTAINER),
     FUNCTION_LOAD(3, "function|load", "Loads them on the shard that takes the slots", MAINTAINER),
-    SHUTDOWN(3, "shutdown", "Makes a replica save and stop, to restart in place", MAINTAINER),
+    SHUTDOWN(3, "shutdown", "Makes a server save and stop, to restart in place or to hibernate", MAINTAINER),
     MULTI(3, "multi", "Begins the reload of an ACL on a replica of Valkey 8.0.0 to 8.0.2", POD),
     CLIENT_KILL(3, "client|kill", "Drops its link for that moment, since it would otherwise crash", POD),
     EXEC(3, "exec", "Runs the two as one", POD),
     BGSAVE(3, "bgsave", "Tries a failed snapshot again, since only one that works ends the refusal of writes", POD),
     CONFIG_RESETSTAT(
-            3, "config|resetstat", "Clears a primary's count of errors, which on a replica means lost writes", POD);
+            3, "config|resetstat", "Clears a primary's count of errors, which on a replica means lost writes", POD),
+    CLIENT_PAUSE(3, "client|pause", "Holds writes for a second at most, so that all shards show one instant", BACKUP),
+    CLIENT_UNPAUSE(3, "client|unpause", "Lets them go on as soon as every snapshot has begun", BACKUP);
 
     private final int edition;
     private final String aclName;

@@ -19,7 +19,8 @@ public enum SystemUser {
             "_migration",
             "A primary of another shard, when it sends slots",
             "~* &* +@all -@admin +@write -flushall -flushdb "),
-    EXPORTER("_exporter", "The redis_exporter sidecar", "");
+    EXPORTER("_exporter", "The redis_exporter sidecar", ""),
+    BACKUP("_backup", "A backup's Job", "");
 
     private final String username;
     private final String sender;

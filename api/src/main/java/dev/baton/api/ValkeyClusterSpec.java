@@ -34,6 +34,11 @@ import org.jspecify.annotations.Nullable;
                 "(has(self.networking) && has(self.networking.tls)) == (has(oldSelf.networking) && has(oldSelf.networking.tls))",
         fieldPath = ".networking",
         message = "TLS cannot be turned on or off: create a new cluster")
+@ValidationRule(
+        value = "!has(self.hibernate) || !self.hibernate || has(self.persistence)",
+        fieldPath = ".hibernate",
+        message =
+                "without persistence the data would go with the pods: take a backup, and restore it into a cluster that has volumes")
 public record ValkeyClusterSpec(
         @JsonPropertyDescription("How many primaries share the slots. Changing it moves slots, which needs Valkey 9.")
         @Default("3")
@@ -130,7 +135,24 @@ public record ValkeyClusterSpec(
         @JsonPropertyDescription("How pods are replaced when a change needs a restart.")
         @Default(
                 "{\"strategy\": \"InPlace\", \"maxConcurrentShards\": 8, \"drainSeconds\": 35, \"progressDeadlineSeconds\": 1800}")
-        Rollout rollout) {
+        Rollout rollout,
+
+        @JsonPropertyDescription("Where backups go, and when they are taken.") @Nullable
+        BackupPolicy backup,
+
+        @JsonPropertyDescription("Where a new cluster gets its data. It does nothing once the cluster has any.")
+        @Nullable
+        Bootstrap bootstrap,
+
+        @JsonPropertyDescription("Stops writes, saves, and removes the pods. It needs persistence.") @Nullable
+        Boolean hibernate,
+
+        @JsonPropertyDescription("Kubernetes refuses to delete this resource while it is true.") @Nullable
+        Boolean deletionProtection) {
+
+    public boolean hibernates() {
+        return Boolean.TRUE.equals(hibernate);
+    }
 
     public boolean definesDefaultUser() {
         return users != null && users.stream().anyMatch(user -> user.name().equals("default"));

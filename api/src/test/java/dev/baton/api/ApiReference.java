@@ -13,18 +13,23 @@ public final class ApiReference {
     private ApiReference() {}
 
     public static void main(String[] args) throws IOException {
-        JsonNode schema = new YAMLMapper()
-                .readTree(Path.of(args[0]).toFile())
-                .at("/spec/versions/0/schema/openAPIV3Schema/properties");
         StringBuilder page = new StringBuilder("""
-                # API reference
+        # API reference
 
-                `valkey.baton.dev/v1alpha1`, kind `ValkeyCluster`. Generated from the types in `api/` by `make generate`.
-                Fields that are as in a Pod are not listed further: see `kubectl explain pod.spec`.
-                """);
-        for (String part : List.of("spec", "status")) {
-            page.append("\n## `" + part + "`\n\n| Field | Type | Default | Meaning |\n|---|---|---|---|\n");
-            rows("", schema.get(part), page);
+        The kinds of `valkey.baton.dev/v1alpha1`. Generated from the types in `api/` by `make generate`.
+        Fields that are as in a Pod are not listed further: see `kubectl explain pod.spec`.
+        """);
+        for (String file : args) {
+            JsonNode crd = new YAMLMapper().readTree(Path.of(file).toFile());
+            for (String part : List.of("spec", "status")) {
+                page.append("\n## " + crd.at("/spec/names/kind").asText() + " `" + part
+                        + "`\n\n| Field | Type | Default | Meaning |\n|---|---|---|---|\n");
+                rows(
+                        "",
+                        crd.at("/spec/versions/0/schema/openAPIV3Schema/properties")
+                                .get(part),
+                        page);
+            }
         }
         System.out.print(page);
     }

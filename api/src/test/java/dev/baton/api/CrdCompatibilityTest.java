@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -91,9 +92,7 @@ class CrdCompatibilityTest {
         if (now.has("enum") && (!old.has("enum") || !values(now, "enum").containsAll(values(old, "enum")))) {
             breaks.add(path + " has a narrower enum");
         }
-        if (!old.path("x-kubernetes-validations")
-                .findValuesAsText("rule")
-                .containsAll(now.path("x-kubernetes-validations").findValuesAsText("rule"))) {
+        if (!old.path("x-kubernetes-validations").findValuesAsText("rule").containsAll(rulesForOldFields(old, now))) {
             breaks.add(path + " has a new or changed rule");
         }
         old.path("properties")
@@ -110,5 +109,16 @@ class CrdCompatibilityTest {
 
     private static List<String> values(JsonNode schema, String keyword) {
         return schema.path(keyword).valueStream().map(JsonNode::asText).toList();
+    }
+
+    // A rule that holds whenever some new field is absent refuses nothing that was admitted.
+    private static List<String> rulesForOldFields(JsonNode old, JsonNode now) {
+        return now.path("x-kubernetes-validations").findValuesAsText("rule").stream()
+                .filter(rule -> now.path("properties")
+                        .propertyStream()
+                        .map(Map.Entry::getKey)
+                        .noneMatch(field ->
+                                !old.path("properties").has(field) && rule.startsWith("!has(self." + field + ") || ")))
+                .toList();
     }
 }

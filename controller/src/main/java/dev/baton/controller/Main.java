@@ -1,11 +1,13 @@
 package dev.baton.controller;
 
+import dev.baton.controller.cli.BackupCommand;
 import dev.baton.controller.cli.FailoverCommand;
 import dev.baton.controller.cli.PlanCommand;
 import dev.baton.controller.cli.RolloutCommand;
 import dev.baton.controller.cli.StatusCommand;
 import dev.baton.controller.cli.UsageException;
 import dev.baton.controller.runtime.OperatorCommand;
+import dev.baton.controller.transfer.TransferCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -21,7 +23,9 @@ import picocli.CommandLine.ScopeType;
             RolloutCommand.Restart.class,
             RolloutCommand.Pause.class,
             RolloutCommand.Resume.class,
-            FailoverCommand.class
+            FailoverCommand.class,
+            BackupCommand.class,
+            TransferCommand.class
         },
         mixinStandardHelpOptions = true,
         version = "baton 0.1.0",

@@ -16,6 +16,7 @@ import dev.baton.acl.Reference;
 import dev.baton.controller.fixture.MainClasses;
 import dev.baton.controller.render.pod.Scripts;
 import dev.baton.controller.spec.LiveSettings;
+import dev.baton.controller.valkey.BackupLine;
 import dev.baton.controller.valkey.Connection;
 import java.util.List;
 import java.util.Map;
@@ -64,8 +65,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void nothingOpensASocketOrStartsAProgram() {
+    void onlyABackupsLineOpensASocketAndNothingStartsAProgram() {
         noClasses()
+                .that()
+                .doNotBelongToAnyOf(BackupLine.class)
                 .should()
                 .dependOnClassesThat(
                         resideInAnyPackage("java.nio.channels..", "java.net.http..")
@@ -73,6 +76,17 @@ class ArchitectureTest {
                                 .or(
                                         named(
                                                 "java\\.net\\.(.*Socket|URL)|javax\\.net\\..*Socket(Factory)?|java\\.lang\\.Process.*")))
+                .check(MAIN);
+    }
+
+    @Test
+    void theOperatorNeverReachesTheStore() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..controller.transfer")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("software.amazon..")
                 .check(MAIN);
     }
 
@@ -196,7 +210,11 @@ class ArchitectureTest {
                 "plan.rules",
                 forSteps,
                 "render.pod",
-                "model|spec|kube"));
+                "model|spec|kube",
+                "plan.steps.backup",
+                forSteps + "|plan.steps.provision",
+                "transfer",
+                "model|valkey|observe"));
         Stream.of("provision", "config", "roll", "topology", "health")
                 .forEach(steps -> uses.put("plan.steps." + steps, forSteps));
 

@@ -143,6 +143,8 @@ public record Operator(Backend backend, KubernetesClient client) {
     private void adapt(PodSpec pod, Image image) {
         Container operator = pod.getContainers().getFirst();
         operator.setImage(image.name());
+        operator.getArgs()
+                .replaceAll(argument -> argument.startsWith("--image=") ? "--image=" + image.name() : argument);
         operator.getArgs().removeIf(argument -> argument.startsWith("--leader-election-lease"));
         backend.place(pod);
     }

@@ -3,6 +3,7 @@ package dev.baton.chaos.scenarios;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.api.ValkeyBackupStatus;
 import dev.baton.chaos.backend.Faults;
 import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.TestCluster;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Measures, and asserts only that Baton lost nothing. docs/performance.md has the method and the figures. */
 @TestMethodOrder(MethodOrderer.MethodName.class)
@@ -180,15 +182,7 @@ class Benchmark {
         TestCluster cluster =
                 stage.fresh("{shards: 3, replicas: 1, resources: {limits: {memory: %s}, requests: {memory: 64Mi}}}"
                         .formatted(limit));
-        // These tags are in shards 0, 1 and 2. The value is 1000 random bytes, which a snapshot cannot compress.
-        String fill =
-                "local v = '' for i = 1, 1000 do v = v .. string.char(math.random(255)) end for i = 1, 33400 do redis.call('SET', KEYS[1] .. i, v) end";
-        for (int shard = 0; shard < 3; shard++) {
-            for (int batch = 0; batch < 10 * gigabytes; batch++) {
-                cluster.primary(shard)
-                        .call("EVAL", fill, "1", "{" + List.of("b", "c", "a").get(shard) + "}" + batch + ":");
-            }
-        }
+        fill(cluster, gigabytes);
         for (int i = 0; i < runs; i++) {
             try (Run run = stage.underWrites(cluster, clients)) {
                 Instant start = Instant.now();
@@ -200,6 +194,70 @@ class Benchmark {
             }
         }
         assertThat(cluster.primary(0).call("EXISTS", "{b}0:1", "{b}9:33400")).isEqualTo("2");
+    }
+
+    // These tags are in shards 0, 1 and 2. The value is 1000 random bytes, which a snapshot cannot compress.
+    private static void fill(TestCluster cluster, int gigabytes) {
+        String fill =
+                "local v = '' for i = 1, 1000 do v = v .. string.char(math.random(255)) end for i = 1, 33400 do redis.call('SET', KEYS[1] .. i, v) end";
+        for (int shard = 0; shard < 3; shard++) {
+            for (int batch = 0; batch < 10 * gigabytes; batch++) {
+                cluster.primary(shard)
+                        .call("EVAL", fill, "1", "{" + List.of("b", "c", "a").get(shard) + "}" + batch + ":");
+            }
+        }
+    }
+
+    @Test
+    void backup(@TempDir Path directory) {
+        backUp(directory, 1, RUNS);
+    }
+
+    /** It needs 14 GiB of memory, so it runs only by name. */
+    @Test
+    @EnabledIfSystemProperty(named = "scenario", matches = ".*largeBackup.*")
+    void largeBackup(@TempDir Path directory) {
+        backUp(directory, 5, 1);
+    }
+
+    private static void backUp(Path directory, int gigabytes, int runs) {
+        String name = "A backup of " + gigabytes + " GB";
+        Bucket bucket = Bucket.open(stage);
+        stage.afterwards(Bucket::switchOff);
+        TestCluster cluster = stage.unborn("c");
+        cluster.create("{shards: 3, replicas: 1, backup: {s3: %s}}".formatted(bucket.s3For(cluster)));
+        cluster.awaitReady();
+        fill(cluster, gigabytes);
+        Run run = stage.underWrites(cluster, WorkloadPod.Clients.UNWITNESSED);
+        Shell shell = new Shell(directory);
+        String pipes = shell.write(
+                "pipes.sh",
+                IntStream.range(0, 3)
+                        .mapToObj(shard ->
+                                "%1$s exec valkey-cli -h %2$s --rdb - | %1$s store-ask backups/%3$s/%4$d --fail -T - & p%4$d=$!\n"
+                                        .formatted(
+                                                Shell.SANDBOX,
+                                                cluster.replica(shard).ip(),
+                                                bucket.prefix(),
+                                                shard))
+                        .collect(joining(
+                                "",
+                                "export REDISCLI_AUTH='" + cluster.password() + "'\n",
+                                "wait $p0 && wait $p1 && wait $p2")));
+        for (int i = 0; i < runs; i++) {
+            figures.time(name + ": valkey-cli --rdb piped to the store", () -> shell.run("sh", pipes));
+            run.workload().lap();
+            Instant asked = Instant.now();
+            ValkeyBackupStatus taken = new Backups(cluster).take("run-" + i);
+            figures.add(
+                    name + ": request to Complete (s)",
+                    Duration.between(asked, Instant.now()).toMillis() / 1000.0);
+            figures.add(
+                    name + ": its instant to Complete (s)",
+                    Duration.between(Instant.parse(taken.time()), Instant.now()).toMillis() / 1000.0);
+            figures.add(name + ": longest stall (ms)", (double) run.workload().lap());
+        }
+        run.assertNothingLost();
     }
 
     // From the logs, since a server's own count ends with its process.

@@ -164,6 +164,9 @@ class InstallScenarios {
         cluster.awaitReady();
         shell.run("helm", "uninstall", "baton", "-n", NAMESPACE, "--wait");
 
+        assertThat(shell.attempt("kubectl", "delete", "crd", "valkeyclusters.valkey.baton.dev")
+                        .output())
+                .contains("is forbidden");
         assertThat(cluster.resource().require().isMarkedForDeletion()).isFalse();
         assertThat(cluster.members()).extracting(Member::uid).isEqualTo(uids);
         run.assertNothingLost();

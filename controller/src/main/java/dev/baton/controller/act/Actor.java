@@ -7,6 +7,7 @@ import dev.baton.acl.UserLine;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Stage;
 import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
@@ -51,7 +52,11 @@ public final class Actor {
     private final SettingActions settings;
     private final InPlaceActions inPlace;
 
-    public Actor(KubernetesClient client, Observation.Seen seen) {
+    private final Optional<String> image;
+
+    /** The image is the operator's own, which also takes and fetches backups. */
+    public Actor(KubernetesClient client, Observation.Seen seen, Optional<String> image) {
+        this.image = image;
         this.seen = seen;
         api = new Api(client, seen.snapshot().cluster());
         members = new MemberActions(api, seen.snapshot());
@@ -148,6 +153,21 @@ public final class Actor {
             case Action.DeleteService it -> api.delete(Service.class, it.member());
             case Action.DeleteRevision it -> api.delete(ConfigMap.class, cluster.revisionConfigMap(it.revision()));
             case Action.ClearRequest it -> api.clearRequest(it.annotation(), it.inUse(), seen.resourceVersion());
+            case Action.OnBackups it -> new BackupActions(api, seen.snapshot(), image).carryOut(it);
+            case Action.AddLoader it -> members.addLoader(it.id());
+            case Action.CreateLoaderPod it ->
+                members.createLoaderPod(
+                        it,
+                        image.orElseThrow(() -> new ActionException(Reason.RESTORE_FAILED, BackupActions.NO_IMAGE)));
+            case Action.DeleteLoaderPod it -> api.deletePod(it.member());
+            case Action.DeleteLoaderVolume it -> api.delete(PersistentVolumeClaim.class, it.member());
+            case Action.FinishRestore it ->
+                api.annotate(cluster.specConfigMap(), Annotation.HISTORY.to(History.of(seen.snapshot(), List.of())));
+            case Action.SaveAndStop it -> {
+                api.annotate(it.member(), Annotation.HIBERNATED.to(it.save()));
+                servers.saveAndStop(it.member());
+            }
+            case Action.RemoveStoppedPod it -> api.deletePod(it.member());
             case Action.RecordLoss loss -> {
                 // Status records it.
             }
@@ -156,6 +176,9 @@ public final class Actor {
 
     /** Stores what a later pass must know of this one, and says whether that was news. */
     public boolean remember(ValkeyClusterStatus status) {
+        if (seen.snapshot().stage() == Stage.RESTORING) {
+            return false;
+        }
         Optional<History> history = Optional.of(History.of(seen.snapshot(), status.dataLosses()));
         Optional<ConfigMap> stale =
                 seen.acceptedSpec().filter(map -> !history.equals(Metadata.read(Annotation.HISTORY, map)));

@@ -127,6 +127,12 @@ record Api(KubernetesClient client, ClusterId cluster) {
         }
     }
 
+    /** Deletes the pod that was observed, whatever its budget says. */
+    void deletePod(Member member) {
+        require(client.raw(
+                path(member), "DELETE", onlyIf(null, member.pod().orElseThrow().uid())));
+    }
+
     /** Fails if the budget cannot spare a pod now. */
     void tryEviction(Member member) {
         if (member.podIs(MemberPod::ready)) {

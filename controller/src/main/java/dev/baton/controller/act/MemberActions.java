@@ -5,9 +5,12 @@ import dev.baton.api.Persistence;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Stage;
+import dev.baton.controller.model.backup.Order;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.topology.Shard;
@@ -15,6 +18,7 @@ import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.render.Services;
 import dev.baton.controller.render.Volumes;
+import dev.baton.controller.render.pod.LoaderPods;
 import dev.baton.controller.render.pod.Pods;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -36,6 +40,24 @@ record MemberActions(Api api, Snapshot snapshot) {
         api.create(service);
     }
 
+    void addLoader(MemberId id) throws ActionException {
+        Service service = Services.member(snapshot.cluster(), id);
+        Metadata.write(service, Annotation.PENDING_START.to(new PendingStart(snapshot.target(), Optional.empty())));
+        Metadata.write(service, Annotation.RESTORING.to("yes"));
+        api.create(service);
+    }
+
+    void createLoaderPod(Action.CreateLoaderPod create, String image) throws ActionException {
+        Member member = create.member();
+        if (!member.has(Annotation.RESTORING)) {
+            api.annotate(member, Annotation.RESTORING.to("yes"));
+        }
+        api.create(LoaderPods.of(
+                pod(member, snapshot.target(), Optional.empty()),
+                new Order.Fetch(create.folder(), member.shard()),
+                image));
+    }
+
     void restoreService(Member member) throws ActionException {
         Service service = Services.member(snapshot.cluster(), member.id());
         member.pod().ifPresent(pod -> service.getSpec().setClusterIP(pod.announces()));
@@ -46,7 +68,11 @@ record MemberActions(Api api, Snapshot snapshot) {
     }
 
     void createVolume(Member member) throws ActionException {
-        api.create(Volumes.claim(api.cluster(), member.id(), persistence()));
+        PersistentVolumeClaim claim = Volumes.claim(api.cluster(), member.id(), persistence());
+        if (snapshot.stage() == Stage.RESTORING) {
+            Metadata.write(claim, Annotation.VOLUME_RESTORING.to("yes"));
+        }
+        api.create(claim);
     }
 
     void applyReclaimPolicy(Member member) {

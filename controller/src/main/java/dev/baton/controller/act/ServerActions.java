@@ -108,6 +108,10 @@ record ServerActions(Api api, Observation.Seen seen) {
         }
     }
 
+    void saveAndStop(Member member) throws ValkeyException {
+        seen.maintainer(member).sendLast(Request.of(Command.SHUTDOWN, "SAVE"));
+    }
+
     void promote(Action.Promote promote) throws ValkeyException {
         send(promote.member(), Command.CLUSTER_FAILOVER, promote.mode().name());
     }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.baton.api.Rollout;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Safekeeping;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Limits;
@@ -267,6 +268,7 @@ public final class Forecast {
                 Requests.NONE,
                 Security.SETTLED,
                 ScriptDelivery.SETTLED,
+                Safekeeping.NONE,
                 Snapshot.Turn.GRANTED);
     }
 

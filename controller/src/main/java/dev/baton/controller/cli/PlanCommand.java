@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.api.ValkeyClusterStatus;
@@ -71,7 +72,10 @@ public final class PlanCommand implements Callable<Integer> {
             "podMetadata.labels",
             "podDisruptionBudget",
             "systemPasswordsRotatedAt",
-            "rollout");
+            "rollout",
+            "backup",
+            "hibernate",
+            "deletionProtection");
 
     @Mixin
     private Kubectl kubectl = new Kubectl();
@@ -117,7 +121,8 @@ public final class PlanCommand implements Callable<Integer> {
             }
             Desired desired = Validation.asked(admitted.getSpec());
             Forecast.Result result = forecast(client, admitted, desired).run(desired);
-            boolean restarts = result.steps().stream().anyMatch(step -> step.kind() == Forecast.Kind.RESTART);
+            boolean restarts = admitted.getSpec().hibernates()
+                    || result.steps().stream().anyMatch(step -> step.kind() == Forecast.Kind.RESTART);
             List<String> changes = live.filter(it -> it.specError().isEmpty())
                     .map(it -> liveChanges(it.getSpec(), admitted.getSpec()))
                     .orElse(List.of());
@@ -142,6 +147,13 @@ public final class PlanCommand implements Callable<Integer> {
                 members.put(id, Kubectl.revision(pod));
                 notes.put(id, MemberRecord.read(on -> pod.getMetadata().getAnnotations()));
             });
+        }
+        if (resource.getStatus()
+                .condition(ConditionType.AVAILABLE)
+                .filter(it -> it.getReason().startsWith("Hibernat"))
+                .isPresent()) {
+            throw new UsageException(
+                    cluster + " hibernates, so no pod would restart. All would wake on the spec as it is then");
         }
         List<ValkeyClusterStatus.Shard> shards = resource.getStatus().shards();
         Map<String, Integer> shardByPrimary = new HashMap<>();

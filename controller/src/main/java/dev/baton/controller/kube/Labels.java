@@ -18,6 +18,12 @@ public final class Labels {
     /** A pod that has this, while its server restarts in place, does not count toward its disruption budget. */
     public static final String RESTARTING = "valkey.baton.dev/restarting";
 
+    /** On the pods of a backup's Jobs: the cluster's name. */
+    public static final String BACKUP_OF = "valkey.baton.dev/backup-of";
+
+    /** On a scheduled backup: the uid of the cluster whose {@code keep} it counts for. */
+    public static final String SCHEDULED_BY = "valkey.baton.dev/scheduled-by";
+
     public static final String ZONE = "topology.kubernetes.io/zone";
 
     private Labels() {}

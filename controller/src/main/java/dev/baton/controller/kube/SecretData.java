@@ -25,6 +25,7 @@ public final class SecretData {
     public static final String PHASE = "rotation-phase";
     public static final String AUTHORITIES = "ca.crt";
     public static final String EXPORTER_PASSWORD = "exporter-password";
+    public static final String BACKUP_PASSWORD = "backup-password";
     public static final String USERS = "users.acl";
     public static final String CHAIN = "tls.crt";
     public static final String KEY = "tls.key";

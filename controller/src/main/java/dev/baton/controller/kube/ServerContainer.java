@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 /** The container in which Valkey runs. */
 public final class ServerContainer {
     public static final String NAME = "server";
+    /** The container that fetches a backup before the server starts, and the one in a backup's Job. */
+    public static final String TRANSFER = "baton-transfer";
+
     public static final int PORT = 6379;
 
     private ServerContainer() {}

@@ -64,6 +64,14 @@ public record ClusterId(String namespace, String name, String uid) {
         return service() + "-rev-" + revision;
     }
 
+    public String copierJob(String backupUid) {
+        return service() + "-backup-" + backupUid.substring(0, 8);
+    }
+
+    public String eraserJob(String backupUid) {
+        return service() + "-erase-" + backupUid.substring(0, 8);
+    }
+
     public String budget(int shard) {
         return service() + "-" + shard;
     }

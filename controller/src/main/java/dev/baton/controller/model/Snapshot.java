@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingLong;
 
 import dev.baton.api.Rollout;
 import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.model.backup.Backups;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.desired.Limits;
@@ -49,6 +50,7 @@ public record Snapshot(
         Requests requests,
         Security security,
         ScriptDelivery scripts,
+        Safekeeping safekeeping,
         Turn turn) {
 
     /** Whether a cluster may roll now, as far as other clusters are concerned. */
@@ -71,7 +73,16 @@ public record Snapshot(
                 requests,
                 security,
                 scripts,
+                safekeeping,
                 given);
+    }
+
+    public Stage stage() {
+        return Stage.of(safekeeping, shards);
+    }
+
+    public Backups backups() {
+        return safekeeping.backups();
     }
 
     /** Every member, retired ones included. */

@@ -40,6 +40,29 @@ public final class Timings {
     /** The serial collector lets old garbage fill the whole heap before it collects any, so the operator asks it to. */
     public static final Duration BETWEEN_FULL_COLLECTIONS = Duration.ofMinutes(1);
 
+    // Backups and hibernation
+
+    /** The longest pause of writes for a backup. The servers end it themselves, so a Job that dies holds nothing. */
+    public static final Duration BACKUP_PAUSE = Duration.ofSeconds(1);
+
+    /** A source that is further behind its primary than this would make that pause long. */
+    public static final Duration SOURCE_LAG = Duration.ofMillis(50);
+
+    /** How long a backup waits for its sources to catch up, and to end any fork of their own. */
+    public static final Duration SOURCES_GET_READY = Duration.ofMinutes(10);
+
+    /** A server or a store that moves no byte for this long has gone. It is Valkey's own repl-timeout. */
+    public static final Duration TRANSFER_SILENCE = Duration.ofSeconds(60);
+
+    /** Rolls and migrations wait for a backup, so it must end some time. */
+    public static final Duration LONGEST_BACKUP = Duration.ofHours(6);
+
+    /** Each attempt to erase a backup is a Job, so one that fails is repeated less and less often. */
+    public static final Duration LONGEST_ERASE_BACK_OFF = Duration.ofHours(1);
+
+    /** A primary that is told to stop answers for up to 10 s more, while it waits for its replicas. */
+    public static final Duration REPLICAS_CATCH_UP = Duration.ofSeconds(12);
+
     // Hand-overs
 
     /** The longest pause of writes. It is Valkey's default, which every server has between hand-overs. */

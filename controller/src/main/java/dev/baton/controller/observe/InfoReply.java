@@ -17,11 +17,11 @@ public record InfoReply(Map<String, String> fields) {
         return new InfoReply(fields);
     }
 
-    String text(String field) {
+    public String text(String field) {
         return fields.getOrDefault(field, "");
     }
 
-    boolean is(String field, String value) {
+    public boolean is(String field, String value) {
         return text(field).equals(value);
     }
 
@@ -34,7 +34,7 @@ public record InfoReply(Map<String, String> fields) {
         return fields.containsKey(field) ? Long.parseLong(text(field).split("[=,]", 3)[1]) : 0;
     }
 
-    long keys() {
+    public long keys() {
         return fields.keySet().stream()
                 .filter(field -> field.startsWith("db") && text(field).startsWith("keys="))
                 .mapToLong(this::count)

@@ -15,7 +15,10 @@ import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.kube.Rendering;
 import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Safekeeping;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.backup.Backups;
+import dev.baton.controller.model.backup.Restore;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revisions;
@@ -33,6 +36,7 @@ import dev.baton.controller.valkey.Endpoint;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -118,8 +122,24 @@ public record Observer(
                 new Requests(tokens(resource, Requests.TAKEOVERS), tokens(resource, Requests.FAILOVERS)),
                 security.security(),
                 rendering.scripts(),
+                safekeeping(resource, spec, live, history),
                 Snapshot.Turn.GRANTED);
         return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), specMap, rendering, lines);
+    }
+
+    private Safekeeping safekeeping(ValkeyCluster resource, ValkeyClusterSpec spec, LiveObjects live, History history) {
+        ClusterId cluster = ClusterId.of(resource);
+        Instant created = Instant.parse(resource.getMetadata().getCreationTimestamp());
+        boolean hasServed = history.lastSeen().values().stream()
+                .anyMatch(seen -> !seen.slots().isEmpty());
+        return new Safekeeping(
+                spec.backup() == null
+                        ? Backups.NONE
+                        : new BackupReader(client, recent, cluster, clock.instant()).read(spec.backup(), created),
+                hasServed
+                        ? Restore.NONE
+                        : new RestoreReader(client, cluster).read(Optional.ofNullable(spec.bootstrap()), live.pods()),
+                spec.hibernates() && spec.persistence() != null);
     }
 
     // Read by name and never cached, so the operator holds no Secret that no cluster names.

@@ -35,10 +35,10 @@ record PodReader(Pod pod, Instant now) {
     private static final Set<String> IMAGE_ERRORS =
             Set.of("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName");
 
-    private static final int KILLED = 137;
+    static final int KILLED = 137;
 
     /** The start script's own code, when it is told to stop between two servers, as for a new image. */
-    private static final int DISMISSED = 143;
+    static final int DISMISSED = 143;
 
     MemberPod read(Function<String, Location> locations) {
         ObjectMeta metadata = pod.getMetadata();
@@ -103,7 +103,7 @@ record PodReader(Pod pod, Instant now) {
         return condition("Ready").flatMap(it -> time(it.getLastTransitionTime()));
     }
 
-    private Optional<String> trouble() {
+    Optional<String> trouble() {
         if (stage() == MemberPod.Stage.UNSCHEDULED) {
             return condition("PodScheduled")
                     .filter(it -> hasLasted(Timings.SCHEDULING))
@@ -153,7 +153,7 @@ record PodReader(Pod pod, Instant now) {
         return server().flatMap(this::crash).filter(end -> !ranOutOfMemory(end)).isPresent();
     }
 
-    private static boolean ranOutOfMemory(ContainerStateTerminated end) {
+    static boolean ranOutOfMemory(ContainerStateTerminated end) {
         return "OOMKilled".equals(end.getReason());
     }
 
@@ -183,7 +183,7 @@ record PodReader(Pod pod, Instant now) {
         return time(run.getFinishedAt()).filter(limit::isAfter).isPresent();
     }
 
-    private static String describe(ContainerStateTerminated end) {
+    static String describe(ContainerStateTerminated end) {
         if (ranOutOfMemory(end)) {
             return " runs out of memory";
         }

@@ -9,6 +9,10 @@ import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.rules.Pass;
 import dev.baton.controller.plan.rules.SafetyRule;
+import dev.baton.controller.plan.steps.backup.Hibernation;
+import dev.baton.controller.plan.steps.backup.LoadBackup;
+import dev.baton.controller.plan.steps.backup.PruneBackups;
+import dev.baton.controller.plan.steps.backup.TakeBackups;
 import dev.baton.controller.plan.steps.config.Configure;
 import dev.baton.controller.plan.steps.config.ScriptsTrial;
 import dev.baton.controller.plan.steps.config.UsersAndPasswords;
@@ -47,7 +51,7 @@ import java.util.function.Consumer;
 public final class Planner {
 
     // The order is also the order of urgency: an earlier action can use up what a rule allows in one pass.
-    private static final List<BiFunction<Snapshot, Consumer<Proposal>, Step>> STEPS = List.of(
+    private static final List<BiFunction<Snapshot, Consumer<Proposal>, Step>> RUNNING = List.of(
             Provision::new,
             Routes::new, // Before a server gets a role, in which the pod scripts must reach it without the operator.
             RestorePrimaries::new,
@@ -58,6 +62,9 @@ public final class Planner {
             FailedStarts::new,
             UsersAndPasswords::new,
             ScriptsTrial::new,
+            TakeBackups::new, // Before whatever moves a slot or a role, or a long roll would keep it waiting.
+            PruneBackups::new,
+            Hibernation::new,
             RoomToFork::new,
             InPlaceRestarts::new,
             Resizes::new,
@@ -70,6 +77,11 @@ public final class Planner {
             Roll::new,
             SyncWatch::new,
             AwaitHealth::new);
+
+    private static final List<BiFunction<Snapshot, Consumer<Proposal>, Step>> RESTORING =
+            List.of(LoadBackup::new, TakeBackups::new);
+    private static final List<BiFunction<Snapshot, Consumer<Proposal>, Step>> HIBERNATING =
+            List.of(Hibernation::new, TakeBackups::new, PruneBackups::new);
 
     private final Set<SafetyRule> rules;
 
@@ -98,7 +110,12 @@ public final class Planner {
                 }
             }
         };
-        STEPS.forEach(step -> step.apply(snapshot, judge).propose());
+        var steps = switch (snapshot.stage()) {
+            case RESTORING -> RESTORING;
+            case RUNNING -> RUNNING;
+            case HIBERNATING -> HIBERNATING;
+        };
+        steps.forEach(step -> step.apply(snapshot, judge).propose());
         return new Plan(List.copyOf(actions), waits.stream().distinct().toList());
     }
 

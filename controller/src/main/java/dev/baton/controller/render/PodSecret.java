@@ -37,6 +37,7 @@ public record PodSecret(
         files.put("pod-password", credentials.of(SystemUser.POD).reveal() + "\n");
         files.put(SecretData.EXPORTER_PASSWORD, exporter);
         files.put("replication-password", replication);
+        files.put(SecretData.BACKUP_PASSWORD, credentials.of(SystemUser.BACKUP).reveal());
         files.put("replication.conf", ValkeyConf.line("primaryauth", replication));
         certificate.ifPresent(it -> files.putAll(Map.of(
                 SecretData.CHAIN, it.chain(), SecretData.KEY, it.key(), SecretData.AUTHORITIES, it.authorities())));

@@ -28,6 +28,7 @@ import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** One pass over one cluster: observe, plan, act, report. Nothing that a pass needs is kept from the one before. */
@@ -46,9 +47,16 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
     private final Planner planner = new Planner();
     private final Publisher publisher;
     private final RollTurns turns;
+    private final Optional<String> image;
 
     ClusterReconciler(
-            KubernetesClient client, Watches watches, RollTurns turns, Metrics metrics, BooleanSupplier mayAct) {
+            KubernetesClient client,
+            Watches watches,
+            RollTurns turns,
+            Metrics metrics,
+            BooleanSupplier mayAct,
+            Optional<String> image) {
+        this.image = image;
         this.client = client;
         this.watches = watches;
         this.turns = turns;
@@ -74,8 +82,9 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
         }
         // The cache may not have the status that the last pass wrote.
         ValkeyCluster resource = client.resource(cached).get();
-        if (resource == null || resource.isMarkedForDeletion()) {
+        if (resource == null || (resource.isMarkedForDeletion() && !Deletions.isStillLookedAfter(client, resource))) {
             forget(ClusterId.of(cached));
+            Optional.ofNullable(resource).ifPresent(publisher::publishDeleted);
             return UpdateControl.noUpdate();
         }
         return again(pass(resource));
@@ -103,7 +112,7 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
                 if (!plan.actions().isEmpty() || plan.isSettled()) {
                     watches.recent().discard(snapshot.cluster());
                 }
-                Actor actor = new Actor(client, seen);
+                Actor actor = new Actor(client, seen, image);
                 Report report = new Report(snapshot, plan, actor.carryOut(plan.actions(), mayAct));
                 if (mayAct.getAsBoolean()) {
                     ValkeyClusterStatus status = Statuses.of(resource, report);

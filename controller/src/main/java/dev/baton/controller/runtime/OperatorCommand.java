@@ -56,6 +56,9 @@ public final class OperatorCommand implements Callable<Integer> {
     @Option(names = "--max-rolling-clusters", description = "How many clusters roll at once.")
     private int maxRollingClusters = 4;
 
+    @Option(names = "--image", description = "This operator's own image. Backups and restores run it.")
+    private Optional<String> image = Optional.empty();
+
     @Option(names = "--log-format", description = "text or json.")
     private LogFormat logFormat = LogFormat.TEXT;
 
@@ -85,9 +88,14 @@ public final class OperatorCommand implements Callable<Integer> {
                 .withReconciliationTerminationTimeout(Timings.SHUTDOWN));
         Metrics metrics = new Metrics(registry, InstantSource.system());
         var reconciler = new ClusterReconciler(
-                client, new Watches(namespaces), new RollTurns(maxRollingClusters), metrics, mayAct);
+                client, new Watches(namespaces), new RollTurns(maxRollingClusters), metrics, mayAct, image);
         RegisteredController<?> registered = operator.register(reconciler, controller -> {
             controller.withOnUpdateFilter(Watches::isEdit);
+            if (!namespaces.isEmpty()) {
+                controller.settingNamespaces(namespaces);
+            }
+        });
+        operator.register(new StrayBackups(client, mayAct), controller -> {
             if (!namespaces.isEmpty()) {
                 controller.settingNamespaces(namespaces);
             }

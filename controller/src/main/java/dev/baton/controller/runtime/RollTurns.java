@@ -4,6 +4,7 @@ import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Stage;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.steps.roll.RollGate;
@@ -43,7 +44,7 @@ final class RollTurns {
                 .flatMap(Reason::of)
                 .filter(STUCK::contains)
                 .isPresent();
-        if (stuck || !RollGate.wantsTurn(snapshot)) {
+        if (stuck || snapshot.stage() != Stage.RUNNING || !RollGate.wantsTurn(snapshot)) {
             rolling.remove(cluster);
             return Snapshot.Turn.GRANTED;
         }

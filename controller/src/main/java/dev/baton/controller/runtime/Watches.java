@@ -2,6 +2,7 @@ package dev.baton.controller.runtime;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.baton.api.ValkeyBackup;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.model.member.Location;
@@ -15,6 +16,7 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
@@ -39,7 +41,8 @@ final class Watches {
             PersistentVolumeClaim.class,
             Secret.class,
             ConfigMap.class,
-            PodDisruptionBudget.class);
+            PodDisruptionBudget.class,
+            Job.class);
 
     private final Set<String> namespaces;
     private final SimpleInboundEventSource<ValkeyCluster> servers = new SimpleInboundEventSource<>();
@@ -54,6 +57,11 @@ final class Watches {
     List<EventSource<?, ValkeyCluster>> start(EventSourceContext<ValkeyCluster> context) {
         List<EventSource<?, ValkeyCluster>> sources = new ArrayList<>(List.of(servers));
         KINDS.forEach(kind -> sources.add(labelled(kind, context)));
+        var backups = InformerEventSourceConfiguration.from(ValkeyBackup.class, ValkeyCluster.class)
+                .withNamespacesInheritedFromController()
+                .withSecondaryToPrimaryMapper(
+                        backup -> noteChange(backup, backup.getSpec().cluster()));
+        sources.add(new InformerEventSource<>(backups.build(), context));
         // Nodes belong to no namespace.
         if (namespaces.isEmpty()) {
             var watch = InformerEventSourceConfiguration.from(Node.class, ValkeyCluster.class)
@@ -106,14 +114,14 @@ final class Watches {
                 .withLabelSelector(Labels.CLUSTER)
                 // A budget's status follows its pods, and nothing reads it.
                 .withOnUpdateFilter((now, before) -> !(now instanceof PodDisruptionBudget && hasSameSpec(now, before)))
-                .withSecondaryToPrimaryMapper(this::noteChange);
+                .withSecondaryToPrimaryMapper(object ->
+                        noteChange(object, object.getMetadata().getLabels().get(Labels.CLUSTER)));
         return new InformerEventSource<>(watch.build(), context);
     }
 
     /** Returns the cluster to wake. */
-    private Set<ResourceID> noteChange(HasMetadata object) {
+    private Set<ResourceID> noteChange(HasMetadata object, @Nullable String cluster) {
         ObjectMeta metadata = object.getMetadata();
-        String cluster = metadata.getLabels().get(Labels.CLUSTER);
         if (cluster == null) {
             return Set.of();
         }

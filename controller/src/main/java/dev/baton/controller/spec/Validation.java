@@ -43,6 +43,7 @@ public final class Validation {
     public static Desired desired(ValkeyClusterSpec spec) throws InvalidSpecException {
         UserRules.check(requireNonNullElse(spec.users(), List.of()));
         checkWindows(spec.rollout().windows());
+        BackupFields.check(spec);
         Map<String, List<String>> needRestart = new TreeMap<>();
         Map<String, String> live = new TreeMap<>();
         Directives.read(requireNonNullElse(spec.config(), Map.of())).forEach((name, lines) -> {
@@ -82,10 +83,13 @@ public final class Validation {
 
     private static void checkWindows(List<Rollout.Window> windows) throws InvalidSpecException {
         for (int i = 0; i < windows.size(); i++) {
-            if (!ZoneId.getAvailableZoneIds().contains(windows.get(i).timeZone())) {
-                throw new InvalidSpecException(
-                        "rollout.windows[" + i + "].timeZone", "is unknown: use a name such as UTC or Europe/Berlin");
-            }
+            checkTimeZone("rollout.windows[" + i + "].timeZone", windows.get(i).timeZone());
+        }
+    }
+
+    static void checkTimeZone(String field, String zone) throws InvalidSpecException {
+        if (!ZoneId.getAvailableZoneIds().contains(zone)) {
+            throw new InvalidSpecException(field, "is unknown: use a name such as UTC or Europe/Berlin");
         }
     }
 }

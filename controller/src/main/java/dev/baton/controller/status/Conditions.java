@@ -23,6 +23,8 @@ import java.util.stream.Stream;
 
 /** The five conditions. Exactly one of Ready, Progressing and Stalled is true. */
 final class Conditions {
+    static final String HIBERNATED = "Hibernated";
+
     private static final int MOST_LINES = 10;
     private static final int LONGEST_LINE = 1000;
 
@@ -40,7 +42,34 @@ final class Conditions {
             String message = summary(List.of("slots " + unserved + " are not served"));
             available = new Verdict(ConditionType.AVAILABLE, false, "SlotsNotServed", message);
         }
-        return with(leading(report, faults, roll), available, faults);
+        return switch (snapshot.stage()) {
+            case RUNNING -> with(leading(report, faults, roll), available, faults);
+            case RESTORING -> offline(report, Reason.RESTORING.text(), "nothing is served until all is loaded");
+            case HIBERNATING ->
+                offline(
+                        report,
+                        report.plan().isSettled() ? HIBERNATED : Reason.HIBERNATING.text(),
+                        "the data is kept on the volumes until hibernate is false");
+        };
+    }
+
+    // It serves nothing on purpose, so no copy counts as missing.
+    private static List<Verdict> offline(Report report, String reason, String why) {
+        List<Wait> stalls = report.stalls();
+        Verdict leading = !stalls.isEmpty()
+                ? stalled(stalls.getFirst().reason(), summary(stalls))
+                : reason.equals(HIBERNATED)
+                        ? new Verdict(ConditionType.READY, true, reason, why)
+                        : new Verdict(ConditionType.PROGRESSING, true, reason, progress(report));
+        return with(leading, new Verdict(ConditionType.AVAILABLE, false, reason, why), List.of());
+    }
+
+    static List<Verdict> deleted() {
+        String why = "Kubernetes is deleting or orphaning its objects, so Baton no longer looks after it";
+        return with(
+                new Verdict(ConditionType.PROGRESSING, true, "Deleting", why),
+                new Verdict(ConditionType.AVAILABLE, false, "Deleting", why),
+                List.of());
     }
 
     static List<Verdict> nothingAccepted(String specError) {
@@ -93,6 +122,9 @@ final class Conditions {
         Snapshot snapshot = report.snapshot();
         if (!faults.isEmpty()) {
             return "Repairing";
+        }
+        if (snapshot.members().anyMatch(member -> member.has(Annotation.HIBERNATED))) {
+            return "Waking";
         }
         if (waits(report, Reason.RESHARDING).findAny().isPresent()
                 || report.plan().actions().stream().anyMatch(Action.Migrate.class::isInstance)) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Slots;
@@ -54,6 +55,9 @@ final class Health {
                 && shard.all().stream()
                         .flatMap(any -> any.handOver().stream())
                         .anyMatch(record -> !snapshot.hasPassed(Timings.REPLICAS_RECONNECT, record.at()));
-        return !shard.serves(member) && member.pendingStart().isEmpty() && !reconnecting;
+        return !shard.serves(member)
+                && member.pendingStart().isEmpty()
+                && !member.has(Annotation.HIBERNATED)
+                && !reconnecting;
     }
 }

@@ -7,6 +7,7 @@ import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Stage;
 import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.plan.action.Action;
@@ -69,7 +70,8 @@ public final class Metrics {
     /** The kind of repair that an action is, unless it is part of forming, scaling or rolling. */
     private static Optional<String> repair(Action action, Snapshot snapshot) {
         String kind = switch (action) {
-            case Action.CreatePod it when !it.member().has(Annotation.PENDING_START) -> "pod";
+            case Action.CreatePod it
+            when !it.member().has(Annotation.PENDING_START) && !it.member().has(Annotation.HIBERNATED) -> "pod";
             case Action.RestoreService it -> "object";
             case Action.Apply(Drift drift)
             when drift.missing()
@@ -96,6 +98,8 @@ public final class Metrics {
         private final Counter losses;
         private volatile ValkeyClusterStatus status;
         private volatile long deferred;
+        private volatile BackupFigures backups = BackupFigures.NONE;
+        private volatile Stage stage = Stage.RUNNING;
         private Set<Wait> refused = Set.of();
 
         Series(Tags tags, ValkeyClusterStatus first) {
@@ -123,6 +127,20 @@ public final class Metrics {
                     "baton.cluster.last.data.loss.timestamp.seconds",
                     "When a shard last lost every copy; 0 if never",
                     this::lastLoss);
+            gauge(
+                    "baton.cluster.offline",
+                    "1 while it hibernates or is restored, and so serves nothing on purpose",
+                    () -> stage == Stage.RUNNING ? 0 : 1);
+            gauge(
+                    "baton.backup.last.complete.timestamp.seconds",
+                    "The instant of the newest complete backup; 0 if none",
+                    () -> backups.lastTime());
+            gauge("baton.backup.last.complete.bytes", "Its size", () -> backups.lastBytes());
+            gauge("baton.backup.failing", "1 if the newest backup that has ended has failed", () -> backups.failing());
+            gauge(
+                    "baton.backup.due.timestamp.seconds",
+                    "The schedule's first time after the newest complete backup; 0 if none is due",
+                    () -> backups.due());
         }
 
         private void gauge(String name, String help, Supplier<Number> value, String... moreTags) {
@@ -171,6 +189,8 @@ public final class Metrics {
 
         void count(Report report) {
             Snapshot snapshot = report.snapshot();
+            backups = BackupFigures.of(snapshot);
+            stage = snapshot.stage();
             deferred = report.waits(Reason.PRIMARY_DEFERRED).size();
             Set<Wait> now = Set.copyOf(report.waits(Reason.COMMAND_REFUSED));
             now.stream().filter(not(refused::contains)).forEach(wait -> refusals.increment());

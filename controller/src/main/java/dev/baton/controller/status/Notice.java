@@ -1,6 +1,7 @@
 package dev.baton.controller.status;
 
 import dev.baton.api.ConditionType;
+import dev.baton.api.ValkeyBackupStatus;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
@@ -67,6 +68,13 @@ record Notice(boolean isWarning, String reason, String subject, String message) 
                 normal("MovingSlots", term(it.target()) + term(it.member()) + it.slots(), message);
             case Action.Promote it -> warning("Promoting", term(it.member()) + it.mode(), message);
             case Action.RecordLoss it -> warning("DataLost", term(it.member()), message);
+            case Action.ReportBackup it
+            when it.backup().phase().isOpen() && it.progress().phase() == ValkeyBackupStatus.Phase.COMPLETE ->
+                normal("BackupComplete", it.backup().uid(), action.describe());
+            case Action.ReportBackup it
+            when it.backup().phase().isOpen() && it.progress().phase() == ValkeyBackupStatus.Phase.FAILED ->
+                warning("BackupFailed", it.backup().uid(), action.describe());
+            case Action.FinishRestore it -> normal("Restored", "", action.describe());
             default -> null;
         };
         return Optional.ofNullable(notice);

@@ -55,6 +55,11 @@ public final class Publisher {
         metrics.record(resource, status, Optional.empty(), List.of());
     }
 
+    /** For a deleted cluster that Baton no longer looks after. */
+    public void publishDeleted(ValkeyCluster resource) {
+        publish(resource, Statuses.deleted(resource, clock.instant()), Stream.empty());
+    }
+
     private void publish(ValkeyCluster resource, ValkeyClusterStatus status, Stream<Notice> notices) {
         Stream.concat(notices, Notice.ofStall(status).stream()).forEach(notice -> send(resource, notice));
         if (!status.equals(resource.getStatus())) {

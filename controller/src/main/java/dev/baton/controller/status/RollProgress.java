@@ -5,6 +5,7 @@ import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.api.ValkeyClusterStatus.Roll;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Stage;
 import dev.baton.controller.plan.action.Reason;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,7 +21,8 @@ final class RollProgress {
         ValkeyClusterStatus status = resource.getStatus();
         Roll last = status.roll();
         int outdated = (int) snapshot.members().filter(snapshot::isInRoll).count();
-        if (outdated == 0 && (last == null || report.plan().isSettled())) {
+        if (snapshot.stage() != Stage.RUNNING
+                || (outdated == 0 && (last == null || report.plan().isSettled()))) {
             return Optional.empty();
         }
         String now = Statuses.seconds(snapshot.now());

@@ -6,6 +6,7 @@ import dev.baton.api.ConditionType;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.Stage;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.server.Server;
@@ -49,7 +50,9 @@ public final class Statuses {
                 conditions(resource, Conditions.of(report, roll), snapshot.now()),
                 target,
                 updated + "/" + snapshot.members().count(),
-                shards(snapshot, resource.getStatus().shards()),
+                snapshot.stage() == Stage.RESTORING
+                        ? List.of()
+                        : shards(snapshot, resource.getStatus().shards()),
                 losses(report),
                 Interruptions.of(resource.getStatus(), snapshot),
                 volumeBytes.isPresent() ? size(volumeBytes.getAsLong()) : null,
@@ -66,10 +69,19 @@ public final class Statuses {
     }
 
     public static ValkeyClusterStatus nothingAccepted(ValkeyCluster resource, String specError, Instant now) {
+        return withOnly(resource, Conditions.nothingAccepted(specError), now);
+    }
+
+    static ValkeyClusterStatus deleted(ValkeyCluster resource, Instant now) {
+        return withOnly(resource, Conditions.deleted(), now);
+    }
+
+    private static ValkeyClusterStatus withOnly(
+            ValkeyCluster resource, List<Conditions.Verdict> verdicts, Instant now) {
         ValkeyClusterStatus last = resource.getStatus();
         return new ValkeyClusterStatus(
                 resource.getMetadata().getGeneration(),
-                conditions(resource, Conditions.nothingAccepted(specError), now),
+                conditions(resource, verdicts, now),
                 last.revision(),
                 last.updated(),
                 last.shards(),

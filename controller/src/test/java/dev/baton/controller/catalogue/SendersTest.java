@@ -36,12 +36,7 @@ class SendersTest {
 
     @Test
     void theOperatorsEntriesAreThoseThatItsCodeNames() {
-        Set<String> sent = MainClasses.ALL.stream()
-                .filter(type -> type.getPackageName().matches(".*\\.controller\\.(observe|act)"))
-                .flatMap(type -> type.getFieldAccessesFromSelf().stream())
-                .filter(access -> access.getTargetOwner().isEquivalentTo(Command.class))
-                .map(access -> Command.valueOf(access.getName()).aclName())
-                .collect(Collectors.toCollection(TreeSet::new));
+        Set<String> sent = namedIn("controller\\.(observe|act)");
         // Lettuce sends it. ServerAclTest shows that.
         sent.add(Command.HELLO.aclName());
 
@@ -52,6 +47,24 @@ class SendersTest {
                 .containsExactlyInAnyOrderElementsOf(Stream.of(SystemUser.OPERATOR, SystemUser.MAINTAINER)
                         .flatMap(user -> entriesOf(user).stream())
                         .collect(toSet()));
+    }
+
+    @Test
+    void aBackupsEntriesAreThoseThatItsCodeNames() {
+        Set<String> sent = namedIn("controller\\.transfer");
+        // BackupLine sends it.
+        sent.add(Command.AUTH.aclName());
+
+        assertThat(sent).containsExactlyInAnyOrderElementsOf(entriesOf(SystemUser.BACKUP));
+    }
+
+    private static Set<String> namedIn(String packages) {
+        return MainClasses.ALL.stream()
+                .filter(type -> type.getPackageName().matches(".*\\." + packages))
+                .flatMap(type -> type.getFieldAccessesFromSelf().stream())
+                .filter(access -> access.getTargetOwner().isEquivalentTo(Command.class))
+                .map(access -> Command.valueOf(access.getName()).aclName())
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     @Test

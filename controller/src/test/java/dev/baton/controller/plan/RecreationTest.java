@@ -2,6 +2,7 @@ package dev.baton.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.controller.model.Safekeeping;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Requests;
@@ -68,6 +69,7 @@ class RecreationTest {
                 Requests.NONE,
                 Security.SETTLED,
                 with.scripts(),
+                Safekeeping.NONE,
                 with.turn());
 
         Plan plan = new Planner().plan(without);

@@ -102,6 +102,11 @@ class SafetyRuleTest {
                     it.member(0, 2).link = Replication.Link.SYNCING;
                     it.replicas = 2;
                 });
+            case NOTHING_MOVES_DURING_A_BACKUP ->
+                new Row(
+                        "Restart 0-1",
+                        "until backup b0 has ended",
+                        BackupTest.with(BackupTest.TAKEN).andThen(it -> it.target = Sketch.NEW));
             case CANARY_FIRST ->
                 new Row("Restart 1-1", "waits for the canary c-valkey-0-1", it -> {
                     it.target = Sketch.NEW;

@@ -7,6 +7,7 @@ import dev.baton.api.Rollout;
 import dev.baton.api.Scheduling;
 import dev.baton.api.ValkeyClusterStatus;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Safekeeping;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.PodOptions;
@@ -75,6 +76,7 @@ final class Sketch {
     List<Rollout.Window> windows = List.of();
     List<Rollout.Check> skipChecks = List.of();
     ScriptDelivery scripts = ScriptDelivery.SETTLED;
+    Safekeeping safekeeping = Safekeeping.NONE;
     Snapshot.Turn turn = Snapshot.Turn.GRANTED;
     String volumeSize = "1Gi";
     Map<String, String> labels = Map.of();
@@ -127,6 +129,10 @@ final class Sketch {
     void withoutReplicas() {
         replicas = 0;
         members.keySet().removeIf(id -> id.index() > 0);
+    }
+
+    void withoutMembers() {
+        members.clear();
     }
 
     void rotating() {
@@ -248,6 +254,7 @@ final class Sketch {
                 new Requests(approvals, failovers),
                 security,
                 scripts,
+                safekeeping,
                 turn);
     }
 

@@ -35,6 +35,8 @@ final class Actor {
         }
     }
 
+    private static final String NO_RESTORES = "the model restores no backups";
+
     private final World world;
     private final Kubernetes kube;
     private final Snapshot snapshot;
@@ -143,6 +145,18 @@ final class Actor {
                 server(trial.member());
                 settings.tryUsers(trial.users());
             }
+            case Action.OnBackups it -> world.keeping.perform(it, referee);
+            case Action.SaveAndStop it -> {
+                annotate(it.member(), Annotation.HIBERNATED.to(it.save()));
+                betweenCalls.run();
+                world.inPlace.shutDown(server(it.member()));
+            }
+            case Action.RemoveStoppedPod it -> kube.delete(pod(it.member()), world.now);
+            case Action.AddLoader it -> throw new IllegalStateException(NO_RESTORES);
+            case Action.CreateLoaderPod it -> throw new IllegalStateException(NO_RESTORES);
+            case Action.DeleteLoaderPod it -> throw new IllegalStateException(NO_RESTORES);
+            case Action.DeleteLoaderVolume it -> throw new IllegalStateException(NO_RESTORES);
+            case Action.FinishRestore it -> throw new IllegalStateException(NO_RESTORES);
             case Action.RotatePasswords rotate -> {
                 kube.rotation = kube.passwordStep % 3 == 0 ? world.spec.rotation : kube.rotation;
                 kube.passwordStep++;

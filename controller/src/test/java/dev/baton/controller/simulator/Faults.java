@@ -37,6 +37,8 @@ final class Faults {
                         .forEach(it -> crash(it.pod));
             case PROCESS_FROZEN ->
                 Optional.ofNullable(pod.valkey).filter(it -> it.listening).ifPresent(this::freeze);
+            case BACKUP_ASKED_FOR -> world.keeping.askForBackup();
+            case HIBERNATED -> world.keeping.hibernate();
             case REPLICA_SLOW -> world.runningIn(pod.id.shard()).forEach(it -> it.slowUntil = world.now + duration());
             case LINK_BROKEN ->
                 world.runningIn(pod.id.shard()).forEach(it -> ReplicationLinks.cut(it, world.now + duration()));

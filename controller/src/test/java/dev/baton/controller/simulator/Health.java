@@ -45,6 +45,9 @@ final class Health {
                 return Optional.of("acknowledged writes were left in shard " + gone);
             }
         }
+        if (world.keeping.isBusy()) {
+            return Optional.of("a backup or a hibernation has not ended");
+        }
         if (!world.marks.isEmpty()) {
             return Optional.of("a slot is half-migrated");
         }

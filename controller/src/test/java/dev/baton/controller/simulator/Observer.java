@@ -2,6 +2,7 @@ package dev.baton.controller.simulator;
 
 import dev.baton.acl.UserLine;
 import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.model.Safekeeping;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Drift;
@@ -79,6 +80,7 @@ final class Observer {
         Map<Integer, Shard.LastSeen> lastSeen = Map.copyOf(kube.lastSeen);
         List<ValkeyClusterStatus.DataLoss> losses = List.copyOf(kube.losses);
         Map<MemberId, Pod> pods = new TreeMap<>(kube.pods);
+        Safekeeping safekeeping = world.keeping.observe();
         List<Member> objects = objects();
 
         List<Member> members = survey(objects, pods, meanwhile, lostReplies);
@@ -95,6 +97,7 @@ final class Observer {
                 requests,
                 security,
                 ScriptDelivery.SETTLED,
+                safekeeping,
                 Snapshot.Turn.GRANTED);
     }
 

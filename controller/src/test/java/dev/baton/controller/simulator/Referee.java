@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * Judges each thing that Baton does against what is really so, and shares no code with the safety rules.
@@ -126,6 +127,7 @@ final class Referee {
 
     /** Returns what to do if the migration fails. */
     Runnable beforeMigrating(Valkey source, Valkey target, Slots slots) {
+        checkNoBackupRuns(source.pod);
         int keys = world.clients.keysIn(slots, source.writes).count();
         forbid(
                 keys > 0 && target.lacksRoomFor(keys - WRITES_WITHIN_A_PASS),
@@ -149,6 +151,17 @@ final class Referee {
                 lowered && valkey.self.ownsSlots() && valkey.lacksRoomFor(-WRITES_WITHIN_A_PASS),
                 Kind.OVERFILLED_A_SERVER,
                 valkey + " holds more than its new maxmemory");
+    }
+
+    void beforeBackingUp() {
+        forbid(
+                IntStream.range(0, Spec.MOST_SHARDS).anyMatch(world.migrations::involve),
+                Kind.DISTURBED_A_BACKUP,
+                "a backup begins while slots move");
+    }
+
+    private void checkNoBackupRuns(Pod primary) {
+        forbid(world.keeping.isBackingUp(), Kind.DISTURBED_A_BACKUP, primary + " gives up slots during a backup");
     }
 
     private void checkReachable(Valkey valkey) {
@@ -298,6 +311,9 @@ final class Referee {
                 primary,
                 primary.record.get(Annotation.HAND_OVER).orElseThrow().at().toEpochMilli());
         checkReachable(replica);
+        if (!primary.isTerminating()) {
+            checkNoBackupRuns(primary);
+        }
         if (!primary.isTerminating() && !primary.machine.cordoned && !world.kube.isRetired(primary.id)) {
             beforeRolling(primary);
         }

@@ -60,6 +60,7 @@ class SimulatorTest {
             case KEEP_THE_LAST_COPY -> new Fault[] {Fault.PRIMARIES_KILLED, Fault.PROCESS_FROZEN};
             case REPLICAS_BEFORE_RESTARTED_PRIMARY -> new Fault[] {Fault.PROCESS_KILLED, Fault.PROCESS_FROZEN};
             case EPOCH_RISES_ONLY_AT_REST -> new Fault[] {Fault.MESSAGES_REORDERED, Fault.SLOTS_MOVED};
+            case NOTHING_MOVES_DURING_A_BACKUP -> new Fault[] {Fault.BACKUP_ASKED_FOR};
             default -> new Fault[0];
         };
     }
@@ -75,6 +76,7 @@ class SimulatorTest {
             case CLIENTS_LEAVE_FIRST, SUCCESSOR_IS_REACHABLE -> Kind.CUT_OFF_CLIENTS;
             case SUCCESSOR_IS_SYNCED, SUCCESSOR_IS_KNOWN, ONE_HAND_OVER_AT_A_TIME -> Kind.PAUSED_WRITES_FOR_NOTHING;
             case BEST_COPY_INHERITS, REPLICAS_BEFORE_RESTARTED_PRIMARY -> Kind.PASSED_OVER_BETTER_COPY;
+            case NOTHING_MOVES_DURING_A_BACKUP -> Kind.DISTURBED_A_BACKUP;
             case NO_SECOND_BOOTSTRAP -> Kind.MADE_SECOND_OWNER;
             case FORGET_ONLY_THE_DEAD -> Kind.FORGOT_LIVING_NODE;
         };

@@ -17,6 +17,7 @@ final class Violation extends RuntimeException {
         MOVED_KEYS_TO_FEWER_COPIES,
         OVERFILLED_A_SERVER,
         DISTURBED_A_MIGRATION,
+        DISTURBED_A_BACKUP,
         STORED_A_REJECTED_VALUE,
         LOCKED_A_SERVER_OUT,
         IGNORED_A_HOLD,

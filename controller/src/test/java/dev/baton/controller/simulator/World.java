@@ -26,6 +26,7 @@ final class World {
     final Kubelets kubelets = new Kubelets(this);
     final Disks disks = new Disks(this);
     final InPlace inPlace = new InPlace(this);
+    final Keeping keeping = new Keeping(this);
     private final ReplicationLinks links = new ReplicationLinks(this);
     private final ControlPlane controlPlane = new ControlPlane(this);
 

@@ -71,6 +71,18 @@ public final class Annotation<T> {
     public static final Annotation<AppliedSettings> SETTINGS = of(On.POD, "settings", AppliedSettings::parse);
     public static final Annotation<SyncBaseline> SYNC_BASELINE = of(On.POD, "sync-baseline", SyncBaseline::parse);
     public static final Annotation<SlotSizes> SLOT_SIZES = of(On.POD, "slot-sizes", SlotSizes::parse);
+    /** The pod was made to load a file from the folder with this id. It lets no client sign in until this is removed. */
+    public static final Annotation<String> RESTORES = text(On.POD, "restores");
+
+    /** The member is part of a restore that has not ended, so nothing that it holds has ever been served. */
+    public static final Annotation<String> RESTORING = text(On.SERVICE, "restoring");
+
+    /** The same on a volume, from its creation. Only such a one is ever emptied for a restore. */
+    public static final Annotation<String> VOLUME_RESTORING = text(On.VOLUME, "restoring");
+
+    /** From when the member is told to hibernate until it serves again. */
+    public static final Annotation<LastSave> HIBERNATED = of(On.SERVICE, "hibernated", LastSave::parse);
+
     public static final Annotation<PendingStart> PENDING_START = of(On.SERVICE, "arrival", PendingStart::parse);
     /** A surge added the member, so it is the first to go when its shard has one to spare. */
     public static final Annotation<String> TEMPORARY = text(On.SERVICE, "temporary");

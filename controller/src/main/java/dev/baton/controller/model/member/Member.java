@@ -154,6 +154,11 @@ public record Member(
         return pendingStart().flatMap(PendingStart::replaces).isPresent();
     }
 
+    /** Any mark is enough, so that losing one object cannot make a part of a backup pass for the whole. */
+    public boolean isBeingRestored() {
+        return has(Annotation.RESTORING) || has(Annotation.VOLUME_RESTORING) || has(Annotation.RESTORES);
+    }
+
     /** Whether a surge added it. */
     public boolean isTemporary() {
         return has(Annotation.TEMPORARY);

@@ -1,11 +1,14 @@
 package dev.baton.controller.plan.action;
 
 import dev.baton.acl.UserLine;
+import dev.baton.controller.model.backup.Backup;
+import dev.baton.controller.model.backup.Folder;
 import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.desired.Trial;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.HandOverRecord;
+import dev.baton.controller.model.member.LastSave;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.PendingResize;
@@ -42,7 +45,10 @@ public sealed interface Action extends Proposal {
                             .contains(change.annotation())
                     || change.equals(Annotation.START_SIGNAL.removed());
         }
-        return this instanceof DeleteService || this instanceof DeleteRevision || this instanceof ClearRequest;
+        return this instanceof OnBackups
+                || this instanceof DeleteService
+                || this instanceof DeleteRevision
+                || this instanceof ClearRequest;
     }
 
     /** An action on one member. */
@@ -203,6 +209,55 @@ public sealed interface Action extends Proposal {
 
     /** Lets a restarted primary start: as the replica of its successor if it has one, and else as the primary. */
     record Release(Member member, StartSignal signal) implements OnMember {}
+
+    // Backups
+
+    /** An action on a cluster's backups, which changes nothing in the cluster. */
+    sealed interface OnBackups extends Action {}
+
+    record ScheduleBackup(String name) implements OnBackups {}
+
+    record StartBackup(Backup backup, Folder folder, List<Source> sources) implements OnBackups {
+        /** The primary that pauses a shard's writes, and the member that forks: a replica, or else that primary. */
+        public record Source(Member primary, Member copy) {}
+    }
+
+    record ReportBackup(Backup backup, Backup.Progress progress) implements OnBackups {}
+
+    /** Starts a Job that removes a backup's files, or only its unfinished parts if there is no {@code newer} one. */
+    record EraseBackup(Backup backup, Folder folder, Optional<Folder> newer) implements OnBackups {}
+
+    record DeleteJob(Backup backup, Kind kind) implements OnBackups {
+        /** Which of a backup's Jobs. */
+        public enum Kind {
+            COPIER,
+            ERASER
+        }
+    }
+
+    /** Deletes the object alone. */
+    record DeleteBackup(Backup backup) implements OnBackups {}
+
+    // Restores. A loader is a member that loads one file of a backup.
+
+    record AddLoader(MemberId id) implements Action {}
+
+    /** Its init container empties the data directory, and fetches the file. */
+    record CreateLoaderPod(Member member, Folder folder) implements OnMember {}
+
+    record DeleteLoaderPod(Member member, String why) implements OnMember {}
+
+    record DeleteLoaderVolume(Member member) implements OnMember {}
+
+    /** Records who has which slots, which makes the loaders ordinary members. */
+    record FinishRestore() implements Action {}
+
+    // Hibernation
+
+    /** {@code SHUTDOWN SAVE}: a server that cannot save keeps running. */
+    record SaveAndStop(Member member, LastSave save) implements OnMember {}
+
+    record RemoveStoppedPod(Member member) implements OnMember {}
 
     // Bookkeeping
 

@@ -1,5 +1,7 @@
 package dev.baton.controller.plan.action;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.baton.controller.model.member.Member;
 
 /** What each action does, in words for status, events and the log. */
@@ -62,6 +64,23 @@ final class Descriptions {
                         + (it.signal().successor().isPresent() ? "a replica" : "the primary");
             case Action.DeliverScripts it ->
                 "giving new pod scripts to " + it.canary().map(Member::toString).orElse("every pod");
+            case Action.ScheduleBackup it -> "scheduling backup " + it.name();
+            case Action.StartBackup it ->
+                "starting " + it.backup() + " from "
+                        + it.sources().stream()
+                                .map(source -> source.copy().toString())
+                                .collect(joining(", "));
+            case Action.ReportBackup it -> it.backup() + ": " + it.progress().message();
+            case Action.EraseBackup it -> "removing the files of " + it.backup();
+            case Action.DeleteJob it -> "deleting a Job of " + it.backup();
+            case Action.DeleteBackup it -> "deleting " + it.backup() + ", which has no files left";
+            case Action.AddLoader it -> "adding " + it.id() + " to load a file";
+            case Action.CreateLoaderPod it -> "creating the pod of " + it.member() + ", to load from " + it.folder();
+            case Action.DeleteLoaderPod it -> "deleting the pod of " + it.member() + " (" + it.why() + ")";
+            case Action.DeleteLoaderVolume it -> "deleting the volume of " + it.member() + ", which has never served";
+            case Action.FinishRestore it -> "every file of the backup is loaded";
+            case Action.SaveAndStop it -> "saving and stopping " + it.member();
+            case Action.RemoveStoppedPod it -> "removing the pod of " + it.member() + ", whose server has stopped";
             case Action.Annotate it -> it.words();
             case Action.Prove it -> "revision " + it.revision() + " is proven";
             case Action.DeleteVolume it -> "deleting the retired volume " + it.member();

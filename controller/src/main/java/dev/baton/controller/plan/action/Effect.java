@@ -1,5 +1,6 @@
 package dev.baton.controller.plan.action;
 
+import dev.baton.controller.model.backup.Backup;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.server.ClusterNode;
@@ -34,6 +35,9 @@ public sealed interface Effect {
 
     /** Slots change shards, with their keys. The source forks to send them. */
     record MovesSlots(Member source, Member target, Slots slots) implements Effect {}
+
+    /** Every primary pauses its writes, and one server of each shard forks. */
+    record TakesBackup(Backup backup) implements Effect {}
 
     /** A primary's claim outranks all that were made before. */
     record RaisesEpoch(Member primary) implements Effect {}

@@ -32,6 +32,8 @@ public final class Effects {
             case Action.Replicate it -> List.of(new Effect.EmptiesServer(it.member(), it.primary()));
             case Action.HandOver it -> List.of(new Effect.PausesWrites(it.member(), it.replica()));
             case Action.Promote it -> List.of(new Effect.ChoosesCopy(it.member()));
+            // Every loader answers, and none has met another.
+            case Action.AssignSlots it when it.member().isBeingRestored() -> NONE;
             case Action.AssignSlots it ->
                 List.of(new Effect.ChoosesCopy(it.member()), new Effect.ClaimsSlots(it.member(), it.slots()));
             // A loss is announced only if the repair that follows would be allowed.
@@ -44,6 +46,17 @@ public final class Effects {
             case Action.Migrate it -> List.of(new Effect.MovesSlots(it.member(), it.target(), it.slots()));
             case Action.RaiseEpoch it -> List.of(new Effect.RaisesEpoch(it.member()));
             case Action.Forget it -> List.of(new Effect.ForgetsNode(it.node()));
+            case Action.StartBackup it -> List.of(new Effect.TakesBackup(it.backup()));
+            case Action.OnBackups it -> NONE;
+            // No client has ever reached a loader, and the backup has all that it holds.
+            case Action.AddLoader it -> NONE;
+            case Action.CreateLoaderPod it -> NONE;
+            case Action.DeleteLoaderPod it -> NONE;
+            case Action.DeleteLoaderVolume it -> NONE;
+            case Action.FinishRestore it -> NONE;
+            // Every copy stays, on its volume.
+            case Action.SaveAndStop it -> NONE;
+            case Action.RemoveStoppedPod it -> NONE;
             // The slot's keys are split already, and any wait would keep them so.
             case Action.FinishSlot it -> NONE;
             // Its stop has been judged.

@@ -13,6 +13,8 @@ public enum Reason {
     HELD_BY_RULE("HeldByRule", Until.TIME_PASSES),
     CONVERGING("Converging", Until.TIME_PASSES),
     RESHARDING("Resharding", Until.TIME_PASSES),
+    RESTORING("Restoring", Until.TIME_PASSES),
+    HIBERNATING("Hibernating", Until.TIME_PASSES),
     ACTION_FAILED("ActionFailed", Until.TIME_PASSES),
 
     PAUSED("Paused", Until.THE_ROLL_IS_LET_GO),
@@ -27,6 +29,7 @@ public enum Reason {
     APPROVAL_NEEDED("ApprovalNeeded", Until.A_PERSON_ACTS),
     VOLUME_MAY_HOLD_DATA("VolumeMayHoldData", Until.A_PERSON_ACTS),
     TOPOLOGY_UNCLEAR("TopologyUnclear", Until.A_PERSON_ACTS),
+    RESTORE_FAILED("RestoreFailed", Until.A_PERSON_ACTS),
     DISK_FAILING("DiskFailing", Until.A_PERSON_ACTS),
     REPLICA_DIVERGED("ReplicaDiverged", Until.A_PERSON_ACTS),
     CERTIFICATE_UNUSABLE("CertificateUnusable", Until.A_PERSON_ACTS),

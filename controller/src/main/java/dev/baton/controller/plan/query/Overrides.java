@@ -18,6 +18,8 @@ import java.util.stream.Stream;
 /** Settings that Baton puts above the spec's for a time. {@link Configure} puts the spec's back. */
 public final class Overrides {
 
+    private static final String SYNC_DELAY = "repl-diskless-sync-delay";
+
     private final Snapshot snapshot;
     private final boolean slotsMove;
 
@@ -42,6 +44,11 @@ public final class Overrides {
         if (member.serverIs(up -> up.hasDiverged()
                 || (up.hasGap(Replication.Gap.FELL_BEHIND) && member.volume().isPresent()))) {
             values.put("cluster-replica-no-failover", "yes");
+        }
+        // A backup holds writes until its sources have forked.
+        if (member.podIs(pod -> snapshot.settingsOf(pod).values().containsKey(SYNC_DELAY))
+                && snapshot.backups().newest(it -> it.phase().isOpen()).isPresent()) {
+            values.put(SYNC_DELAY, "0");
         }
         // A smaller memory limit comes only after this.
         long room =

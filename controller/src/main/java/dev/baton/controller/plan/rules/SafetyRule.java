@@ -43,6 +43,12 @@ public enum SafetyRule {
             on(Effect.GivesUpFiles.class, MigrationRules::filesStay),
             on(Effect.PausesWrites.class, MigrationRules::primaryStays)),
 
+    /** While a backup is taken, no slot moves, no primary hands over, and no healthy pod goes. */
+    NOTHING_MOVES_DURING_A_BACKUP(
+            on(Effect.EndsServer.class, BackupRules::podStays),
+            on(Effect.PausesWrites.class, BackupRules::primaryStays),
+            on(Effect.MovesSlots.class, BackupRules::slotsStay)),
+
     /** A shard gets a new primary only when the old one is known to be gone, and no better copy may exist. */
     BEST_COPY_INHERITS(on(Effect.ChoosesCopy.class, RepairRules::bestCopyInherits)),
     /** Slots that nobody claims are given out only when no silent member could own them. */

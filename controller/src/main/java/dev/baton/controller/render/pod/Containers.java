@@ -116,7 +116,7 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
         return container.build();
     }
 
-    private static SecurityContext restricted() {
+    static SecurityContext restricted() {
         return new SecurityContextBuilder()
                 .withAllowPrivilegeEscalation(false)
                 .withReadOnlyRootFilesystem(true)

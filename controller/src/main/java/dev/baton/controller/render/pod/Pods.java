@@ -69,19 +69,12 @@ public final class Pods {
 
     public static Pod pod(ClusterId cluster, MemberId member, Revision revision, Start start) {
         PodOptions options = revision.pod();
-        PodSpecBuilder spec = new PodSpecBuilder()
+        PodSpecBuilder spec = identity(revision, start.userId())
                 .withContainers(new Containers(cluster, member, revision, start.address()).all())
                 .withInitContainers(options.initContainers())
                 .withVolumes(volumes(cluster, member, revision))
                 .addAllToVolumes(options.volumes())
-                .withImagePullSecrets(revision.imagePullSecrets().stream()
-                        .map(LocalObjectReference::new)
-                        .toList())
-                .withTerminationGracePeriodSeconds(graceSeconds(revision, start))
-                .withServiceAccountName(options.serviceAccountName())
-                .withAutomountServiceAccountToken(options.serviceAccountName().isEmpty() ? Boolean.FALSE : null)
-                .withEnableServiceLinks(false)
-                .withSecurityContext(securityContext(options, start.userId()));
+                .withTerminationGracePeriodSeconds(graceSeconds(revision, start));
         new Placement(cluster, member, revision.scheduling()).applyTo(spec);
         if (options.tls() && options.exporter() != null) {
             // The exporter verifies the member's name, and must reach its own server under it.
@@ -94,6 +87,19 @@ public final class Pods {
                 .withMetadata(metadata(cluster, member, revision, start))
                 .withSpec(spec.build())
                 .build();
+    }
+
+    /** Who a cluster's pods run as, and how they pull their images. */
+    static PodSpecBuilder identity(Revision revision, UserId userId) {
+        PodOptions options = revision.pod();
+        return new PodSpecBuilder()
+                .withImagePullSecrets(revision.imagePullSecrets().stream()
+                        .map(LocalObjectReference::new)
+                        .toList())
+                .withServiceAccountName(options.serviceAccountName())
+                .withAutomountServiceAccountToken(options.serviceAccountName().isEmpty() ? Boolean.FALSE : null)
+                .withEnableServiceLinks(false)
+                .withSecurityContext(securityContext(options, userId));
     }
 
     // By default it leaves time to save, or to send a replica, all that the server may hold.

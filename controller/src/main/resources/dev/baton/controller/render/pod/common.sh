@@ -21,6 +21,8 @@ spec_says() {
   [ "$answer" = true ]
 }
 
+is_restoring() { [ -s "$BATON/pod/restores" ]; }
+
 # Sets $limit to the container's memory limit, whoever set it, and $limit_file. Fails if it has none.
 read_limit() {
   limit_file=$CGROUP/memory.max
@@ -113,6 +115,7 @@ knows_the_map() {
 # otherwise empty themselves to sync from it.
 # Until open it refuses applications CLUSTER NODES, because Lettuce asks every server and would adopt half a map.
 # CLUSTER SLOTS stays, because one refusal fails the whole of Glide's refresh.
+# While a backup is restored no application can sign in, since this server holds only a part of it.
 # An append-only file is replayed as the default user, and what that user may not run in a transaction is dropped in
 # silence. So while replaying it may run everything, and nobody can sign in as it.
 write_acl() {
@@ -125,7 +128,10 @@ write_acl() {
       _replication) if [ "$1" = closed ]; then continue; else user=_replication-$BATON_SHARD; fi ;;
       "_migration-$BATON_SHARD") continue ;;
       _migration-*) user=_replication-${user#*-} ;;
-      [!_]*) [ "$1" = open ] || rules="$rules -cluster|nodes" ;;
+      [!_]*)
+        [ "$1" = open ] || rules="$rules -cluster|nodes"
+        ! is_restoring || rules="$rules off"
+        ;;
     esac
     [ "$user/${2:-}" != default/replaying ] || rules='off ~* &* +@all'
     printf '%s %s %s\n' "$keyword" "$user" "$rules"

@@ -18,7 +18,7 @@ persistence_on_disk() {
 drop_spent_snapshot() {
   rm -f "$STATE/loads-once"
   ! spec_says has-volume && grep -qx 'save ""' "$BATON/config/live.conf" || return 0
-  [ ! -f "$DATA/has-run" ] || rm -f "$DATA/dump.rdb" "$DATA/has-run"
+  [ ! -f "$DATA/has-run" ] || is_restoring || rm -f "$DATA/dump.rdb" "$DATA/has-run"
   [ ! -f "$DATA/dump.rdb" ] || : >"$STATE/loads-once"
 }
 

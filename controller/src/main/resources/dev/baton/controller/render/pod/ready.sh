@@ -57,6 +57,7 @@ has_lasted() {
 
 # Sets $wanted to the stage that this server has reached. See write_acl.
 advance() {
+  ! is_restoring || return 0
   next=learning
   if ! knows_the_map; then
     : >"$STATE/whole-at"
@@ -93,7 +94,7 @@ look() {
     */*role:master*) unready="not yet part of a shard" ;;
     *) unready="not in sync with a primary" ;;
   esac
-  [ ! -f "$STATE/loads-once" ] || rm -f "$DATA/dump.rdb" "$STATE/loads-once"
+  [ ! -f "$STATE/loads-once" ] || is_restoring || rm -f "$DATA/dump.rdb" "$STATE/loads-once"
   if load_acl; then why="still learning where the slots are"; else why="its ACL or certificate cannot be loaded"; fi
   [ -n "$unready" ] || [ "$access" = open ] || unready=$why
   [ -f "$DATA/diverged" ] || return 0

@@ -17,6 +17,7 @@ import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Approval;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -41,6 +42,8 @@ public record CleanUp(Snapshot snapshot, Consumer<Proposal> out) implements Step
                 .forEach(it -> out.accept(
                         new Action.Annotate(it, Annotation.TEMPORARY.removed(), "keeping " + it + " for good")));
 
+        endRestore();
+
         Revisions revisions = snapshot.revisions();
         Set<String> inUse = new HashSet<>(Set.of(revisions.target()));
         revisions.lastProven().ifPresent(inUse::add);
@@ -59,6 +62,20 @@ public record CleanUp(Snapshot snapshot, Consumer<Proposal> out) implements Step
         if (FailoverRequest.isSpent(snapshot)) {
             out.accept(new Action.ClearRequest(Requests.FAILOVERS, Set.of()));
         }
+    }
+
+    // The pods' marks keep clients out. They go last, so that no volume which says it has never served can have.
+    private void endRestore() {
+        List<Annotation<String>> first = List.of(Annotation.RESTORING, Annotation.VOLUME_RESTORING);
+        List<Annotation<String>> marks =
+                snapshot.members().anyMatch(member -> first.stream().anyMatch(member::has))
+                        ? first
+                        : List.of(Annotation.RESTORES);
+        snapshot.members()
+                .forEach(member -> marks.stream()
+                        .filter(member::has)
+                        .forEach(mark ->
+                                out.accept(new Action.Annotate(member, mark.removed(), member + " is restored"))));
     }
 
     private boolean hasStarted(Member member) {

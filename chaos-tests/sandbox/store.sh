@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# An S3 store that pods can reach, for backups. It checks signatures, and keeps its files while it is off.
+
+STORE=http://$GATEWAY:8333
+STORE_KEYS=sandbox:sandbox-secret
+
+store_on() {
+  need_seaweedfs
+  mkdir -p "$STATE/store"
+  is_alive store || AWS_ACCESS_KEY_ID=${STORE_KEYS%:*} AWS_SECRET_ACCESS_KEY=${STORE_KEYS#*:} daemon_inside store \
+    weed server -s3 "-dir=$STATE/store" "-ip=$GATEWAY" "-ip.bind=$GATEWAY" -master.telemetry=false \
+    -master.volumeSizeLimitMB=1024 -volume.max=100
+  await 60 "the store" store_ask '' --fail
+  store_ask backups -X PUT >/dev/null
+  await 60 "the store to take a file" store_ask backups/ready --fail -X PUT -d ''
+  echo "$STORE $STORE_KEYS"
+}
+
+store_off() { stop store; }
+
+# store_ask PATH [CURL_OPTION...]
+store_ask() {
+  nsenter --net="/run/netns/$NAME" curl --silent --show-error --noproxy '*' --aws-sigv4 aws:amz:us-east-1:s3 \
+    --user "$STORE_KEYS" --header 'x-amz-content-sha256: UNSIGNED-PAYLOAD' "${@:2}" "$STORE/$1"
+}

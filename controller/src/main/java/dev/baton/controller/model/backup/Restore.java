@@ -1,0 +1,45 @@
+package dev.baton.controller.model.backup;
+
+import dev.baton.controller.model.member.MemberId;
+import java.util.Map;
+import java.util.Optional;
+
+/** What {@code spec.bootstrap} asks for, and how far each pod has come with it. */
+public record Restore(Source source, Map<MemberId, Load> loads) {
+    public static final Restore NONE = new Restore(new Source.None(), Map.of());
+
+    /** The backup that the spec names. */
+    public sealed interface Source {
+        record None() implements Source {}
+
+        /** Its ValkeyBackup is still being taken. */
+        record Awaited(String name) implements Source {}
+
+        record Unusable(String why) implements Source {}
+
+        record Found(Folder folder) implements Source {}
+    }
+
+    /**
+     * A pod that was made to load one file.
+     *
+     * @param folder the id of the folder that it reads
+     * @param result how its download last ended
+     * @param firstRun its server has not ended since, so what that holds is what the file did
+     */
+    public record Load(String folder, Optional<JobResult> result, boolean firstRun, Optional<Failure> failure) {
+
+        public Optional<JobResult.Fetched> fetched() {
+            return result.map(JobResult::fetched);
+        }
+    }
+
+    /** Why a server could not load its file. Another try would end in the same way. */
+    public sealed interface Failure {
+        record OutOfMemory() implements Failure {}
+
+        record Evicted(String message) implements Failure {}
+
+        record Refused(String lastWords) implements Failure {}
+    }
+}

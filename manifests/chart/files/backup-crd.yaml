@@ -1,0 +1,1 @@
+../../crds/valkeybackups.valkey.baton.dev-v1.yml
