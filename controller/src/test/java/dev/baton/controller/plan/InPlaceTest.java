@@ -128,13 +128,10 @@ class InPlaceTest {
                         started(member -> member.stuck("no such image")).andThen(it -> it.target = Sketch.OLD),
                         "Restart 0-1"),
                 stalls(
-                        "but its file is kept while it may be the last copy",
+                        "but while its file may be the last copy it starts again as it was, with no revert",
                         Reason.VOLUME_MAY_HOLD_DATA,
-                        started(member -> member.stuck("no such image")).andThen(it -> {
-                            it.target = Sketch.OLD;
-                            it.replaced(it.member(0, 0));
-                        }),
-                        "StopServer 0-1"));
+                        started(member -> member.stuck("no such image")).andThen(it -> it.replaced(it.member(0, 0))),
+                        "StartServer 0-1"));
     }
 
     static List<Outcomes> resizing() {

@@ -1,5 +1,7 @@
 package dev.baton.controller.plan.steps.roll;
 
+import static java.util.function.Predicate.not;
+
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
@@ -66,6 +68,16 @@ public record InPlaceRestarts(Snapshot snapshot, Consumer<Proposal> out) impleme
             boolean stopped = member.isDown() || member.isSilent(Server.Silence.NOT_LISTENING);
             return stopped ? Optional.of(new Action.StartServer(member, revision, restart.start())) : Optional.empty();
         }
+        if (restart.start() < lastStart(member)) {
+            return member.isUp()
+                    ? fail(member, "", "it was started again on the last proven revision")
+                    : Optional.empty();
+        }
+        if (goesBack(snapshot, member)) {
+            return snapshot.revisions()
+                    .lastProven()
+                    .map(proven -> new Action.StartServer(member, proven, restart.start() + 1));
+        }
         if (member.serverIs(up -> up.access().start() != restart.start())) {
             return fail(member, "", "its server started before its new config had arrived");
         }
@@ -84,6 +96,17 @@ public record InPlaceRestarts(Snapshot snapshot, Consumer<Proposal> out) impleme
         return prompted
                 ? Optional.empty()
                 : Optional.of(new Action.Annotate(member, Annotation.PROBED.to(run), member + " has synced"));
+    }
+
+    /** Whether it cannot start, and its file may be the last copy. That would go with its pod, so it returns to what worked. */
+    static boolean goesBack(Snapshot snapshot, Member member) {
+        return member.hasSavedInItsPod()
+                && member.trouble().isPresent()
+                && !snapshot.shardOf(member).hasSteadyPrimary()
+                && snapshot.revisions().lastProven().filter(not(member::runs)).isPresent()
+                && member.recorded(Annotation.RESTART)
+                        .filter(it -> it.start() == lastStart(member))
+                        .isPresent();
     }
 
     private static Optional<Action> fail(Member member, String revision, String why) {

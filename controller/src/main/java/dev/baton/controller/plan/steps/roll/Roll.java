@@ -88,6 +88,7 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
                 .filter(member ->
                         shard.primary().isPresent() || member.trouble().isPresent() || idle)
                 .filter(member -> spare.filter(member::is).isEmpty())
+                .filter(member -> !InPlaceRestarts.goesBack(snapshot, member))
                 .min(comparing(shard::isPrimary)
                         .thenComparing(member ->
                                 idle && shard.leader().filter(member::is).isEmpty())
