@@ -44,7 +44,7 @@ final class SlotMarks {
         }
     }
 
-    /** As a person does: the slot's keys go to its owner, and the marks are cleared. */
+    /** As a person does: the slot's keys go to its owner, and the marks are cleared on the primaries that answer. */
     void settle() {
         for (Mark mark : marks) {
             world.running.stream()
@@ -52,7 +52,7 @@ final class SlotMarks {
                     .findFirst()
                     .ifPresent(owner -> world.bus.setSlots(owner, Slots.range(mark.slot(), mark.slot())));
         }
-        marks.clear();
+        marks.removeIf(mark -> world.runningIn(mark.shard()).stream().anyMatch(it -> it.answers() && !it.self.replica));
     }
 
     void close(int shard, int slot) {
