@@ -23,9 +23,12 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Isolated
 class ForkScenarios {
     private static final int BATCHES = 30;
+    // Three batches at a time, since each call takes a good part of a second and all must change within one fork.
     private static final String TOUCH = """
             #!lua flags=allow-cross-slot-keys
-            for i = 1, 1000 do redis.pcall('SETRANGE', ARGV[1] .. ':' .. i, 0, 'b') end""";
+            for batch = ARGV[1], ARGV[1] + 2 do
+              for i = 1, 1000 do redis.pcall('SETRANGE', 'b' .. batch .. ':' .. i, 0, 'b') end
+            end""";
 
     @RegisterExtension
     static final Stage stage = new Stage();
@@ -75,7 +78,7 @@ class ForkScenarios {
         try (ScheduledExecutorService overwriter = Executors.newSingleThreadScheduledExecutor()) {
             AtomicInteger round = new AtomicInteger();
             Future<?> overwrites = overwriter.scheduleWithFixedDelay(
-                    () -> primary.attempt(password, "EVAL", TOUCH, "0", "b" + round.getAndIncrement() % BATCHES),
+                    () -> primary.attempt(password, "EVAL", TOUCH, "0", String.valueOf(round.getAndAdd(3) % BATCHES)),
                     0,
                     50,
                     TimeUnit.MILLISECONDS);
