@@ -34,8 +34,11 @@ final class OneInstant implements AutoCloseable {
     private static final Request INFO =
             Request.of(Command.INFO, "server", "clients", "persistence", "replication", "keyspace");
 
+    private static final Request PAUSE =
+            Request.of(Command.CLIENT_PAUSE, String.valueOf(Timings.BACKUP_PAUSE.toMillis()), "WRITE");
+
     /** A snapshot that has begun, and is to be read from the line. */
-    record Snapshot(BackupLine line, Slots slots, long keys, String version) {}
+    record Snapshot(BackupLine line, long offset, Slots slots, long keys, String version) {}
 
     /** The snapshots, in the order of the shards. */
     record Taken(Instant time, Duration paused, List<Snapshot> snapshots) {}
@@ -56,13 +59,17 @@ final class OneInstant implements AutoCloseable {
         for (Order.Source source : sources) {
             shards.add(new Lines(open(source.primary(), login), open(source.copy(), login)));
         }
+        // A rehearsal. The JVM runs code for the first time far more slowly, and writes must not wait for that.
+        survey(shards, System.nanoTime() + Timings.SOURCES_GET_READY.toNanos());
         awaitReadiness(shards);
         long began = System.nanoTime();
         try {
             List<Snapshot> snapshots = forkWhilePaused(shards, began + Timings.BACKUP_PAUSE.toNanos());
             return new Taken(Instant.now(), Duration.ofNanos(System.nanoTime() - began), snapshots);
         } finally {
-            shards.forEach(OneInstant::unpause);
+            for (Lines shard : shards) {
+                unpause(shard);
+            }
         }
     }
 
@@ -132,33 +139,41 @@ final class OneInstant implements AutoCloseable {
 
     private static List<Snapshot> forkWhilePaused(List<Lines> shards, long end) throws IOException {
         for (Lines shard : shards) {
-            shard.primary()
-                    .send(Request.of(Command.CLIENT_PAUSE, String.valueOf(Timings.BACKUP_PAUSE.toMillis()), "WRITE"));
+            shard.primary().send(PAUSE);
+        }
+        for (Lines shard : shards) {
+            shard.primary().read();
+        }
+        List<Snapshot> snapshots = survey(shards, end);
+        for (Lines shard : shards) {
+            shard.copy().send(Request.of(Command.PSYNC, "?", "-1"));
+        }
+        for (Snapshot snapshot : snapshots) {
+            String[] reply = snapshot.line().read().split(" ", -1);
+            if (Long.parseLong(reply[2]) < snapshot.offset() || System.nanoTime() - end > 0) {
+                throw new Missed(snapshot.line() + " did not begin its snapshot while writes were paused");
+            }
+        }
+        return snapshots;
+    }
+
+    /** Reads each primary, and returns once its source has all that it had. */
+    private static List<Snapshot> survey(List<Lines> shards, long end) throws IOException {
+        for (Lines shard : shards) {
             shard.primary().send(INFO);
             shard.primary().send(Request.of(Command.CLUSTER_NODES));
         }
         List<Snapshot> snapshots = new ArrayList<>();
-        List<Long> offsets = new ArrayList<>();
         for (Lines shard : shards) {
-            shard.primary().read();
             InfoReply primary = InfoReply.parse(shard.primary().read());
             snapshots.add(new Snapshot(
                     shard.copy(),
+                    offset(primary),
                     ownSlots(shard.primary().read()),
                     primary.keys(),
                     awaitOffset(shard, primary, end).text("valkey_version")));
-            offsets.add(offset(primary));
         }
         checkCoverage(snapshots);
-        for (Lines shard : shards) {
-            shard.copy().send(Request.of(Command.PSYNC, "?", "-1"));
-        }
-        for (int i = 0; i < shards.size(); i++) {
-            String[] reply = shards.get(i).copy().read().split(" ", -1);
-            if (Long.parseLong(reply[2]) < offsets.get(i) || System.nanoTime() - end > 0) {
-                throw new Missed(shards.get(i).copy() + " did not begin its snapshot while writes were paused");
-            }
-        }
         return snapshots;
     }
 
@@ -170,7 +185,7 @@ final class OneInstant implements AutoCloseable {
                 return copy;
             }
         }
-        throw new Missed(shard.copy() + " did not catch up while writes were paused");
+        throw new Missed(shard.copy() + " did not catch up in time");
     }
 
     private static long offset(InfoReply server) {
