@@ -122,7 +122,7 @@ class ArchitectureTest {
                 .and(
                         DescribedPredicate.not(
                                 named(
-                                        ".*\\.(URLEncoder|KubernetesSerialization|Serializable|StringReader|ByteArrayInputStream|(Unchecked)?IOException)")));
+                                        ".*\\.(URLEncoder|URI(SyntaxException)?|KubernetesSerialization|Serializable|StringReader|ByteArrayInputStream|(Unchecked)?IOException)")));
         // Two read resources from the jar, and the third prints a page of the docs.
         noClasses()
                 .that()

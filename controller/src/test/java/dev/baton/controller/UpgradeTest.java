@@ -21,6 +21,7 @@ class UpgradeTest {
                                             .revision()
                                             .id()))
                     .containsExactly(
+                            "backup.yaml 546a7c3ce6",
                             "basic.yaml 5886e128d5",
                             "config.yaml 6a4ec63522",
                             "exporter.yaml ea2a6ec311",

@@ -15,8 +15,9 @@ final class LocalStore implements AutoCloseable {
     static final Map<String, String> KEYS =
             Map.of(TransferEnvironment.ACCESS_KEY, "test", TransferEnvironment.SECRET_KEY, "test-secret");
 
-    // An address of its own, so that builds can run side by side.
-    private final String ip = "127.99." + new SecureRandom().nextInt(1, 250) + "." + new SecureRandom().nextInt(1, 250);
+    // Ports of its own, since it names sockets in /tmp after them and would reach another store there. It also uses
+    // those 10000 higher.
+    private final int port = new SecureRandom().nextInt(500, 800) * 10;
     private final Process process;
 
     LocalStore(Path directory) throws IOException {
@@ -25,8 +26,12 @@ final class LocalStore implements AutoCloseable {
                 "server",
                 "-s3",
                 "-dir=" + directory,
-                "-ip=" + ip,
-                "-ip.bind=" + ip,
+                "-ip=127.0.0.1",
+                "-s3.port=" + port,
+                "-master.port=" + (port + 1),
+                "-volume.port=" + (port + 2),
+                "-filer.port=" + (port + 3),
+                "-s3.port.iceberg=0",
                 "-master.telemetry=false",
                 "-master.volumeSizeLimitMB=256",
                 "-volume.max=50");
@@ -34,6 +39,7 @@ final class LocalStore implements AutoCloseable {
         process = weed.redirectErrorStream(true)
                 .redirectOutput(directory.resolve("log").toFile())
                 .start();
+        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
         try (Store store = open(folder("ready"))) {
             eventually(() -> org.assertj.core.api.Assertions.assertThatNoException()
                     .isThrownBy(() -> {
@@ -50,7 +56,7 @@ final class LocalStore implements AutoCloseable {
     }
 
     Folder folder(String bucket, String path) {
-        return new Folder(new S3(bucket, null, "http://" + ip + ":8333", null, "s3"), path);
+        return new Folder(new S3(bucket, null, "http://127.0.0.1:" + port, null, "s3"), path);
     }
 
     Store open(Folder folder) throws IOException {
