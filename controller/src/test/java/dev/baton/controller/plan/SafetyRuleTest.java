@@ -35,6 +35,34 @@ class SafetyRuleTest {
     }
 
     @Test
+    void noPrimaryHandsOverWhileAnyServerLoads() {
+        Plan plan = new Planner().plan(Sketch.of(it -> {
+            it.lastPrimaryToRoll();
+            it.member(1, 1).silent(Server.Silence.LOADING);
+        }));
+
+        assertThat(plan.actions()).noneMatch(Action.HandOver.class::isInstance);
+        assertThat(plan.waits())
+                .anySatisfy(
+                        wait -> assertThat(wait.message()).contains("waits until c-valkey-1-1 has loaded its data"));
+    }
+
+    @Test
+    void noPrimaryHandsOverUntilAServerThatHasJustStartedHearsTheSuccessor() {
+        Plan plan = new Planner().plan(Sketch.of(it -> {
+            it.lastPrimaryToRoll();
+            it.member(0, 1).cutOffTheBus = true;
+            it.member(1, 1).link = Replication.Link.DOWN;
+            it.member(1, 1).linkedSinceStart = false;
+        }));
+
+        assertThat(plan.actions()).noneMatch(Action.HandOver.class::isInstance);
+        assertThat(plan.waits())
+                .anySatisfy(wait -> assertThat(wait.message())
+                        .contains("c-valkey-1-1, which has just started, hears c-valkey-0-1"));
+    }
+
+    @Test
     void aHeldEpochNamesAServerThatDoesNotHearThePrimary() {
         Snapshot snapshot = Sketch.of(it -> {
             it.member(0, 1).seenAsPrimaryAtEpoch = 9;

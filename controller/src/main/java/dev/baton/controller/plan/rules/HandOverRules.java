@@ -57,4 +57,34 @@ final class HandOverRules {
                 pause.primary(),
                 "primary " + pause.primary() + " waits for replica " + pause.successor() + " (" + why + ")");
     }
+
+    // A server that ends a long load takes its peers for silent. With the reports from when the successor was away, it
+    // can declare that one failed, and the election that follows loses writes. That is over once it hears the
+    // successor.
+    static Optional<Wait> nobodyIsWakingUp(Effect.PausesWrites pause, Pass pass) {
+        Member primary = pause.primary();
+        if (primary.isStopping()) {
+            return Optional.empty();
+        }
+        return pass.snapshot()
+                .members()
+                .flatMap(member -> awaitedFrom(member, pause.successor()).stream())
+                .findFirst()
+                .flatMap(awaited -> Wait.hold(primary, "primary " + primary + " waits until " + awaited));
+    }
+
+    private static Optional<String> awaitedFrom(Member member, Member successor) {
+        if (member.isSilent(Server.Silence.LOADING)) {
+            return Optional.of(member + " has loaded its data");
+        }
+        boolean deaf = !member.isReady()
+                && !member.is(successor)
+                && member.serverIs(up -> !up.hasLiveCopy()
+                        && successor
+                                .up()
+                                .flatMap(it -> up.peer(it.id()))
+                                .filter(seen -> !seen.isConnected())
+                                .isPresent());
+        return deaf ? Optional.of(member + ", which has just started, hears " + successor) : Optional.empty();
+    }
 }

@@ -28,8 +28,10 @@ public enum SafetyRule {
 
     /** A primary waits until its successor is synced, however long that takes. */
     SUCCESSOR_IS_SYNCED(on(Effect.PausesWrites.class, HandOverRules::successorIsSynced)),
-    /** It also waits until a majority of primaries would vote for the successor. */
-    SUCCESSOR_IS_KNOWN(on(Effect.PausesWrites.class, HandOverRules::successorIsKnown)),
+    /** It also waits until a majority of primaries would vote for the successor, and no server could report it as failed. */
+    SUCCESSOR_IS_KNOWN(
+            on(Effect.PausesWrites.class, HandOverRules::successorIsKnown),
+            on(Effect.PausesWrites.class, HandOverRules::nobodyIsWakingUp)),
     /** And until clients can reach the successor. */
     SUCCESSOR_IS_REACHABLE(on(Effect.PausesWrites.class, HandOverRules::successorIsReachable)),
     /** Elections that run side by side collide, and each one keeps its shard's writes paused. */
