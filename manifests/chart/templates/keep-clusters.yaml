@@ -1,12 +1,16 @@
 {{- if .Values.crd.install }}
+{{- /* The install file's policy can be left half deleted, and Helm would wait for ever for one of the same name. */}}
+{{- $name := .Values.standalone | default false | ternary .Release.Name (printf "%s-keep-crds" .Release.Name) }}
 # Deleting the CRD would delete every cluster, and deleting the install file's namespace any that are in it. This policy
 # refuses that. Its finalizer keeps it in force when `kubectl delete -f` names it too. docs/install.md says how to lift it.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: {{ .Release.Name }}
+  name: {{ $name }}
   annotations: {{- include "baton.keep" . | nindent 4 }}
+  {{- if .Values.standalone }}
   finalizers: [valkey.baton.dev/keep-clusters]
+  {{- end }}
 spec:
   matchConstraints:
     resourceRules:
@@ -26,16 +30,18 @@ spec:
     - expression: "false"
       message: >-
         this could delete ValkeyClusters or ValkeyBackups, so uninstalling Baton leaves it. If you mean to, first run: kubectl patch
-        validatingadmissionpolicy/{{ .Release.Name }} validatingadmissionpolicybinding/{{ .Release.Name }}
+        validatingadmissionpolicy/{{ $name }} validatingadmissionpolicybinding/{{ $name }}
         --type merge -p '{"metadata":{"finalizers":null}}' and delete those two
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: {{ .Release.Name }}
+  name: {{ $name }}
   annotations: {{- include "baton.keep" . | nindent 4 }}
+  {{- if .Values.standalone }}
   finalizers: [valkey.baton.dev/keep-clusters]
+  {{- end }}
 spec:
-  policyName: {{ .Release.Name }}
+  policyName: {{ $name }}
   validationActions: [Deny]
 {{- end }}

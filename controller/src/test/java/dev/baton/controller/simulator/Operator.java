@@ -94,7 +94,8 @@ final class Operator {
     private void writeStatus(Snapshot snapshot, List<Wait> waits) {
         mayCrash();
         world.kube.lastSeen.clear();
-        world.kube.lastSeen.putAll(History.of(snapshot, List.of()).lastSeen());
+        world.kube.lastSeen.putAll(
+                History.of(snapshot, List.copyOf(world.kube.losses)).lastSeen());
         waits.stream()
                 .filter(not(status::contains))
                 .forEach(wait -> world.note("status", wait.reason().text() + ", " + wait));

@@ -11,6 +11,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulatorTest {
     private static final int SEEDS = 2000;
@@ -21,6 +22,12 @@ class SimulatorTest {
     @Test
     void batonDoesNoHarmAndConverges() {
         assertThat(Simulate.failures(0, SEEDS)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1_400_020_334L, 1_400_025_292L, 1_400_030_698L})
+    void rareHistoriesDoNoHarm(long seed) {
+        assertThat(Simulate.failures(seed, 1)).isEmpty();
     }
 
     @Test

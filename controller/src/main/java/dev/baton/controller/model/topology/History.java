@@ -26,7 +26,20 @@ public record History(Map<Integer, Shard.LastSeen> lastSeen, List<DataLoss> loss
         Slots unowned = snapshot.unownedSlots();
         List<Shard> lost = snapshot.withoutPrimary().toList();
         return new History(
-                snapshot.shards().stream().collect(toMap(Shard::index, it -> it.seenNow(unowned, lost))), losses);
+                snapshot.shards().stream()
+                        .collect(toMap(Shard::index, it -> afterLosses(it, it.seenNow(unowned, lost), losses))),
+                losses);
+    }
+
+    // The heir to lost slots may never have heard of their owner's epoch. Its term is the later one all the same.
+    private static Shard.LastSeen afterLosses(Shard shard, Shard.LastSeen seen, List<DataLoss> losses) {
+        boolean beginsAnew = shard.primary().isEmpty()
+                && shard.all().stream()
+                        .flatMap(member -> member.up().stream())
+                        .filter(up -> !up.isReplica() && !up.ownsSlots())
+                        .anyMatch(up ->
+                                losses.stream().anyMatch(loss -> loss.runId().equals(up.runId())));
+        return beginsAnew ? new Shard.LastSeen(seen.slots(), seen.runId(), Optional.empty()) : seen;
     }
 
     /** For a cluster that has none stored yet. */

@@ -29,7 +29,8 @@ public final class AppendOnly {
         Member next = alike.stream()
                 .filter(other -> begins(other, settings))
                 .findFirst()
-                .orElseThrow();
+                // A retired member can still be a primary.
+                .orElse(member);
         return alike.stream()
                 .flatMap(other -> unwritten(other).stream())
                 .findFirst()

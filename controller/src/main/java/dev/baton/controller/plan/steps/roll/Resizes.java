@@ -36,7 +36,8 @@ public record Resizes(Snapshot snapshot, Consumer<Proposal> out) implements Step
             return;
         }
         boolean mayAsk =
-                snapshot.specError().isEmpty() && RollGate.hold(snapshot).isEmpty() && !leavesTheCanaryToTheRoll();
+                snapshot.specError().isEmpty() && RollGate.hold(snapshot).isEmpty();
+        boolean mayBegin = !leavesTheCanaryToTheRoll();
         long room = snapshot.desired()
                 .settings()
                 .maxmemory(snapshot.desired().revision().serverLimits());
@@ -46,7 +47,9 @@ public record Resizes(Snapshot snapshot, Consumer<Proposal> out) implements Step
             // One that has been asked for is seen through, whatever the spec has become.
             if (noted.filter(PendingResize::asked).isPresent()) {
                 out.accept(follow(member, noted.get().revision()));
-            } else if (mayAsk && !noted.equals(Optional.of(next))) {
+            } else if (mayAsk
+                    && (mayBegin || Canary.isOnTarget(snapshot, member))
+                    && !noted.equals(Optional.of(next))) {
                 out.accept(new Action.Resize(member, next, Ways.why(snapshot, member)));
             }
         }
