@@ -262,6 +262,7 @@ spec:
         resourceNames: [baton-system]
   validations:
     - expression: "false"
+      reason: Forbidden
       message: >-
         this could delete ValkeyClusters or ValkeyBackups, so uninstalling Baton leaves it. If you mean to, first run: kubectl patch
         validatingadmissionpolicy/baton validatingadmissionpolicybinding/baton

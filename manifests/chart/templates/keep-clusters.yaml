@@ -28,6 +28,7 @@ spec:
       {{- end }}
   validations:
     - expression: "false"
+      reason: Forbidden
       message: >-
         this could delete ValkeyClusters or ValkeyBackups, so uninstalling Baton leaves it. If you mean to, first run: kubectl patch
         validatingadmissionpolicy/{{ $name }} validatingadmissionpolicybinding/{{ $name }}

@@ -164,9 +164,24 @@ class InstallScenarios {
         cluster.awaitReady();
         shell.run("helm", "uninstall", "baton", "-n", NAMESPACE, "--wait");
 
-        assertThat(shell.attempt("kubectl", "delete", "crd", "valkeyclusters.valkey.baton.dev")
-                        .output())
-                .contains("is forbidden");
+        shell.run(
+                "kubectl",
+                "patch",
+                "validatingadmissionpolicy/baton",
+                "validatingadmissionpolicybinding/baton",
+                "--type",
+                "merge",
+                "-p",
+                "{\"metadata\":{\"finalizers\":null}}");
+        Waiting.upTo(Duration.ofSeconds(20), "only the chart's policy to be left")
+                .untilAsserted(() -> assertThat(shell.attempt(
+                                        "kubectl",
+                                        "delete",
+                                        "crd",
+                                        "valkeyclusters.valkey.baton.dev",
+                                        "--dry-run=server")
+                                .output())
+                        .contains("is forbidden", "baton-keep-crds"));
         assertThat(cluster.resource().require().isMarkedForDeletion()).isFalse();
         assertThat(cluster.members()).extracting(Member::uid).isEqualTo(uids);
         run.assertNothingLost();

@@ -139,7 +139,8 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     }
 
     private static boolean takesATurn(Snapshot snapshot, Member member) {
-        if (!snapshot.isOutdated(member) || member.isRestarting() || member.isTemporary()) {
+        boolean surged = member.isTemporary() && !Ways.awaitsResize(snapshot, member);
+        if (!snapshot.isOutdated(member) || member.isRestarting() || surged) {
             return snapshot.isInRoll(member);
         }
         // A primary goes after its replicas, whose resizes may be waiting for a canary in another shard.
