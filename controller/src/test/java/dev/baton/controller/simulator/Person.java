@@ -145,6 +145,7 @@ final class Person {
 
     private void discard(Pod pod) {
         world.surprise("person", "deletes " + pod + " and any volume");
+        pod.discarded = true;
         world.kube.delete(pod, world.now);
         Optional.ofNullable(world.kube.volumes.get(pod.id)).ifPresent(volume -> volume.terminating = true);
     }

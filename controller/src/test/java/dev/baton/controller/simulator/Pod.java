@@ -49,6 +49,9 @@ final class Pod extends Annotated {
     Sizing sizing = new Sizing.InForce();
 
     boolean failed;
+    /** A person has given its copy up, by deleting it and its volume as status said. */
+    boolean discarded;
+
     OptionalLong deletedAt = OptionalLong.empty();
     OptionalLong preStopHandOverAt = OptionalLong.empty();
 

@@ -60,6 +60,7 @@ final class Referee {
         world.kube.approvals.forEach(token -> approved.add(Integer.parseInt(token.substring(0, token.indexOf('-')))));
         approved.forEach(shard -> givenUp.addAll(world.runningIn(shard)));
         givenUp.removeIf(Valkey::answers);
+        world.running.stream().filter(valkey -> valkey.pod.discarded).forEach(givenUp::add);
         approved.forEach(shard -> world.kube.podsOf(shard).stream()
                 .filter(pod -> pod.machine != null && !pod.machine.isReachable())
                 .forEach(pod -> givenUpFiles.add(pod.directory)));

@@ -74,9 +74,7 @@ public record InPlaceRestarts(Snapshot snapshot, Consumer<Proposal> out) impleme
                     : Optional.empty();
         }
         if (goesBack(snapshot, member)) {
-            return snapshot.revisions()
-                    .lastProven()
-                    .map(proven -> new Action.StartServer(member, proven, restart.start() + 1));
+            return fallback(snapshot).map(proven -> new Action.StartServer(member, proven, restart.start() + 1));
         }
         if (member.serverIs(up -> up.access().start() != restart.start())) {
             return fail(member, "", "its server started before its new config had arrived");
@@ -103,10 +101,20 @@ public record InPlaceRestarts(Snapshot snapshot, Consumer<Proposal> out) impleme
         return member.hasSavedInItsPod()
                 && member.trouble().isPresent()
                 && !snapshot.shardOf(member).hasSteadyPrimary()
-                && snapshot.revisions().lastProven().filter(not(member::runs)).isPresent()
+                && fallback(snapshot).filter(not(member::runs)).isPresent()
                 && member.recorded(Annotation.RESTART)
                         .filter(it -> it.start() == lastStart(member))
                         .isPresent();
+    }
+
+    // A cluster that was edited as it formed may have no proven revision.
+    private static Optional<String> fallback(Snapshot snapshot) {
+        return snapshot.revisions()
+                .lastProven()
+                .or(() -> snapshot.members()
+                        .filter(Member::isUp)
+                        .map(Member::revision)
+                        .findFirst());
     }
 
     private static Optional<Action> fail(Member member, String revision, String why) {
