@@ -39,11 +39,12 @@ public record ScaleReplicas(Snapshot snapshot, Consumer<Proposal> out) implement
                         .filter(not(shard::isPrimary))
                         .ifPresent(member -> out.accept(new Action.Retire(member, whySpare(member))));
             }
-            for (Member member : shard.all()) {
-                if (member.isRetired()) {
-                    finishRetiring(member).ifPresent(out);
-                }
-            }
+            // Only one goes in a pass, and the disruption budget may refuse a ready one for as long as another is
+            // there.
+            shard.all().stream()
+                    .filter(Member::isRetired)
+                    .sorted(comparing(Member::isReady))
+                    .forEach(member -> finishRetiring(member).ifPresent(out));
         }
     }
 
