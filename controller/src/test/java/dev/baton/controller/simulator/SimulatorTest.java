@@ -25,7 +25,8 @@ class SimulatorTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {20_143, 22_480, 63_751, 1_400_020_334L, 1_400_025_292L, 1_400_030_698L, 1_400_034_105L})
+    @ValueSource(
+            longs = {20_143, 22_480, 63_751, 87_415, 1_400_020_334L, 1_400_025_292L, 1_400_030_698L, 1_400_034_105L})
     void rareHistoriesDoNoHarm(long seed) {
         assertThat(Simulate.failures(seed, 1)).isEmpty();
     }

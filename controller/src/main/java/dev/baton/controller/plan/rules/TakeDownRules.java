@@ -69,7 +69,10 @@ final class TakeDownRules {
         if (snapshot.shardOf(member).vacant()
                 && snapshot.everySlotHasOnePrimary()
                 && snapshot.servers().allMatch(up -> up.transfers().exporting().isEmpty())) {
-            return Optional.empty();
+            // No migration has emptied it, so its shard may have lost its slots to a stranger's election.
+            return snapshot.followsAnotherShard(member) && member.serverIs(Server.Up::hasKeys)
+                    ? Optional.of(Doubts.awaitRescue(member, "holds keys of slots that its shard has lost"))
+                    : Optional.empty();
         }
         // It may have taken over just before it went down, with nobody left to say so.
         if (isAboutToAnswer(snapshot, member)) {
