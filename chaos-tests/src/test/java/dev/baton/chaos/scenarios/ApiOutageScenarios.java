@@ -87,7 +87,8 @@ class ApiOutageScenarios {
         assertUnwellButLeftAlone();
 
         relay.mend();
-        soon("the log names the missing right", () -> hasLogged("cannot list resource \"valkeyclusters\""));
+        // It lists clusters and backups side by side, and logs only the first refusal.
+ soon("the log names a missing right", () -> hasLogged("cannot list resource \"valkey"));
         assertUnwellButLeftAlone();
 
         createCluster("first");

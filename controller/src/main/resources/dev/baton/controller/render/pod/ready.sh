@@ -25,9 +25,10 @@ load_acl() {
 }
 
 # Valkey 8.0.0 to 8.0.2 crash if they load an ACL while linked to a primary. The link is back at once, and resumes.
+# The role does not matter here, since it may have changed since it was read.
 reload() {
   case $info in
-    *valkey_version:8.0.[012][!0-9]*role:slave*)
+    *valkey_version:8.0.[012][!0-9]*)
       ! printf '%s\n' 'multi' 'client kill type primary' 'acl load' 'exec' | ask_self | grep ERR
       ;;
     *) ask_self acl load ;;
