@@ -88,7 +88,7 @@ class ApiOutageScenarios {
 
         relay.mend();
         // It lists clusters and backups side by side, and logs only the first refusal.
- soon("the log names a missing right", () -> hasLogged("cannot list resource \"valkey"));
+        soon("the log names a missing right", () -> hasLogged("cannot list resource \"valkey"));
         assertUnwellButLeftAlone();
 
         createCluster("first");
