@@ -16,7 +16,7 @@ SEEDS := 10000
 FROM := 0
 
 .NOTPARALLEL:
-.PHONY: help demo bench clients package test test-all lint unit simulate bench-planner check-generated scenarios chaos generate format image sandbox-up sandbox-down
+.PHONY: help demo bench clients package test test-all lint unit simulate bench-planner check-generated scenarios networks chaos generate format image sandbox-up sandbox-down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-16s %s\n", $$1, $$2}' Makefile
@@ -27,7 +27,7 @@ demo: ## Roll a real cluster under writes, and count what was lost
 test: lint unit check-generated ## Run the gate: lint, unit tests, and the core scenarios
 	@scripts/with-cluster scripts/scenarios '*Scenarios' -Dgroups=core
 
-test-all: lint unit check-generated scenarios ## Run every check and every scenario
+test-all: lint unit check-generated scenarios networks ## Run every check and every scenario
 
 bench: ## Measure rolls, beside a plain StatefulSet; RUNS=n
 	@scripts/with-cluster scripts/scenarios '$(if $(ONLY),Benchmark#$(ONLY),Benchmark)' '-Druns=$(RUNS)'
@@ -57,6 +57,9 @@ check-generated: ## Fail if a generated file is stale
 
 scenarios: ## Run the scenarios on a real Kubernetes; SCENARIO='Class' or '*#method' picks some
 	@scripts/with-cluster scripts/scenarios '$(SCENARIO)'
+
+networks: ## Form, roll and repair in a second sandbox, with IPv6 alone and another cluster domain
+	@SANDBOX_NAME=baton6 SANDBOX_API_PORT=26444 SANDBOX_FAMILY=ipv6 SANDBOX_DOMAIN=corp.example scripts/with-cluster scripts/scenarios OtherNetworks
 
 chaos: ## Run the scenarios or, with MINUTES=n and perhaps SEED=n, a random mix of faults
 	@scripts/with-cluster scripts/scenarios '$(if $(MINUTES),RandomMix,$(SCENARIO))' '-Dminutes=$(MINUTES)' '-Dseed=$(SEED)'

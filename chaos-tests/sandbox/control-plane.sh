@@ -16,12 +16,12 @@ YAML
 credentials() {
   local pki=$STATE/pki token
   openssl req -x509 -newkey rsa:2048 -nodes -days 365 -subj /CN=sandbox -keyout "$pki/api.key" -out "$pki/api.crt" \
-    -addext "subjectAltName=IP:127.0.0.1,IP:$GATEWAY,IP:10.79.0.1,DNS:kubernetes.default.svc" 2>/dev/null
+    -addext "subjectAltName=IP:127.0.0.1,IP:$GATEWAY,IP:$API_SERVICE,DNS:kubernetes.default.svc" 2>/dev/null
   openssl genrsa -out "$pki/sa.key" 2048 2>/dev/null
   token=$(openssl rand -hex 16)
   echo "$token,admin,admin,system:masters" >"$pki/tokens.csv"
   write_kubeconfig "$KUBECONFIG" 127.0.0.1 "$token"
-  write_kubeconfig "$STATE/kubeconfig-inside" "$GATEWAY" "$token"
+  write_kubeconfig "$STATE/kubeconfig-inside" "$GATEWAY_HOST" "$token"
 }
 
 api_off() { stop apiserver; }
@@ -30,7 +30,7 @@ api_on() {
   local pki=$STATE/pki
   is_alive apiserver && return 0
   daemon_inside apiserver kube-apiserver --etcd-servers http://127.0.0.1:2379 --secure-port "$API_PORT" \
-    --advertise-address "$GATEWAY" --service-cluster-ip-range 10.79.0.0/16 \
+    --advertise-address "$GATEWAY" --service-cluster-ip-range "$SERVICES" \
     --tls-cert-file "$pki/api.crt" --tls-private-key-file "$pki/api.key" --token-auth-file "$pki/tokens.csv" \
     --authorization-mode RBAC --enable-admission-plugins OwnerReferencesPermissionEnforcement \
     --service-account-issuer https://kubernetes.default.svc --service-account-key-file "$pki/sa.key" \
@@ -56,7 +56,7 @@ control_plane() {
   daemon_inside scheduler kube-scheduler "${client[@]}"
   cat >"$STATE/Corefile" <<TEXT
 .:53 {
-  kubernetes cluster.local in-addr.arpa {
+  kubernetes $DOMAIN in-addr.arpa ip6.arpa {
     kubeconfig $STATE/kubeconfig-inside $NAME
     ttl 5
   }

@@ -64,3 +64,13 @@ next_ip() {
   ip -n "$NAME-$1" neighbour flush to "$2"
   printf '%s' "${2%.*}.$((${2##*.} - 1))" >"$pool/last_reserved_ip.0"
 }
+
+# outsider on|off IP: that pod of the harness's node can call no pod and no cluster IP, as if it were outside.
+outsider() {
+  local verb=-A range
+  [[ $# == 2 && $1 =~ ^(on|off)$ ]] || die "usage: sandbox outsider on|off IP"
+  [[ $1 == on ]] || verb=-D
+  for range in "$PODS" "$SERVICES"; do
+    ip netns exec "$NAME-$HARNESS_NODE" "$IPTABLES" -w -t raw $verb PREROUTING -s "$2" -d "$range" -p tcp --syn -j DROP
+  done
+}

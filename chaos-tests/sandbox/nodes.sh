@@ -18,7 +18,7 @@ cni = {bin_dir = "/usr/lib/cni", conf_dir = "$dir/cni"}
 TOML
   cat >"$dir/cni/pods.conflist" <<JSON
 {"cniVersion": "1.0.0", "name": "pods", "plugins": [{"type": "bridge", "bridge": "pods", "isDefaultGateway": true,
-  "hairpinMode": true, "ipam": {"type": "host-local", "subnet": "10.78.$i.0/24"}}]}
+  "hairpinMode": true, "ipam": {"type": "host-local", "subnet": "${POD_RANGE/N/$i}"}}]}
 JSON
   cat >"$dir/kubelet.yaml" <<YAML
 apiVersion: kubelet.config.k8s.io/v1beta1
@@ -27,8 +27,8 @@ containerRuntimeEndpoint: unix://$dir/run/containerd.sock
 authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}
 authorization: {mode: AlwaysAllow}
 registerWithTaints: [$taints]
-clusterDomain: cluster.local
-clusterDNS: [$GATEWAY]
+clusterDomain: $DOMAIN
+clusterDNS: ["$GATEWAY"]
 resolvConf: ""
 cgroupDriver: cgroupfs
 failSwapOn: false
@@ -82,9 +82,9 @@ node_init() {
   containerd --config "$dir/containerd.toml" >>"$STATE/log/$node-containerd.log" 2>&1 &
   await 30 containerd node_ctr "$node" version
   for archive in "$IMAGES"/{pause,exporter,valkey-*}.tar; do load "$archive" "$node"; done
-  kube-proxy --kubeconfig "$STATE/kubeconfig-inside" --cluster-cidr 10.78.0.0/16 --conntrack-max-per-core 0 \
+  kube-proxy --kubeconfig "$STATE/kubeconfig-inside" --cluster-cidr "$PODS" --conntrack-max-per-core 0 \
     --oom-score-adj 0 >>"$STATE/log/$node-proxy.log" 2>&1 &
-  kubelet --config "$dir/kubelet.yaml" --kubeconfig "$STATE/kubeconfig-inside" --node-ip "10.77.0.1${node#node}" \
+  kubelet --config "$dir/kubelet.yaml" --kubeconfig "$STATE/kubeconfig-inside" --node-ip "${LAN}1${node#node}" \
     --node-labels "$(node_label "$node")" >>"$STATE/log/$node-kubelet.log" 2>&1 &
   wait
 }

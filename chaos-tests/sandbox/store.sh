@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # An S3 store that pods can reach, for backups. It checks signatures, and keeps its files while it is off.
 
-STORE=http://$GATEWAY:8333
+STORE=http://$GATEWAY_HOST:8333
 STORE_KEYS=sandbox:sandbox-secret
 
 store_on() {

@@ -1501,16 +1501,107 @@ spec:
               networking:
                 description: "How servers are reached."
                 properties:
+                  allowFrom:
+                    description: "NetworkPolicy peers that may reach the client ports.\
+                      \ If there are any, Baton makes a NetworkPolicy."
+                    items:
+                      properties:
+                        ipBlock:
+                          properties:
+                            cidr:
+                              type: "string"
+                            except:
+                              items:
+                                type: "string"
+                              type: "array"
+                          type: "object"
+                        namespaceSelector:
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: "string"
+                                  operator:
+                                    type: "string"
+                                  values:
+                                    items:
+                                      type: "string"
+                                    type: "array"
+                                type: "object"
+                              type: "array"
+                            matchLabels:
+                              additionalProperties:
+                                type: "string"
+                              type: "object"
+                          type: "object"
+                        podSelector:
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: "string"
+                                  operator:
+                                    type: "string"
+                                  values:
+                                    items:
+                                      type: "string"
+                                    type: "array"
+                                type: "object"
+                              type: "array"
+                            matchLabels:
+                              additionalProperties:
+                                type: "string"
+                              type: "object"
+                          type: "object"
+                      type: "object"
+                    maxItems: 64
+                    type: "array"
+                  external:
+                    description: "An address outside Kubernetes for each member, and\
+                      \ for the seed."
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: "string"
+                        default: {}
+                        description: "Annotations for those Services. In a value,\
+                          \ {member} stands for the Service's name."
+                        type: "object"
+                      hostname:
+                        description: "What servers announce in place of their addresses,\
+                          \ such as {member}.example.com."
+                        maxLength: 180
+                        pattern: "^([-A-Za-z0-9.]|\\{member\\})+$"
+                        type: "string"
+                      type:
+                        default: "LoadBalancer"
+                        description: "The type of the Services. NodePort needs Valkey\
+                          \ 9."
+                        enum:
+                        - "LoadBalancer"
+                        - "NodePort"
+                        type: "string"
+                    type: "object"
+                  peerTls:
+                    default: "Required"
+                    description: "Whether the servers, and Baton, use TLS among themselves.\
+                      \ Without tls, Baton makes the certificate."
+                    enum:
+                    - "Disabled"
+                    - "Required"
+                    type: "string"
                   tls:
-                    description: "TLS for clients, replication and the cluster bus.\
-                      \ It cannot be turned on or off later."
+                    description: "TLS for clients. Its certificate then serves between\
+                      \ the servers too."
                     properties:
                       certificates:
                         description: "The certificates."
                         properties:
                           server:
                             description: "The certificate that every server presents.\
-                              \ It must cover *.<namespace>.svc."
+                              \ It must cover serverName or, without that, *.<namespace>.svc."
                             properties:
                               caKey:
                                 default: "ca.crt"
@@ -1536,6 +1627,42 @@ spec:
                         required:
                         - "server"
                         type: "object"
+                      clientAuth:
+                        description: "Certificates from clients."
+                        properties:
+                          certificateUser:
+                            default: "Disabled"
+                            description: "The field of that certificate which names\
+                              \ its user, who then needs no password. CN needs Valkey\
+                              \ 9.0, and URI 9.1."
+                            enum:
+                            - "CN"
+                            - "Disabled"
+                            - "URI"
+                            type: "string"
+                          mode:
+                            default: "Disabled"
+                            description: "Whether a client that uses TLS must present\
+                              \ a certificate from the servers' authority."
+                            enum:
+                            - "Disabled"
+                            - "Optional"
+                            - "Required"
+                            type: "string"
+                        type: "object"
+                      plaintext:
+                        default: "Refused"
+                        description: "With Allowed, plain clients stay on port 6379,\
+                          \ and TLS is on 6380."
+                        enum:
+                        - "Allowed"
+                        - "Refused"
+                        type: "string"
+                      serverName:
+                        description: "The one name that the certificate must cover.\
+                          \ Clients must then verify that name."
+                        pattern: "^[A-Za-z0-9]([-A-Za-z0-9.]{0,251}[A-Za-z0-9])?$"
+                        type: "string"
                     required:
                     - "certificates"
                     type: "object"
@@ -3215,9 +3342,11 @@ spec:
               message: "persistence cannot be added or removed: create a new cluster"
               rule: "has(self.persistence) == has(oldSelf.persistence)"
             - fieldPath: ".networking"
-              message: "TLS cannot be turned on or off: create a new cluster"
+              message: "turning TLS on or off at once would cut every client off:\
+                \ go by way of networking.tls.plaintext: Allowed, and move the clients"
               rule: "(has(self.networking) && has(self.networking.tls)) == (has(oldSelf.networking)\
-                \ && has(oldSelf.networking.tls))"
+                \ && has(oldSelf.networking.tls)) || (has(self.networking) && has(self.networking.tls)\
+                \ ? self : oldSelf).networking.tls.plaintext == 'Allowed'"
             - fieldPath: ".hibernate"
               message: "without persistence the data would go with the pods: take\
                 \ a backup, and restore it into a cluster that has volumes"

@@ -22,7 +22,8 @@ public record AclFile(Credentials credentials, List<UserLine> users, int shards,
     private static final String VERSION_USER = "_acl-";
     private static final String SCRIPTS_USER = "_scripts-";
     private static final String START_USER = "_start-";
-    private static final String EDITION_USER = "_edition-";
+    private static final String LACKS_USER = "_lacks-";
+ private static final String EDITION_USER = "_edition-";
 
     public String version() {
         return Sha256.hex(body(Dialect.VALKEY_9) + companions).substring(0, 12);
@@ -75,6 +76,11 @@ public record AclFile(Credentials credentials, List<UserLine> users, int shards,
     /** The edition of the pod scripts that its pod vouches for, or an empty string. */
     public static String scriptsAmong(List<String> usernames) {
         return suffixAmong(usernames, SCRIPTS_USER).orElse("");
+    }
+
+    /** What its pod has found a server unable to do. */
+    public static List<String> lacksAmong(List<String> usernames) {
+        return usernames.stream().filter(name -> name.startsWith(LACKS_USER)).map(name -> name.substring(LACKS_USER.length())).toList();
     }
 
     /** The newest edition of the catalogue that a server allows, given its reply to {@code ACL USERS}. */

@@ -1,4 +1,5 @@
 package dev.baton.api;
+import java.util.Objects;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
@@ -31,9 +32,10 @@ import org.jspecify.annotations.Nullable;
         message = "persistence cannot be added or removed: create a new cluster")
 @ValidationRule(
         value =
-                "(has(self.networking) && has(self.networking.tls)) == (has(oldSelf.networking) && has(oldSelf.networking.tls))",
+                "(has(self.networking) && has(self.networking.tls)) == (has(oldSelf.networking) && has(oldSelf.networking.tls))"
+ + " || (has(self.networking) && has(self.networking.tls) ? self : oldSelf).networking.tls.plaintext == 'Allowed'",
         fieldPath = ".networking",
-        message = "TLS cannot be turned on or off: create a new cluster")
+        message = "turning TLS on or off at once would cut every client off: go by way of networking.tls.plaintext: Allowed, and move the clients")
 @ValidationRule(
         value = "!has(self.hibernate) || !self.hibernate || has(self.persistence)",
         fieldPath = ".hibernate",
@@ -156,6 +158,10 @@ public record ValkeyClusterSpec(
 
     public boolean definesDefaultUser() {
         return users != null && users.stream().anyMatch(user -> user.name().equals("default"));
+    }
+
+    public Networking networkingOrDefault() {
+        return Objects.requireNonNullElse(networking, Networking.DEFAULT);
     }
 
     /** Present if TLS is on. */

@@ -17,7 +17,7 @@ public record Member(TestCluster cluster, String pod) {
 
     // The password comes on standard input: arguments show in process lists and in the API server's audit log.
     private static final String CLI = "IFS= read -r p; VALKEYCLI_AUTH=$p REDISCLI_AUTH=$p exec valkey-cli -e --raw"
-            + " ${BATON_TLS_NAME:+--tls --cacert /etc/baton/acl/ca.crt} \"$@\"";
+            + " ${BATON_SOCKET:+-s $BATON_SOCKET} $([ -n \"$BATON_SOCKET\" ] || echo ${BATON_TLS_NAME:+--tls --insecure}) \"$@\"";
 
     /** What {@code valkey-cli} printed, and whether the server accepted the command. */
     public record Reply(boolean ok, String text) {}

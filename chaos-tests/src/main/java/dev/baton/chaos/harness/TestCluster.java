@@ -164,13 +164,12 @@ public record TestCluster(Testbed testbed, String namespace, String name) implem
     }
 
     public String password() {
-        String encoded = client().secrets()
-                .inNamespace(namespace)
-                .withName(appSecret())
-                .require()
-                .getData()
-                .get("password");
-        return new String(Base64.getDecoder().decode(Objects.requireNonNull(encoded)), UTF_8);
+        return secret(appSecret(), "password");
+    }
+
+    public String secret(String secret, String key) {
+        String encoded = client().secrets().inNamespace(namespace).withName(secret).require().getData().get(key);
+        return new String(Base64.getDecoder().decode(Objects.requireNonNull(encoded, key)), UTF_8);
     }
 
     /** Creates the Secret, or replaces all that it holds. */

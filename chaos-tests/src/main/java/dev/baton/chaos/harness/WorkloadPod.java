@@ -1,4 +1,6 @@
 package dev.baton.chaos.harness;
+import java.util.Map;
+import io.fabric8.kubernetes.api.model.EnvVar;
 
 import dev.baton.chaos.backend.Image;
 import dev.baton.chaos.workload.Outcome;
@@ -42,6 +44,11 @@ public final class WorkloadPod {
 
     /** Returns once the cluster has acknowledged enough writes for every shard to hold some. */
     public static WorkloadPod start(TestCluster cluster, Clients clients) {
+        return start(cluster, clients, Map.of());
+    }
+
+    /** The same, with these variables in place of the app Secret's. */
+    public static WorkloadPod start(TestCluster cluster, Clients clients, Map<String, String> variables) {
         Pod pod = cluster.client().getKubernetesSerialization().unmarshal(manifest(cluster, clients), Pod.class);
         cluster.testbed().backend().place(pod.getSpec());
         Optional.ofNullable(cluster.resource().get())
@@ -56,6 +63,8 @@ public final class WorkloadPod {
                                 .withNewSecretKeyRef(tls.caKey(), tls.secretName(), false)
                                 .endValueFrom()
                                 .build()));
+        pod.getSpec().getContainers().getFirst().getEnv()
+                .replaceAll(it -> variables.containsKey(it.getName()) ? new EnvVar(it.getName(), variables.get(it.getName()), null) : it);
         Pod created =
                 cluster.client().resource(pod).inNamespace(cluster.namespace()).create();
         WorkloadPod workload = new WorkloadPod(cluster, created.getMetadata().getName());
@@ -82,6 +91,10 @@ public final class WorkloadPod {
     /** The longest stall since this was last asked, in milliseconds. */
     public long lap() {
         return Long.parseLong(call("POST", "lap"));
+    }
+
+    public String ip() {
+        return pod().require().getStatus().getPodIP();
     }
 
     public void delete() {

@@ -56,8 +56,7 @@ public final class Workload {
             failure.printStackTrace(System.err);
             Runtime.getRuntime().halt(1);
         });
-        String authorities = System.getenv("VALKEY_CA");
-        if (authorities != null) {
+        String authorities = System.getenv().getOrDefault("VALKEY_CA", ""); if (!authorities.isEmpty()) {
             Trust.only(authorities);
         }
         Target target = new Target(
@@ -65,7 +64,7 @@ public final class Workload {
                 Integer.parseInt(setting("VALKEY_PORT")),
                 setting("VALKEY_USERNAME"),
                 setting("VALKEY_PASSWORD"),
-                authorities != null);
+                !authorities.isEmpty());
         Workload workload = new Workload(target, Duration.parse(setting("TIME_LIMIT")));
         if (Boolean.parseBoolean(setting("DEFAULT_CLIENTS"))) {
             workload.startApplications();

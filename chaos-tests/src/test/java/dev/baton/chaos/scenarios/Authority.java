@@ -1,4 +1,6 @@
 package dev.baton.chaos.scenarios;
+import dev.baton.chaos.harness.TestCluster;
+import java.util.Map;
 
 import java.io.IOException;
 import java.io.StringWriter;
@@ -80,5 +82,11 @@ final class Authority {
             throw new UncheckedIOException(e);
         }
         return text.toString();
+    }
+
+    /** Puts a certificate for this name into the cluster's Secret {@code tls}. */
+    void offer(TestCluster cluster, String dnsName) {
+        Issued issued = issue(1, dnsName);
+        cluster.putSecret("tls", Map.of("tls.crt", issued.certificate(), "tls.key", issued.key(), "ca.crt", certificate));
     }
 }

@@ -1,4 +1,5 @@
 package dev.baton.chaos.scenarios;
+import java.util.Map;
 
 import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -51,11 +52,11 @@ final class Run implements AutoCloseable {
     private Outcome outcome;
     private Story witnessed;
 
-    Run(String scenario, TestCluster cluster, Clients clients) {
+    Run(String scenario, TestCluster cluster, Clients clients, Map<String, String> variables) {
         this.scenario = scenario;
         this.cluster = cluster;
         this.clients = clients;
-        workload = WorkloadPod.start(cluster, clients);
+        workload = WorkloadPod.start(cluster, clients, variables);
         recorder = new Recorder(cluster, line -> LOG.debug("{}: {}", scenario, line));
     }
 

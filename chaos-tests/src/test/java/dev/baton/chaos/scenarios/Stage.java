@@ -99,7 +99,11 @@ final class Stage implements BeforeEachCallback, AfterTestExecutionCallback, Aft
     }
 
     Run underWrites(TestCluster cluster, Clients clients) {
-        Run run = new Run(scenario, cluster, clients);
+        return underWrites(cluster, clients, Map.of());
+    }
+
+    Run underWrites(TestCluster cluster, Clients clients, Map<String, String> variables) {
+        Run run = new Run(scenario, cluster, clients, variables);
         runs.add(run);
         return run;
     }

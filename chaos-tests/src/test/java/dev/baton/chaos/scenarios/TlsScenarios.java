@@ -63,7 +63,7 @@ class TlsScenarios {
         cluster.awaitReady();
         assertThat(cluster.members()).as("the members that clients call").isEqualTo(primaries);
         assertThat(cluster.members()).extracting(Member::uid).doesNotContainAnyElementsOf(uids);
-        assertRefused(() -> cluster.edit("{networking: null}"), "TLS cannot be turned on or off");
+        assertRefused(() -> cluster.edit("{networking: null}"), "plaintext: Allowed");
         run.assertNothingLost();
         run.assertDefaultClientsSawNoError();
     }

@@ -1,4 +1,5 @@
 package dev.baton.chaos.scenarios;
+import dev.baton.chaos.harness.WorkloadPod;
 
 import static dev.baton.chaos.scenarios.RollChecks.assertEachShardKept;
 import static dev.baton.chaos.scenarios.RollChecks.assertEveryPodReplaced;
@@ -46,11 +47,7 @@ class UpgradeScenarios {
     @Test
     void nothingRestartsAndTheNextRollIsClean() {
         TestCluster tls = stage.unborn("c");
-        Authority authority = new Authority();
-        Authority.Issued issued = authority.issue(1, "*." + tls.namespace() + ".svc");
-        tls.putSecret(
-                "tls",
-                Map.of("tls.crt", issued.certificate(), "tls.key", issued.key(), "ca.crt", authority.certificate()));
+        new Authority().offer(tls, "*." + tls.namespace() + ".svc");
         tls.create("{shards: 1, replicas: 1, networking: {tls: {certificates: {server: {secretName: tls}}}}}");
         tls.awaitReady();
         List<TestCluster> clusters = List.of(
@@ -58,7 +55,7 @@ class UpgradeScenarios {
                 stage.fresh("{shards: 2, replicas: 1}"),
                 stage.fresh("{shards: 1, replicas: 1, persistence: {size: 1Gi, reclaimPolicy: Delete}}"));
         stage.operator().installCrd();
-        List<Run> runs = clusters.stream().map(stage::underWrites).toList();
+        List<Run> runs = clusters.stream().map(it -> stage.underWrites(it, it == clusters.get(1) ? WorkloadPod.Clients.WITH_DEFAULT_CLIENTS : WorkloadPod.Clients.LEDGER_ONLY)).toList();
 
         stage.operator().install();
 
@@ -66,6 +63,9 @@ class UpgradeScenarios {
             run.cluster().outdateStatus();
             run.cluster().awaitReady();
             assertNoPodTouched(run.story());
+ RollChecks.assertLive(run.cluster(), "tls-cluster", "yes");
+ assertThat(run.cluster().replica(0).info("master_port")).isEqualTo(run.cluster() == tls ? "6379" : "6380");
+ assertThat(run.cluster().primary(0).info("sync_full")).isEqualTo("1");
         }
         for (TestCluster cluster : clusters) {
             assertThat(stage.operator().log())
@@ -78,12 +78,10 @@ class UpgradeScenarios {
             run.cluster().awaitReady();
             run.assertNothingLost();
             assertEveryPodReplaced(run.cluster(), run.story());
-            assertThat(run.story().messages("FailedOver")).isEmpty();
-        }
-    }
+            assertThat(run.story().messages("FailedOver")).isEmpty(); }
+ runs.get(1).assertDefaultClientsSawNoError(); }
 
-    @Test
-    void itsPodsWeatherACrashOfTheWholeShard() {
+ @Test void itsPodsWeatherACrashOfTheWholeShard() {
         TestCluster cluster = stage.fresh("{shards: 1, replicas: 1, persistence: {size: 1Gi, reclaimPolicy: Delete}}");
         stage.operator().install();
         cluster.outdateStatus();

@@ -124,7 +124,8 @@ public final class Actor {
             case Action.TryUsers(Member member, List<UserLine> users) -> settings.tryUsers(member, users);
             case Action.RotatePasswords rotate ->
                 api.update(seen.rendering().rotatedPasswords().get());
-            case Action.Route(Member member) -> members.route(member);
+            case Action.Rewire it -> api.update(seen.rendering().rewired().get());
+ case Action.Route(Member member) -> members.route(member);
             case Action.Withdraw(Member member) -> members.withdraw(member);
             case Action.Migrate migrate -> slots.migrate(migrate);
             case Action.FinishSlot finish -> slots.finish(finish);

@@ -1,4 +1,5 @@
 package dev.baton.controller.act;
+import dev.baton.controller.model.network.Listeners;
 
 import static java.util.Objects.requireNonNull;
 
@@ -68,16 +69,16 @@ record BackupActions(Api api, Snapshot snapshot, Optional<String> image) {
                 .toList();
         try {
             api.create(jobs().copier(
-                            backup, new Order.Take(start.folder(), api.cluster().toString(), shards)));
+                            backup, new Order.Take(start.folder(), api.cluster().toString(), shards), snapshot.network().listeners().clientAuth().mode()));
         } catch (ActionException e) {
             report(backup, progress.failed(requireNonNull(e.getMessage()), false));
         }
     }
 
     private Order.Peer peer(Member member) {
-        String tlsName =
-                snapshot.desired().revision().pod().tls() ? api.cluster().host(member.toString()) : null;
-        return new Order.Peer(member.toString(), member.address().orElseThrow().ip(), ServerContainer.PORT, tlsName);
+        Listeners listeners = snapshot.network().listeners();
+ String tlsName = listeners.peers().callsWithTls() ? snapshot.network().tlsName() : null;
+        return new Order.Peer(member.toString(), member.address().orElseThrow().ip(), listeners.peerPort(), tlsName);
     }
 
     private BackupJobs jobs() {

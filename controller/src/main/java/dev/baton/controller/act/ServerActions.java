@@ -26,7 +26,7 @@ record ServerActions(Api api, Observation.Seen seen) {
         send(other, Command.CLUSTER_MYID);
         String ip = other.pod().flatMap(MemberPod::ip).orElseThrow();
         String busPort = String.valueOf(api.cluster().busPort());
-        send(member, Command.CLUSTER_MEET, ip, String.valueOf(ServerContainer.PORT), busPort);
+        send(member, Command.CLUSTER_MEET, ip, String.valueOf(seen.snapshot().network().listeners().peerPort()), busPort);
     }
 
     /** Earlier actions take time. A replica whose primary has since died or been evicted may be the last copy. */

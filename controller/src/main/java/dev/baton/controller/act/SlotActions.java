@@ -97,7 +97,7 @@ record SlotActions(Observation.Seen seen) {
         String ip = finish.target().pod().flatMap(MemberPod::ip).orElseThrow();
         Connection source = seen.maintainer(finish.member());
         Request nextKeys = Request.of(Command.CLUSTER_GETKEYSINSLOT, String.valueOf(finish.slot()), BATCH);
-        String port = String.valueOf(ServerContainer.PORT);
+        String port = String.valueOf(seen.snapshot().network().listeners().peerPort());
         int database = 0;
         select(source, database);
         for (int batches = 0; batches < BATCHES_PER_PASS; ) {

@@ -1,4 +1,5 @@
 package dev.baton.controller.cli;
+import dev.baton.controller.model.network.Network;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
@@ -266,7 +267,7 @@ public final class Forecast {
                 Ownership.shards(desired.shards(), members, Map.of()),
                 List.of(),
                 Requests.NONE,
-                Security.SETTLED,
+                Security.SETTLED, Network.SETTLED,
                 ScriptDelivery.SETTLED,
                 Safekeeping.NONE,
                 Snapshot.Turn.GRANTED);
@@ -316,7 +317,7 @@ public final class Forecast {
         Replication.Link link = replica ? Replication.Link.UP : Replication.Link.NONE;
         Replication replication = new Replication("", 0, link, replica, Replication.Gap.NONE);
         Server.Vitals vitals = new Server.Vitals(name, Long.MAX_VALUE, 0, 0, false, true, false, false);
-        Server.Access access = new Server.Access("", "", 0, true, true, List.of());
+        Server.Access access = new Server.Access("", "", 0, true, true, List.of(), List.of());
         Server server = new Server.Up(self, nodes, replication, vitals, access, used, Transfers.NONE);
 
         MemberPod pod = new MemberPod(

@@ -8,7 +8,7 @@ import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.spec.Certificate;
+import dev.baton.controller.model.network.Certificate;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,7 +25,7 @@ public record Inventory(
         Credentials credentials,
         Password app,
         List<UserLine> users,
-        Optional<Certificate> certificate,
+        Wiring wiring,
         Revisions revisions,
         List<Shard> shards) {
     @Override

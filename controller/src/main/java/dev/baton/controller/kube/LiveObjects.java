@@ -1,4 +1,5 @@
 package dev.baton.controller.kube;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -20,7 +21,7 @@ public record LiveObjects(
         List<PersistentVolumeClaim> volumes,
         List<Secret> secrets,
         List<ConfigMap> configMaps,
-        List<PodDisruptionBudget> budgets) {
+        List<PodDisruptionBudget> budgets, List<NetworkPolicy> policies) {
 
     public Optional<Secret> secret(String name) {
         return named(secrets, name);
@@ -38,7 +39,7 @@ public record LiveObjects(
 
     /** All that should have the cluster as its owner. Whether a volume does follows from the reclaim policy. */
     public Stream<HasMetadata> dependents() {
-        return Stream.of(pods, services, secrets, configMaps, budgets).flatMap(List::stream);
+        return Stream.of(pods, services, secrets, configMaps, budgets, policies).flatMap(List::stream);
     }
 
     /** The live counterpart of a rendered supporting object. */
@@ -48,7 +49,8 @@ public record LiveObjects(
             case Secret secret -> named(secrets, name);
             case ConfigMap map -> named(configMaps, name);
             case Service service -> named(services, name);
-            default -> named(budgets, name);
+            case NetworkPolicy policy -> named(policies, name);
+ default -> named(budgets, name);
         };
     }
 }

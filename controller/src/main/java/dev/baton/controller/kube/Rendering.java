@@ -12,9 +12,10 @@ import java.util.function.Supplier;
  *
  * @param drifted for each object that differs, what it should be
  * @param rotatedPasswords the system Secret as it is after one more step of rotation
+ * @param rewired what pods mount, after one more step of its listeners or certificate
  */
 public record Rendering(
-        String aclVersion, ScriptDelivery scripts, Map<Drift, HasMetadata> drifted, Supplier<Secret> rotatedPasswords) {
+        String aclVersion, ScriptDelivery scripts, Map<Drift, HasMetadata> drifted, Supplier<Secret> rotatedPasswords, Supplier<Secret> rewired) {
     @Override
     public String toString() {
         // The objects include Secrets.

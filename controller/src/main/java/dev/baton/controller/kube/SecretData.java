@@ -8,7 +8,7 @@ import dev.baton.acl.Credentials;
 import dev.baton.acl.Password;
 import dev.baton.acl.SystemUser;
 import dev.baton.acl.UserLine;
-import dev.baton.controller.spec.Certificate;
+import dev.baton.controller.model.network.Certificate;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.Arrays;
 import java.util.Base64;
@@ -29,6 +29,8 @@ public final class SecretData {
     public static final String USERS = "users.acl";
     public static final String CHAIN = "tls.crt";
     public static final String KEY = "tls.key";
+ /** The accepted spec has a copy under the same key, in case the Secret is deleted. */
+ public static final String LISTENERS = "listeners-stage";
 
     private SecretData() {}
 
@@ -61,7 +63,7 @@ public final class SecretData {
         return AclFile.usersIn(text(stored, USERS).orElse(""));
     }
 
-    /** The certificate as pods last got it. */
+    /** The certificate in a Secret of Baton's own. */
     public static Optional<Certificate> certificateIn(Secret stored) {
         String key = text(stored, KEY).orElse("");
         String authorities = text(stored, AUTHORITIES).orElse("");

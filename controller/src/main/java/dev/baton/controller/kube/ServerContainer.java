@@ -18,7 +18,10 @@ public final class ServerContainer {
     /** The container that fetches a backup before the server starts, and the one in a backup's Job. */
     public static final String TRANSFER = "baton-transfer";
 
-    public static final int PORT = 6379;
+    /** How the pod scripts and the exporter reach the server, whatever its ports ask of clients. */
+    public static final String SOCKET_DIRECTORY = "/run/baton-socket";
+
+    public static final String SOCKET = SOCKET_DIRECTORY + "/server.sock";
 
     private ServerContainer() {}
 

@@ -27,7 +27,7 @@ public record ClusterId(String namespace, String name, String uid) {
     }
 
     /**
-     * The port of the cluster bus, which has no password. A server keeps sending MEET
+     * The port of the cluster bus. Without TLS it has no password, and a server keeps sending MEET
      * to a lost peer's IP, and would merge with any other cluster whose pod inherited
      * that IP and listened on the same port. Running pods depend on this value.
      */
@@ -50,6 +50,18 @@ public record ClusterId(String namespace, String name, String uid) {
 
     public String aclSecret() {
         return service() + "-acl";
+    }
+
+    public String peersSecret() {
+        return service() + "-peers";
+    }
+
+    public String policy() {
+        return service() + "-allow-from";
+    }
+
+    public String meshService() {
+        return service() + "-mesh";
     }
 
     public String scriptsConfigMap() {

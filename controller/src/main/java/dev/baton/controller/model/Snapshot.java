@@ -1,4 +1,5 @@
 package dev.baton.controller.model;
+import dev.baton.controller.model.network.Network;
 
 import static java.util.Comparator.comparingLong;
 
@@ -48,7 +49,7 @@ public record Snapshot(
         List<Shard> shards,
         List<ValkeyClusterStatus.DataLoss> losses,
         Requests requests,
-        Security security,
+        Security security, Network network,
         ScriptDelivery scripts,
         Safekeeping safekeeping,
         Turn turn) {
@@ -71,8 +72,7 @@ public record Snapshot(
                 shards,
                 losses,
                 requests,
-                security,
-                scripts,
+                security, network, scripts,
                 safekeeping,
                 given);
     }
@@ -222,7 +222,7 @@ public record Snapshot(
         return servers().allMatch(server -> server.usage().migratesSlots());
     }
 
-    /** Whether a member's server has loaded the current ACL, and with it the current certificate. */
+    /** Whether a member's server has loaded the current ACL, and with it the current listeners and certificate. */
     public boolean hasAcl(Member member) {
         return member.serverIs(up -> up.access().aclVersion().equals(aclVersion));
     }

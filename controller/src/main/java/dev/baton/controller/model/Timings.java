@@ -223,5 +223,12 @@ public final class Timings {
     /** A stopping pod waits this long to be taken out of its Service. */
     public static final Duration WITHDRAWAL = Duration.ofSeconds(5);
 
+    /** How long Baton's own certificate for a cluster's peers is valid. */
+    public static final Duration PEER_CERTIFICATE_LIFE = Duration.ofDays(730);
+    /** How long before its end it is replaced, and so how long the operator may be down. */
+    public static final Duration PEER_CERTIFICATE_RENEWAL = Duration.ofDays(365);
+    /** A new certificate is valid this far back, for nodes whose clocks are behind. */
+    public static final Duration CLOCKS_DIFFER = Duration.ofDays(1);
+
     private Timings() {}
 }

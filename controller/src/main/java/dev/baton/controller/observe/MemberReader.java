@@ -15,7 +15,7 @@ import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.server.Server;
-import dev.baton.controller.spec.Certificate;
+import dev.baton.controller.model.network.Certificate;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Endpoint;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -62,22 +62,22 @@ final class MemberReader {
     }
 
     /** Where a server may be listening. */
-    List<Endpoint> endpoints(Credentials credentials, Optional<Certificate> certificate) {
+    List<Endpoint> endpoints(int port, Credentials credentials, Optional<Endpoint.Tls> tls) {
         List<Endpoint> endpoints = new ArrayList<>();
         pods.forEach((id, pod) -> {
             if (pod.mayListen() && pod.ip().isPresent()) {
-                var tls = certificate.map(it -> new Endpoint.Tls(cluster.host(id.name()), it.authorities()));
-                endpoints.add(new Endpoint(pod.uid(), pod.ip().get(), ServerContainer.PORT, credentials, tls));
+                
+                endpoints.add(new Endpoint(pod.uid(), pod.ip().get(), port, credentials, tls));
             }
         });
         return endpoints;
     }
 
-    /** The names under which clients reach the cluster and its members. */
-    List<String> hostNames() {
+    /** The Services at which clients reach the cluster and its members. */
+ List<String> serviceNames() {
         Stream<String> members = services.keySet().stream().sorted().map(MemberId::name);
         return Stream.concat(Stream.of(cluster.service()), members)
-                .map(cluster::host)
+                
                 .toList();
     }
 

@@ -1,4 +1,7 @@
 package dev.baton.controller.observe;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.TreeMap;
 
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.model.member.Location;
@@ -22,5 +25,16 @@ public final class Nodes {
         String zone = node.getMetadata().getLabels().getOrDefault(Labels.ZONE, "");
         return new Location(
                 node.getMetadata().getName(), zone, leaving, taints.contains("node.kubernetes.io/unreachable"));
+    }
+
+    /** By name, the address that outsiders are likeliest to reach, of each node that is there to stay. */
+    public static Map<String, String> addresses(Stream<Node> nodes) {
+        Map<String, String> addresses = new TreeMap<>();
+        nodes.filter(node -> !location(node).leaving() && !location(node).lost())
+                .forEach(node -> Stream.of("ExternalIP", "InternalIP")
+                        .flatMap(type -> node.getStatus().getAddresses().stream().filter(it -> it.getType().equals(type)))
+                        .findFirst()
+                        .ifPresent(it -> addresses.put(node.getMetadata().getName(), it.getAddress())));
+        return addresses;
     }
 }

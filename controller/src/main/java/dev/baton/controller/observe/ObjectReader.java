@@ -1,4 +1,5 @@
 package dev.baton.controller.observe;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.LiveObjects;
@@ -31,7 +32,7 @@ record ObjectReader(KubernetesClient client, RecentLists recent, ClusterId clust
         var volumes = recentList(PersistentVolumeClaim.class);
         var secrets = recentList(Secret.class);
         var configMaps = recentList(ConfigMap.class);
-        var budgets = recentList(PodDisruptionBudget.class);
+        var budgets = recentList(PodDisruptionBudget.class); var policies = recentList(NetworkPolicy.class);
         Predicate<HasMetadata> owned = it -> Metadata.isOwned(cluster, it) || Metadata.isOrphan(cluster, it);
         return new LiveObjects(
                 only(pods, owned),
@@ -40,7 +41,7 @@ record ObjectReader(KubernetesClient client, RecentLists recent, ClusterId clust
                 only(volumes, owned.or(ObjectReader::isRetained)),
                 only(secrets, owned),
                 only(configMaps, owned),
-                only(budgets, owned));
+                only(budgets, owned), only(policies, owned));
     }
 
     private static boolean isRetained(HasMetadata volume) {

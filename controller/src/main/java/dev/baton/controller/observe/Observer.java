@@ -1,4 +1,9 @@
 package dev.baton.controller.observe;
+import dev.baton.controller.model.network.Outside;
+import java.util.function.Supplier;
+import dev.baton.api.Networking;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.kube.Wiring;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -27,7 +32,7 @@ import dev.baton.controller.model.member.Location;
 import dev.baton.controller.model.topology.History;
 import dev.baton.controller.model.topology.Ownership;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.spec.Certificate;
+import dev.baton.controller.model.network.Certificate;
 import dev.baton.controller.spec.InvalidSpecException;
 import dev.baton.controller.spec.Validation;
 import dev.baton.controller.valkey.Connection;
@@ -49,7 +54,7 @@ public record Observer(
         KubernetesClient client,
         RecentLists recent,
         Connections connections,
-        Function<String, Location> locations,
+        Function<String, Location> locations, Supplier<Map<String, String>> nodeAddresses,
         Function<Inventory, Rendering> render,
         InstantSource clock) {
     /** A valid spec. With an {@code error}, it is the last valid one and not the resource's own. */
@@ -74,7 +79,7 @@ public record Observer(
 
     /** Lets go of the servers of a cluster that is gone. */
     public void forget(ClusterId cluster) {
-        connections.to(cluster.toString(), List.of());
+        connections.to(cluster.toString(), List.of()); connections.beside(cluster.toString(), List.of());
         recent.discard(cluster);
     }
 
@@ -95,19 +100,18 @@ public record Observer(
                 .orElseGet(() -> History.of(resource.getStatus()));
         Optional<Secret> lastGiven = live.secret(cluster.aclSecret());
         var security = new SecurityReader(cluster, spec, name -> secret(cluster, name), lastGiven)
-                .read(app, tried, members.hostNames(), credentials.needsStep(rotation), clock.instant());
-
-        // With TLS on and no authority to verify a server by, no password is sent to it.
-        Optional<Certificate> certificate = security.certificate();
-        List<Endpoint> endpoints =
-                security.security().hasCertificate() ? members.endpoints(credentials, certificate) : List.of();
-        Map<String, Connection> lines = connections.to(cluster.toString(), endpoints);
-        List<Shard> shards = Ownership.shards(desired.shards(), members.read(lines), history.lastSeen());
+                .read(app, tried, credentials.needsStep(rotation));
+        var wire = new WireReader(cluster, spec, live, name -> secret(cluster, name), clock.instant()).read(members.serviceNames());
+        var network = new NetworkReader(cluster, members, credentials, wire, outside(cluster, spec, live));
+        Map<String, Connection> lines = connections.to(cluster.toString(), network.endpoints());
+        List<Member> seen = members.read(lines);
+        List<Shard> shards = Ownership.shards(desired.shards(), seen, history.lastSeen());
+        Wiring wiring = network.wiring(requireNonNullElse(client.getNamespace(), "default"));
 
         Revisions revisions = ConfigMapData.readRevisions(live.configMaps(), desired.revision());
         List<UserLine> users = security.users();
         Rendering rendering = render.apply(
-                new Inventory(cluster, spec, desired, live, credentials, app, users, certificate, revisions, shards));
+                new Inventory(cluster, spec, desired, live, credentials, app, users, wiring, revisions, shards));
 
         Snapshot snapshot = new Snapshot(
                 clock.instant(),
@@ -120,11 +124,15 @@ public record Observer(
                 shards,
                 history.losses(),
                 new Requests(tokens(resource, Requests.TAKEOVERS), tokens(resource, Requests.FAILOVERS)),
-                security.security(),
-                rendering.scripts(),
+                security.security(), network.read(seen, lines, connections), rendering.scripts(),
                 safekeeping(resource, spec, live, history),
                 Snapshot.Turn.GRANTED);
         return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), specMap, rendering, lines);
+    }
+
+    private Map<String, Outside> outside(ClusterId cluster, ValkeyClusterSpec spec, LiveObjects live) {
+        Networking.External external = spec.networkingOrDefault().external();
+        return external == null ? Map.of() : new OutsideReader(cluster, external, live, nodeAddresses.get()).read();
     }
 
     private Safekeeping safekeeping(ValkeyCluster resource, ValkeyClusterSpec spec, LiveObjects live, History history) {

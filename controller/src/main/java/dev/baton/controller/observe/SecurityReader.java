@@ -11,7 +11,7 @@ import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Security;
-import dev.baton.controller.spec.Certificate;
+import dev.baton.controller.model.network.Certificate;
 import dev.baton.controller.spec.UserRules;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Instant;
@@ -38,11 +38,10 @@ final class SecurityReader {
     private final List<UserLine> users = new ArrayList<>();
     private final List<UserLine> untried = new ArrayList<>();
     private final List<String> userProblems = new ArrayList<>();
-    private Optional<Certificate> certificate = Optional.empty();
-    private Optional<String> certificateProblem = Optional.empty();
+    
 
     /** What pods should mount, and what stands between that and the spec. */
-    record Result(List<UserLine> users, Optional<Certificate> certificate, Security security) {}
+    record Result(List<UserLine> users, Security security) {}
 
     SecurityReader(
             ClusterId cluster,
@@ -55,8 +54,8 @@ final class SecurityReader {
         this.lastGiven = lastGiven;
     }
 
-    /** Reads it all, given the rules that a server has accepted and the names that a certificate must cover. */
-    Result read(Password appPassword, Set<String> triedRules, List<String> names, boolean rotating, Instant now) {
+    /** Reads it all, given the rules that a server has accepted . */
+    Result read(Password appPassword, Set<String> triedRules, boolean rotating) {
         if (!spec.definesDefaultUser()) {
             users.add(UserLine.unrestricted(appPassword));
         }
@@ -67,11 +66,7 @@ final class SecurityReader {
                     .findFirst();
             readUser(user, former, triedRules).ifPresent(users::add);
         }
-        Optional<Networking.CertificateSecret> tls = spec.serverCertificate();
-        tls.ifPresent(secret -> readCertificate(secret, names, now));
-        boolean hasCertificate = tls.isEmpty() || certificate.isPresent();
-        Security security = new Security(untried, userProblems, certificateProblem, hasCertificate, rotating);
-        return new Result(users, certificate, security);
+        return new Result(users, new Security(untried, userProblems, rotating));
     }
 
     private Optional<UserLine> readUser(User user, Optional<UserLine> former, Set<String> triedRules) {
@@ -83,7 +78,7 @@ final class SecurityReader {
                 Optional<byte[]> password = secret(name).flatMap(secret -> SecretData.bytes(secret, key));
                 password.ifPresentOrElse(
                         it -> hashes.add(Sha256.hex(it)),
-                        () -> userProblems.add("user " + user.name() + " needs a password in " + lack(name, key)));
+                        () -> userProblems.add("user " + user.name() + " needs a password in " + lack(name, key, secret(name))));
             }
             // With some keys left, those are the passwords: taking one out of the Secret must revoke it.
             if (hashes.isEmpty()) {
@@ -100,24 +95,9 @@ final class SecurityReader {
         return former.map(line -> user.enabled() ? line : new UserLine(line.name(), wanted.access(), line.rules()));
     }
 
-    private void readCertificate(Networking.CertificateSecret tls, List<String> names, Instant now) {
-        Optional<Secret> secret = secret(tls.secretName());
-        Function<String, String> pem =
-                key -> secret.flatMap(it -> SecretData.text(it, key)).orElse("");
-        Certificate offered = new Certificate(
-                pem.apply(tls.certificateKey()), pem.apply(tls.privateKeyKey()), pem.apply(tls.caKey()));
-        certificateProblem = Stream.of(tls.certificateKey(), tls.privateKeyKey(), tls.caKey())
-                .filter(key -> pem.apply(key).isEmpty())
-                .findFirst()
-                .map(key -> "TLS needs " + lack(tls.secretName(), key))
-                .or(() -> offered.problem(names, now)
-                        .map(it -> "the certificate in Secret " + tls.secretName() + " " + it + ". Issue it again"));
-        certificate =
-                certificateProblem.isEmpty() ? Optional.of(offered) : lastGiven.flatMap(SecretData::certificateIn);
-    }
-
-    private String lack(String name, String key) {
-        String remedy = secret(name).isPresent() ? "is missing or empty. Add it" : "does not exist. Create it";
+    /** What is wrong with a key that has no value, and the cure. */
+    static String lack(String name, String key, Optional<Secret> secret) {
+        String remedy = secret.isPresent() ? "is missing or empty. Add it" : "does not exist. Create it";
         return "key " + key + " of Secret " + name + ", which " + remedy;
     }
 

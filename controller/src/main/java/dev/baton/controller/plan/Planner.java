@@ -1,4 +1,5 @@
 package dev.baton.controller.plan;
+import dev.baton.controller.plan.steps.config.Rewiring;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.action.Action;
@@ -61,7 +62,7 @@ public final class Planner {
             Configure::new,
             FailedStarts::new,
             UsersAndPasswords::new,
-            ScriptsTrial::new,
+            ScriptsTrial::new, Rewiring::new,
             TakeBackups::new, // Before whatever moves a slot or a role, or a long roll would keep it waiting.
             PruneBackups::new,
             Hibernation::new,

@@ -1,4 +1,6 @@
 package dev.baton.controller.render;
+import dev.baton.controller.kube.SecretData;
+import dev.baton.controller.model.network.Listeners;
 
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.kube.ConfigMapData;
@@ -46,10 +48,10 @@ public final class ConfigMaps {
     }
 
     /** The last valid spec. While the resource's own is invalid, Baton keeps the cluster healthy by this one. */
-    static ConfigMap acceptedSpec(ClusterId cluster, ValkeyClusterSpec spec) {
+    static ConfigMap acceptedSpec(ClusterId cluster, ValkeyClusterSpec spec, Listeners listeners) {
         return new ConfigMapBuilder()
                 .withMetadata(Metadata.owned(cluster, cluster.specConfigMap()).build())
-                .addToData(ConfigMapData.SPEC, JSON.asJson(spec))
+                .addToData(ConfigMapData.SPEC, JSON.asJson(spec)).addToData(SecretData.LISTENERS, listeners.toString())
                 .build();
     }
 

@@ -1,4 +1,9 @@
 package dev.baton.controller.render;
+import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import dev.baton.controller.kube.Wiring;
+import dev.baton.controller.model.network.Wire;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -38,16 +43,24 @@ public final class DriftDetection {
                 .mapToInt(shard -> shard.index() + 1)
                 .reduce(desired.shards(), Math::max);
         FullSync fullSync = found.revisions().fullSync(desired.settings());
-        var podSecret = new PodSecret(found.credentials(), found.users(), shardsInUse, fullSync, found.certificate());
+        Wiring wiring = found.wiring();
+        Function<Wire, PodSecret> mounting = wire -> new PodSecret(found.credentials(), found.users(), shardsInUse, fullSync, cluster, wire, wiring.outside());
+        PodSecret podSecret = mounting.apply(wiring.wire());
         Optional<ConfigMap> scripts = live.configMap(cluster.scriptsConfigMap());
         Secret passwords = Secrets.system(cluster, found.credentials(), found.app(), live.volumes());
-        List<HasMetadata> others = new SupportingObjects(cluster, found.spec(), desired, scripts)
+        List<HasMetadata> others = new SupportingObjects(cluster, found.spec(), desired, scripts, wiring)
                 .all(found.app(), podSecret, found.revisions(), found.shards());
         Map<Drift, HasMetadata> drifted = find(cluster, live, passwords, others);
         live.pods()
                 .forEach(pod ->
                         withPresentConfig(pod, found).ifPresent(it -> drifted.put(drift(it, Drift.State.CHANGED), it)));
-        return new Rendering(podSecret.version(), ConfigMaps.delivery(scripts), drifted, () -> rotatedPasswords(found));
+        var exposure = new Exposure(cluster, Optional.ofNullable(found.spec().networkingOrDefault().external()), wiring);
+        if (drifted.keySet().stream().noneMatch(it -> it.state() == Drift.State.ORPHANED)) {
+            live.services().forEach(service -> exposure.corrected(service).ifPresent(it -> drifted.putIfAbsent(drift(it, Drift.State.CHANGED), it)));
+        }
+        Supplier<Secret> rewired = () -> (Secret) SupportingObjects.corrected(
+                live.secret(cluster.aclSecret()).orElseThrow(), mounting.apply(wiring.next().orElseThrow()).render());
+        return new Rendering(podSecret.version(), ConfigMaps.delivery(scripts), drifted, () -> rotatedPasswords(found), rewired);
     }
 
     /** What a pod's config files should be, if its revision's live settings or this operator's defaults have changed. */
@@ -96,13 +109,9 @@ public final class DriftDetection {
                     .filter(Volumes::isTrackedByGitOps)
                     .forEach(claim -> drifted.put(drift(claim, Drift.State.CHANGED), Volumes.untracked(claim)));
             others.forEach(wanted -> compare(live, wanted, drifted));
-            List<HasMetadata> budgets = others.stream()
-                    .filter(PodDisruptionBudget.class::isInstance)
-                    .toList();
-            live.budgets().stream()
-                    .filter(it -> LiveObjects.named(budgets, it.getMetadata().getName())
-                            .isEmpty())
-                    .forEach(budget -> drifted.put(drift(budget, Drift.State.SURPLUS), budget));
+            Stream.<HasMetadata>concat(live.budgets().stream(), live.policies().stream())
+                    .filter(it -> others.stream().noneMatch(wanted -> drift(wanted, Drift.State.SURPLUS).equals(drift(it, Drift.State.SURPLUS))))
+                    .forEach(it -> drifted.put(drift(it, Drift.State.SURPLUS), it));
         }
         return drifted;
     }

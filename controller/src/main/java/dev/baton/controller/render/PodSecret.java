@@ -1,4 +1,9 @@
 package dev.baton.controller.render;
+import dev.baton.controller.model.network.Outside;
+import dev.baton.controller.render.pod.ListenerFiles;
+import java.util.SortedMap;
+import dev.baton.controller.model.network.Wire;
+import java.util.TreeMap;
 
 import dev.baton.acl.AclFile;
 import dev.baton.acl.Credentials;
@@ -9,26 +14,26 @@ import dev.baton.acl.UserLine;
 import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.render.pod.ValkeyConf;
-import dev.baton.controller.spec.Certificate;
+import dev.baton.controller.model.network.Certificate;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What pods mount, and load again whenever its version changes: the ACL, their own passwords, and the certificate. */
+/** What pods mount, and load again whenever its version changes: the ACL, their own passwords, the listeners and the certificate. */
 public record PodSecret(
         Credentials credentials,
         List<UserLine> users,
         int shards,
         FullSync fullSync,
-        Optional<Certificate> certificate) {
+        ClusterId cluster, Wire wire, Map<String, Outside> outside) {
 
     public String version() {
         return acl().version();
     }
 
-    Secret render(ClusterId cluster) {
+    Secret render() {
         String replication = credentials.of(SystemUser.REPLICATION).reveal();
         String exporter = credentials.of(SystemUser.EXPORTER).reveal();
         Map<String, String> files = new HashMap<>();
@@ -39,13 +44,18 @@ public record PodSecret(
         files.put("replication-password", replication);
         files.put(SecretData.BACKUP_PASSWORD, credentials.of(SystemUser.BACKUP).reveal());
         files.put("replication.conf", ValkeyConf.line("primaryauth", replication));
-        certificate.ifPresent(it -> files.putAll(Map.of(
-                SecretData.CHAIN, it.chain(), SecretData.KEY, it.key(), SecretData.AUTHORITIES, it.authorities())));
-        return Secrets.secret(cluster, cluster.aclSecret(), files);
+        files.putAll(network());
+ return Secrets.secret(cluster, cluster.aclSecret(), files);
+    }
+
+    private SortedMap<String, String> network() {
+        SortedMap<String, String> files = new TreeMap<>(new ListenerFiles(cluster, wire.listeners(), outside).files());
+        files.put(SecretData.LISTENERS, wire.listeners().toString());
+        wire.certificate().ifPresent(it -> files.putAll(Secrets.files(it)));
+        return files;
     }
 
     private AclFile acl() {
-        Optional<String> tls = certificate.map(it -> it.chain() + it.key() + it.authorities());
-        return new AclFile(credentials, users, shards, fullSync, tls.orElse(""));
+        return new AclFile(credentials, users, shards, fullSync, network().toString());
     }
 }

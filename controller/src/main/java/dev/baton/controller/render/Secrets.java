@@ -1,4 +1,7 @@
 package dev.baton.controller.render;
+import dev.baton.controller.model.network.Certificate;
+import dev.baton.controller.model.Ports;
+import dev.baton.controller.model.network.Listeners;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -46,17 +49,35 @@ public final class Secrets {
     }
 
     /** What an application needs to connect. There is no password if the spec defines the default user itself. */
-    static Secret app(ClusterId cluster, Optional<Password> generated, boolean tls) {
+    static Secret app(ClusterId cluster, Optional<Password> generated, Listeners listeners, String authorities) {
         String host = cluster.host(cluster.service());
-        Map<String, String> data = new HashMap<>(Map.of("host", host, "port", String.valueOf(ServerContainer.PORT)));
+        boolean plain = listeners.clients().hasPlain();
+        int port = plain ? Ports.CLIENTS : listeners.tlsPort();
+        Map<String, String> data = new HashMap<>(Map.of("host", host, "port", String.valueOf(port)));
+        if (listeners.clients().hasTls()) {
+            data.put("tls-port", String.valueOf(listeners.tlsPort()));
+            data.put(SecretData.AUTHORITIES, authorities);
+        }
         generated.ifPresent(password -> {
             String escaped = URLEncoder.encode(password.reveal(), UTF_8).replace("+", "%20");
             data.put("username", SecretData.DEFAULT_USER);
             data.put(SecretData.PASSWORD, password.reveal());
-            String server = host + ":" + ServerContainer.PORT;
-            data.put("uri", (tls ? "rediss://" : "redis://") + SecretData.DEFAULT_USER + ":" + escaped + "@" + server);
+            String server = SecretData.DEFAULT_USER + ":" + escaped + "@" + host + ":";
+            data.put("uri", (plain ? "redis://" : "rediss://") + server + port);
+            if (listeners.clients().hasTls()) {
+                data.put("tls-uri", "rediss://" + server + listeners.tlsPort());
+            }
         });
         return secret(cluster, cluster.appSecret(), data);
+    }
+
+    /** The certificate that Baton has made. Deleting this Secret replaces it, and its authority. */
+    static Secret peers(ClusterId cluster, Certificate certificate) {
+        return secret(cluster, cluster.peersSecret(), files(certificate));
+    }
+
+    static Map<String, String> files(Certificate certificate) {
+        return Map.of(SecretData.CHAIN, certificate.chain(), SecretData.KEY, certificate.key(), SecretData.AUTHORITIES, certificate.authorities());
     }
 
     static Secret secret(ClusterId cluster, String name, Map<String, String> data) {

@@ -1,4 +1,7 @@
 package dev.baton.controller.render;
+import dev.baton.controller.model.Ports;
+import io.fabric8.kubernetes.api.model.ServicePortBuilder;
+import io.fabric8.kubernetes.api.model.ServicePort;
 
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
@@ -13,11 +16,26 @@ import java.util.Map;
 
 /** The addresses that clients know. */
 public final class Services {
-    private Services() {}
+    static final String TLS_PORT = "valkey-tls";
+
+ private Services() {}
 
     /** Where clients start: any ready pod. */
     static Service seed(ClusterId cluster) {
-        return service(Metadata.owned(cluster, cluster.service()), Labels.selecting(cluster));
+        Service seed = service(Metadata.owned(cluster, cluster.service()), Labels.selecting(cluster));
+        seed.getSpec().getPorts().removeLast();
+        return seed;
+    }
+
+    /** Lists every pod's IP and ports. A service mesh lets through only what some Service lists. */
+    static Service mesh(ClusterId cluster) {
+        Service mesh = service(Metadata.owned(cluster, cluster.meshService()), Labels.selecting(cluster));
+        mesh.getSpec().setClusterIP("None");
+        mesh.getSpec().setPublishNotReadyAddresses(true);
+        mesh.getSpec().getPorts().add(port("bus", cluster.busPort()));
+        // Otherwise a proxy waits for each connection's first bytes, to guess its protocol.
+        mesh.getSpec().getPorts().forEach(port -> port.setAppProtocol("tcp"));
+        return mesh;
     }
 
     /** A member's own address. It lists a routed pod whether ready or not: a redirect is better than no answer. */
@@ -50,13 +68,10 @@ public final class Services {
                 .withMetadata(metadata.build())
                 .withNewSpec()
                 .withSelector(selector)
-                .addNewPort()
-                .withName("valkey")
-                .withProtocol("TCP")
-                .withPort(ServerContainer.PORT)
-                .withTargetPort(new IntOrString(ServerContainer.PORT))
-                .endPort()
-                .endSpec()
-                .build();
+                .withPorts(port("valkey", Ports.CLIENTS), port(TLS_PORT, Ports.TLS)).endSpec().build();
+    }
+
+    static ServicePort port(String name, int number) {
+        return new ServicePortBuilder().withName(name).withProtocol("TCP").withPort(number).withTargetPort(new IntOrString(number)).build();
     }
 }

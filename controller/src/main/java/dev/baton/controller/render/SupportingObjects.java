@@ -1,4 +1,7 @@
 package dev.baton.controller.render;
+import dev.baton.controller.kube.Wiring;
+import dev.baton.controller.model.network.Listeners;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 
 import dev.baton.acl.Password;
 import dev.baton.acl.UserLine;
@@ -26,20 +29,22 @@ import java.util.stream.Stream;
 
 /** Everything that a cluster has besides its members. */
 public record SupportingObjects(
-        ClusterId cluster, ValkeyClusterSpec spec, Desired desired, Optional<ConfigMap> scripts) {
+        ClusterId cluster, ValkeyClusterSpec spec, Desired desired, Optional<ConfigMap> scripts, Wiring wiring) {
     /** All but the Secret that the passwords come from. */
     public List<HasMetadata> all(Password app, PodSecret podSecret, Revisions revisions, List<Shard> shards) {
         Settings accepted = revisions.settingsForNew(desired.settings());
         // Until the spec's own default user is in the ACL, the generated password is the only one that works.
         boolean generated = podSecret.users().contains(UserLine.unrestricted(app));
-        boolean tls = desired.revision().pod().tls();
+        Listeners listeners = wiring.wire().listeners();
         List<HasMetadata> objects = new ArrayList<>(List.of(
-                Secrets.app(cluster, generated ? Optional.of(app) : Optional.empty(), tls),
-                podSecret.render(cluster),
-                ConfigMaps.acceptedSpec(cluster, spec),
+                Secrets.app(cluster, generated ? Optional.of(app) : Optional.empty(), listeners, wiring.clientAuthorities()),
+                podSecret.render(),
+                ConfigMaps.acceptedSpec(cluster, spec, listeners),
                 ConfigMaps.scripts(cluster, desired, scripts),
                 ConfigMaps.revision(cluster, desired.revision(), accepted),
-                Services.seed(cluster)));
+                Services.seed(cluster), Services.mesh(cluster)));
+        wiring.peers().ifPresent(it -> objects.addFirst(Secrets.peers(cluster, it)));
+        NetworkPolicies.of(cluster, spec.networkingOrDefault(), wiring.operatorNamespace()).ifPresent(objects::add);
         if (spec.podDisruptionBudget().mode() != DisruptionBudget.Mode.DISABLED) {
             shards.stream()
                     .filter(shard -> shard.index() < desired.shards()
@@ -92,7 +97,8 @@ public record SupportingObjects(
                 budget.edit()
                         .withSpec(((PodDisruptionBudget) rendered).getSpec())
                         .build();
-            default -> throw new IllegalArgumentException("not a supporting object: " + live.getKind());
+            case NetworkPolicy policy -> policy.edit().withSpec(((NetworkPolicy) rendered).getSpec()).build();
+ default -> throw new IllegalArgumentException("not a supporting object: " + live.getKind());
         };
     }
 

@@ -65,7 +65,7 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
         InstantSource clock = InstantSource.system();
         Connections connections = new Connections(watches::wake);
         observer =
-                new Observer(client, watches.recent(), connections, watches::location, DriftDetection::render, clock);
+                new Observer(client, watches.recent(), connections, watches::location, watches::nodeAddresses, DriftDetection::render, clock);
         publisher = new Publisher(client, metrics, clock);
     }
 

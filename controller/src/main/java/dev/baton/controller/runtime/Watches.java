@@ -1,4 +1,7 @@
 package dev.baton.controller.runtime;
+import java.util.Map;
+import java.util.stream.Stream;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -41,7 +44,7 @@ final class Watches {
             PersistentVolumeClaim.class,
             Secret.class,
             ConfigMap.class,
-            PodDisruptionBudget.class,
+            PodDisruptionBudget.class, NetworkPolicy.class,
             Job.class);
 
     private final Set<String> namespaces;
@@ -98,6 +101,11 @@ final class Watches {
     private static boolean hasSameSpec(HasMetadata now, HasMetadata before) {
         return now.getMetadata().getUid().equals(before.getMetadata().getUid())
                 && now.getMetadata().getGeneration().equals(before.getMetadata().getGeneration());
+    }
+
+    /** The address of each node that is there to stay. There are none if nodes are not watched. */
+    Map<String, String> nodeAddresses() {
+        return Nodes.addresses(Stream.ofNullable(nodes).flatMap(InformerEventSource::list));
     }
 
     Location location(String node) {

@@ -1,4 +1,6 @@
 package dev.baton.controller.spec;
+import dev.baton.api.Networking;
+import java.util.Optional;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -32,7 +34,7 @@ final class PodFields {
     private static final Pattern LABEL_VALUE = Pattern.compile("(\\p{Alnum}([-\\w.]{0,61}\\p{Alnum})?)?");
     private static final String OWN_PREFIX = "valkey.baton.dev/";
     private static final Set<String> OWN_VOLUMES =
-            Set.of("data", "baton-config", "baton-scripts", "baton-acl", "baton-pod", "baton-state", "baton-ca");
+            Set.of("data", "baton-config", "baton-scripts", "baton-acl", "baton-pod", "baton-state", "baton-socket");
 
     private PodFields() {}
 
@@ -75,7 +77,7 @@ final class PodFields {
         }
         checkNotOwn("podMetadata.annotations", spec.podMetadata().annotations());
         return new PodOptions(
-                spec.networking() != null && spec.networking().tls() != null,
+                Optional.ofNullable(spec.networkingOrDefault().tls()).filter(Networking.Tls::refusesPlaintext).isPresent(),
                 exporter,
                 containers("containers", spec.containers()).stream()
                         .filter(it -> exporter != null || !it.getName().equals("metrics-exporter"))
@@ -164,7 +166,7 @@ final class PodFields {
         }
     }
 
-    private static void checkNotOwn(String field, Map<String, String> metadata) throws InvalidSpecException {
+    static void checkNotOwn(String field, Map<String, String> metadata) throws InvalidSpecException {
         for (String key : metadata.keySet()) {
             if (key.startsWith(OWN_PREFIX)) {
                 throw new InvalidSpecException(field + "." + key, "is Baton's own: remove it");

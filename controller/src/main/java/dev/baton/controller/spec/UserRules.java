@@ -50,6 +50,11 @@ public final class UserRules {
         return new UserLine(user.name(), List.copyOf(access), rules(user));
     }
 
+    /** Whether it is on and has no password, by its fields or by its raw rules. */
+    static boolean admitsAnyone(User user) {
+        return (user.enabled() || raw(user).anyMatch("on"::equalsIgnoreCase)) && (user.nopass() || raw(user).anyMatch("nopass"::equalsIgnoreCase));
+    }
+
     public static boolean needsPassword(User user) {
         return user.enabled() && !user.nopass() && !user.resetpass();
     }

@@ -41,7 +41,7 @@ record Store(S3Client client, Folder folder) implements AutoCloseable {
                 .maxConnections(MOST_CONNECTIONS);
         String authorities = environment.getOrDefault(TransferEnvironment.STORE_AUTHORITIES, "");
         if (!authorities.isBlank()) {
-            TrustManager[] trusted = Authorities.trusting(authorities);
+            TrustManager[] trusted = Authorities.trusting(authorities).getTrustManagers();
             http.tlsTrustManagersProvider(() -> trusted);
         }
         S3ClientBuilder client = S3Client.builder()

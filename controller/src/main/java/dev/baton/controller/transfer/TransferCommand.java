@@ -1,4 +1,6 @@
 package dev.baton.controller.transfer;
+import java.util.Optional;
+import dev.baton.controller.model.network.Certificate;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.baton.acl.Password;
@@ -73,7 +75,8 @@ public final class TransferCommand implements Callable<Integer> {
                 case TAKE -> {
                     BackupLine.Login login = new BackupLine.Login(
                             new Password(environment.getOrDefault(TransferEnvironment.PASSWORD, "")),
-                            environment.getOrDefault(TransferEnvironment.AUTHORITIES, ""));
+                            environment.getOrDefault(TransferEnvironment.AUTHORITIES, ""),
+   Optional.ofNullable(environment.get(TransferEnvironment.CHAIN)).map(chain -> new Certificate(chain, environment.getOrDefault(TransferEnvironment.KEY, ""), "")));
                     Copier copier = new Copier(JSON.unmarshal(order, Order.Take.class), store, login);
                     Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(copier, reported)));
                     yield copier.run();

@@ -1,33 +1,50 @@
 package dev.baton.controller.valkey;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.security.GeneralSecurityException;
+import java.io.IOException;
+import java.util.Optional;
+import dev.baton.controller.model.network.Certificate;
+import java.security.cert.X509Certificate;
 import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
-import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.KeyManagerFactory;
 
-/** Turns certificates in PEM into what the JDK's TLS trusts. */
+/** Turns certificates in PEM into what the JDK's TLS trusts and presents. */
 public final class Authorities {
+
     private Authorities() {}
 
-    public static TrustManager[] trusting(String pem) throws IOException {
+    public static TrustManagerFactory trusting(String pem) throws IOException {
         try {
-            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-            store.load(null, null);
-            for (Certificate authority : CertificateFactory.getInstance("X.509")
-                    .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))) {
+            KeyStore store = emptyStore();
+            for (X509Certificate authority : Certificate.parse(pem)) {
                 store.setCertificateEntry("authority-" + store.size(), authority);
             }
             TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
             trust.init(store);
-            return trust.getTrustManagers();
+            return trust;
         } catch (GeneralSecurityException e) {
             throw new IOException("ca.crt holds no certificate in PEM: " + e.getMessage(), e);
         }
+    }
+
+    static KeyManagerFactory presenting(Optional<Certificate> identity) throws IOException {
+        try {
+            KeyStore store = emptyStore();
+            if (identity.isPresent()) {
+                X509Certificate[] chain = Certificate.parse(identity.get().chain()).toArray(X509Certificate[]::new);
+                store.setKeyEntry("own", identity.get().privateKey(chain[0].getPublicKey().getAlgorithm()), new char[0], chain);
+            }
+            KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+            keys.init(store, new char[0]);
+            return keys;
+        } catch (GeneralSecurityException e) {
+            throw new IOException("the certificate to present cannot be read", e);
+        }
+    }
+
+    private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
+        KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+        store.load(null, null);
+        return store;
     }
 }

@@ -1,4 +1,6 @@
 package dev.baton.controller.valkey;
+import dev.baton.controller.model.network.Certificate;
+import java.util.Optional;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -33,7 +35,7 @@ public final class BackupLine implements AutoCloseable {
     private static final String UNTIL_MARK = "$EOF:";
 
     /** What a Job signs in with. The authorities are empty without TLS. */
-    public record Login(Password password, String authorities) {}
+    public record Login(Password password, String authorities, Optional<Certificate> identity) {}
 
     private final Order.Peer peer;
     private final Socket socket;
@@ -67,7 +69,7 @@ public final class BackupLine implements AutoCloseable {
 
     private static Socket secure(Socket plain, String name, Login login) throws IOException, GeneralSecurityException {
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(null, Authorities.trusting(login.authorities()), null);
+        context.init(Authorities.presenting(login.identity()).getKeyManagers(), Authorities.trusting(login.authorities()).getTrustManagers(), null);
         SSLSocket socket = (SSLSocket) context.getSocketFactory().createSocket(plain, name, plain.getPort(), true);
         SSLParameters parameters = socket.getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm("HTTPS");

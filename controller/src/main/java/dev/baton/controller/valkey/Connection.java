@@ -51,10 +51,10 @@ public final class Connection implements AutoCloseable {
     }
 
     /**
-     * Takes up new passwords and authorities for the next dial, and says whether this is still the line to that pod.
+     * Takes up new passwords, ports and authorities for the next dial, and says whether this is still the line to that pod.
      */
     boolean follow(Endpoint latest) {
-        if (!latest.ip().equals(endpoint.ip()) || latest.port() != endpoint.port()) {
+        if (!latest.ip().equals(endpoint.ip()) || latest.tls().isPresent() != endpoint.tls().isPresent()) {
             return false;
         }
         endpoint = latest;

@@ -26,6 +26,15 @@ public final class Connections implements AutoCloseable {
 
     /** The connections to exactly these endpoints, by pod uid. The cluster's other connections are closed. */
     public Map<String, Connection> to(String cluster, List<Endpoint> endpoints) {
+        return keep(cluster, endpoints, () -> onLoss.accept(cluster));
+    }
+
+    /** The same for a second set, by which another port is tried. */
+    public Map<String, Connection> beside(String cluster, List<Endpoint> endpoints) {
+        return keep(cluster + " beside", endpoints, () -> {});
+    }
+
+    private Map<String, Connection> keep(String cluster, List<Endpoint> endpoints, Runnable lost) {
         Map<String, Connection> former = new HashMap<>(byCluster.getOrDefault(cluster, Map.of()));
         Map<String, Connection> current = new HashMap<>();
         for (Endpoint endpoint : endpoints) {
@@ -35,7 +44,7 @@ public final class Connections implements AutoCloseable {
                     endpoint.pod(),
                     reusable
                             ? requireNonNull(former.remove(endpoint.pod()))
-                            : new Connection(dialer, endpoint, SystemUser.OPERATOR, () -> onLoss.accept(cluster)));
+                            : new Connection(dialer, endpoint, SystemUser.OPERATOR, lost));
         }
         former.values().forEach(Connection::close);
         if (current.isEmpty()) {

@@ -1,4 +1,8 @@
 package dev.baton.controller.valkey;
+import java.io.IOException;
+import java.security.cert.CertificateException;
+import java.util.Optional;
+import java.io.UncheckedIOException;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -28,7 +32,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
-/** Opens connections. It always dials a pod's own IP, and with TLS verifies the member's name there. */
+/** Opens connections. It always dials a pod's own IP, and with TLS verifies the cluster's name there. */
 final class Dialer implements AutoCloseable {
     // Keys are bytes, and must survive being read and sent back.
     static final StringCodec CODEC = new StringCodec(ISO_8859_1);
@@ -44,7 +48,7 @@ final class Dialer implements AutoCloseable {
             .build();
 
     // What a client trusts is among its options. They all share the same threads.
-    private final Map<String, RedisClient> byAuthorities = new ConcurrentHashMap<>();
+    private final Map<Optional<Endpoint.Tls>, RedisClient> byTls = new ConcurrentHashMap<>();
 
     private static final class PodUri extends RedisURI {
         private final String ip;
@@ -74,11 +78,15 @@ final class Dialer implements AutoCloseable {
         uri.setTimeout(Timings.REPLY);
         uri.setLibraryName("");
         uri.setLibraryVersion("");
-        if (byAuthorities.size() > CLIENTS_KEPT) {
-            byAuthorities.clear();
+        if (byTls.size() > CLIENTS_KEPT) {
+            byTls.clear();
         }
-        RedisClient client = byAuthorities.computeIfAbsent(
-                endpoint.tls().map(Endpoint.Tls::authorities).orElse(""), this::client);
+        RedisClient client;
+        try {
+            client = byTls.computeIfAbsent(endpoint.tls(), this::client);
+        } catch (UncheckedIOException e) {
+            return CompletableFuture.failedFuture(new CertificateException(e.getMessage()));
+        }
         return client.connectAsync(CODEC, uri).toCompletableFuture().thenApply(line -> {
             line.addListener(new RedisConnectionStateListener() {
                 @Override
@@ -92,10 +100,15 @@ final class Dialer implements AutoCloseable {
         });
     }
 
-    private RedisClient client(String authorities) {
-        SslOptions.Builder tls = SslOptions.builder().jdkSslProvider();
-        if (!authorities.isEmpty()) {
-            tls.trustManager(() -> new ByteArrayInputStream(authorities.getBytes(UTF_8)));
+    private RedisClient client(Optional<Endpoint.Tls> secured) {
+        SslOptions.Builder tls = SslOptions.builder().jdkSslProvider().handshakeTimeout(Timings.REPLY);
+        try {
+            if (secured.isPresent()) {
+                tls.trustManager(Authorities.trusting(secured.get().authorities()))
+                        .keyManager(Authorities.presenting(secured.get().identity()));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
         RedisClient client = RedisClient.create(resources);
         client.setOptions(ClientOptions.builder()
@@ -113,7 +126,7 @@ final class Dialer implements AutoCloseable {
 
     @Override
     public void close() {
-        byAuthorities.values().forEach(RedisClient::shutdown);
+        byTls.values().forEach(RedisClient::shutdown);
         resources.shutdown(0, Timings.REPLY.toMillis(), TimeUnit.MILLISECONDS).awaitUninterruptibly();
     }
 }

@@ -1,7 +1,7 @@
 package dev.baton.controller.valkey;
-
 import dev.baton.acl.Credentials;
 import java.util.Optional;
+import dev.baton.controller.model.network.Certificate;
 
 /**
  * Where a server listens, and how to sign in.
@@ -10,6 +10,10 @@ import java.util.Optional;
  */
 public record Endpoint(String pod, String ip, int port, Credentials credentials, Optional<Tls> tls) {
 
-    /** The name that the server's certificate must cover, and the authorities that may have signed it, as PEM. */
-    public record Tls(String name, String authorities) {}
+    /**
+     * What a server's certificate is verified by.
+     *
+     * @param identity what to present, if servers ask for a certificate
+     */
+    public record Tls(String name, String authorities, Optional<Certificate> identity) {}
 }

@@ -116,10 +116,10 @@ class SendersTest {
 
     @Test
     void theScriptsReachAServerOnlyThroughCallsThatTheCheckCanRead() {
-        assertThat(linesWith("valkey-cli|redis-cli")).singleElement().asString().contains(" --user _pod ");
+        assertThat(linesWith("valkey-cli(?! --tls --version)|redis-cli")).singleElement().asString().contains(" --user _pod ");
         assertThat(linesWith("sign_in"))
-                .map(line -> line.split("[( ]", 2)[0] + (line.contains("\"$peer\"") ? " for ask_peer" : ""))
-                .containsExactly("sign_in", "ask_self_aloud", "sign_in for ask_peer");
+                .map(line -> line.strip().split(" -", 2)[0])
+ .containsExactly("sign_in() (", "sign_in \"$STATE/password\"", "sign_in \"$STATE/password\"", "sign_in \"$BATON/acl/pod-password\"");
         assertThat(linesWith("ask_self|ask_peer"))
                 .map(line -> CALL.matcher(PIPED.matcher(line).replaceAll(""))
                         .replaceAll("")

@@ -50,7 +50,7 @@ class ServerAclTest {
             List.of(UserLine.unrestricted(Rendered.APP)),
             2,
             FullSync.DUAL_CHANNEL,
-            Optional.empty());
+            Specs.CLUSTER, Rendered.PEER_TLS, Map.of());
     private LocalCluster cluster;
     private LocalPod server;
     private String targetId;

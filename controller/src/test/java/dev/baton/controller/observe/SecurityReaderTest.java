@@ -13,7 +13,7 @@ import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
 import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.render.PodSecret;
-import dev.baton.controller.spec.Certificate;
+import dev.baton.controller.model.network.Certificate;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.time.Instant;
@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 /** Each test takes several passes. A pass starts from the Secret that the one before gave to pods. */
 class SecurityReaderTest {
     private static final String READER = "users: [{name: app, commands: {allow: [get]}}]";
-    private static final String TLS = "networking: {tls: {certificates: {server: {secretName: tls, caKey: roots}}}}";
+    
 
     private final Map<String, Secret> secrets = new HashMap<>();
     private Optional<Secret> given = Optional.empty();
@@ -117,29 +117,7 @@ class SecurityReaderTest {
         assertThat(pass("", Set.of()).users()).containsExactly(UserLine.unrestricted(Rendered.APP));
     }
 
-    @Test
-    void theLastGoodCertificateStays() {
-        Certificate good = new Authority().issue();
-        Certificate next = new Authority().issue();
-        assertThat(settle(TLS).security().hasCertificate()).isFalse();
-        store("tls", Map.of("tls.crt", good.chain(), "tls.key", good.key(), "roots", good.authorities()));
-        assertThat(settle(TLS).security()).isEqualTo(Security.SETTLED);
-
-        store("tls", Map.of("tls.crt", next.chain(), "tls.key", good.key(), "roots", next.authorities()));
-        assertKeeps(good, "the certificate in Secret tls has a private key");
-        store("tls", Map.of("tls.crt", next.chain(), "tls.key", next.key()));
-        assertKeeps(good, "TLS needs key roots of Secret tls, which is missing or empty");
-
-        store("tls", Map.of("tls.crt", next.chain(), "tls.key", next.key(), "roots", next.authorities()));
-        assertThat(settle(TLS).certificate()).contains(next);
-    }
-
-    private void assertKeeps(Certificate good, String problem) {
-        SecurityReader.Result result = settle(TLS);
-
-        assertThat(result.certificate()).contains(good);
-        assertThat(result.security().certificateProblem().orElseThrow()).startsWith(problem);
-    }
+    
 
     /** Two passes, between which a server accepts all that it is asked to try. */
     private SecurityReader.Result settle(String spec) {
@@ -153,9 +131,9 @@ class SecurityReaderTest {
     private SecurityReader.Result pass(String spec, Set<String> tried) {
         SecurityReader.Result result = new SecurityReader(
                         Specs.CLUSTER, Specs.of(spec), name -> Optional.ofNullable(secrets.get(name)), given)
-                .read(Rendered.APP, tried, List.of("c-valkey.shop.svc"), false, Instant.now());
+                .read(Rendered.APP, tried, false);
         given = Optional.of(Rendered.mounted(new PodSecret(
-                Credentials.generate(""), result.users(), 1, FullSync.SINGLE_CHANNEL, result.certificate())));
+                Credentials.generate(""), result.users(), 1, FullSync.SINGLE_CHANNEL, Specs.CLUSTER, Rendered.PLAIN, Map.of())));
         return result;
     }
 

@@ -1,4 +1,5 @@
 package dev.baton.controller.plan;
+import dev.baton.controller.model.network.Network;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -67,7 +68,7 @@ class RecreationTest {
                 with.shards(),
                 List.of(),
                 Requests.NONE,
-                Security.SETTLED,
+                Security.SETTLED, Network.SETTLED,
                 with.scripts(),
                 Safekeeping.NONE,
                 with.turn());

@@ -1,4 +1,5 @@
 package dev.baton.controller.plan;
+import dev.baton.controller.model.network.Network;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -88,7 +89,7 @@ final class Sketch {
     private Settings formerlyAccepted = Settings.NONE;
 
     Optional<Trial> trial = Optional.empty();
-    Security security = Security.SETTLED;
+    Security security = Security.SETTLED; Network network = Network.SETTLED;
     int maxConcurrentShards = 8;
     Rollout.Strategy strategy = Rollout.Strategy.IN_PLACE;
     boolean persistent;
@@ -136,7 +137,7 @@ final class Sketch {
     }
 
     void rotating() {
-        security = new Security(List.of(), List.of(), Optional.empty(), true, true);
+        security = new Security(List.of(), List.of(), true);
     }
 
     /** Shard 0 has a retired member, whose pod is gone and whose volume is to be deleted. */
@@ -252,8 +253,7 @@ final class Sketch {
                 observed,
                 losses,
                 new Requests(approvals, failovers),
-                security,
-                scripts,
+                security, network, scripts,
                 safekeeping,
                 turn);
     }

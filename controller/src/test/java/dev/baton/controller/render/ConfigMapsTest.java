@@ -1,4 +1,5 @@
 package dev.baton.controller.render;
+import dev.baton.controller.model.network.Listeners;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -57,7 +58,7 @@ class ConfigMapsTest {
                 restartedAt: now
                 """ + POD_FIELDS);
 
-        assertThat(ConfigMapData.readAcceptedSpec(ConfigMaps.acceptedSpec(Specs.CLUSTER, spec))
+        assertThat(ConfigMapData.readAcceptedSpec(ConfigMaps.acceptedSpec(Specs.CLUSTER, spec, Listeners.PLAIN))
                         .map(Specs::desired))
                 .contains(Specs.desired(spec));
     }

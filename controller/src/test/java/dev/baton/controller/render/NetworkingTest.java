@@ -14,7 +14,7 @@ import dev.baton.controller.fixture.LocalPod;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
 import dev.baton.controller.model.server.Slots;
-import dev.baton.controller.spec.Certificate;
+import dev.baton.controller.model.network.Certificate;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Connections;
 import dev.baton.controller.valkey.Endpoint;
@@ -91,8 +91,8 @@ class NetworkingTest {
 
     // Any change to a TLS setting makes a server read its files again.
     @Test
-    void theProbeStillTrustsAServerThatHasLoadedANewAuthorityByItself() {
-        LocalPod pod = cluster.primary(TLS, secret(authority.issue()));
+    void aPodWithNoSocketStillReachesAServerThatHasLoadedANewAuthorityByItself() {
+ LocalPod pod = cluster.primary(TLS, secret(authority.issue())); pod.withoutSocket();
 
         pod.mount(secret(new Authority().issue()));
         pod.call("config", "set", "tls-session-cache-size", "100");
@@ -149,7 +149,7 @@ class NetworkingTest {
     }
 
     private PodSecret secret(Certificate certificate) {
-        return Rendered.podSecret(credentials, Optional.of(certificate));
+        return Rendered.podSecret(credentials, certificate);
     }
 
     private void assertServesMounted(LocalPod pod) {

@@ -1,4 +1,5 @@
 package dev.baton.controller.render;
+import dev.baton.controller.model.network.Listeners;
 
 import static dev.baton.controller.fixture.Specs.CLUSTER;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -17,7 +18,7 @@ import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
 import dev.baton.controller.fixture.Texts;
 import dev.baton.controller.kube.SecretData;
-import dev.baton.controller.spec.Certificate;
+import dev.baton.controller.model.network.Certificate;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -110,7 +111,7 @@ class SecretsTest {
         ValkeyClusterSpec spec =
                 Specs.of("exporter: {enabled: true}\nnetworking: {tls: {certificates: {server: {secretName: tls}}}}");
         Certificate certificate = new Authority().issue();
-        PodSecret secret = Rendered.podSecret(credentials, Optional.of(certificate));
+        PodSecret secret = Rendered.podSecret(credentials, certificate);
         List<HasMetadata> objects = new ArrayList<>(Rendered.supporting(spec, secret));
         objects.removeIf(Secret.class::isInstance);
         objects.add(Rendered.pod(spec, CLUSTER.member(0, 0), "10.96.0.7", secret.version()));
@@ -127,7 +128,7 @@ class SecretsTest {
     }
 
     private static Secret app(Password password) {
-        return Secrets.app(CLUSTER, Optional.of(password), false);
+        return Secrets.app(CLUSTER, Optional.of(password), Listeners.PLAIN, "");
     }
 
     private static Optional<Secret> system(Credentials credentials) {
@@ -136,8 +137,8 @@ class SecretsTest {
 
     private static String aclWithoutHashes(Credentials credentials, Password app) {
         PodSecret secret = new PodSecret(
-                credentials, List.of(UserLine.unrestricted(app)), 1, FullSync.SINGLE_CHANNEL, Optional.empty());
-        return text(secret.render(CLUSTER), "users.acl").replaceAll("#[0-9a-f]{64}|_acl-[0-9a-f]{12}", "");
+                credentials, List.of(UserLine.unrestricted(app)), 1, FullSync.SINGLE_CHANNEL, CLUSTER, Rendered.PLAIN, Map.of());
+        return text(secret.render(), "users.acl").replaceAll("#[0-9a-f]{64}|_acl-[0-9a-f]{12}", "");
     }
 
     private static String text(Secret secret, String key) {

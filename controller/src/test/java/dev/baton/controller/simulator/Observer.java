@@ -1,4 +1,5 @@
 package dev.baton.controller.simulator;
+import dev.baton.controller.model.network.Network;
 
 import dev.baton.acl.UserLine;
 import dev.baton.api.ValkeyClusterStatus;
@@ -65,10 +66,7 @@ final class Observer {
                 wantedAcl().rules().equals(world.spec.rules)
                         ? List.of()
                         : List.of(new UserLine("app", List.of(), List.of(world.spec.rules))),
-                List.of(),
-                Optional.empty(),
-                true,
-                kube.passwordStep % 3 != 0 || kube.rotation != world.spec.rotation);
+                List.of(), kube.passwordStep % 3 != 0 || kube.rotation != world.spec.rotation);
         Revisions revisions = new Revisions(
                 world.spec.revisionId(),
                 new TreeMap<>(kube.revisions),
@@ -94,8 +92,7 @@ final class Observer {
                 drift,
                 Ownership.shards(desired.shards(), members, lastSeen),
                 losses,
-                requests,
-                security,
+                requests, security, Network.SETTLED,
                 ScriptDelivery.SETTLED,
                 safekeeping,
                 Snapshot.Turn.GRANTED);
@@ -259,7 +256,7 @@ final class Observer {
                         valkey.takesRequests(world.now),
                         valkey.pausedUntil > world.now,
                         valkey.dismissed && valkey.self.replica),
-                new Server.Access(valkey.acl.version(), "", valkey.start, valkey.acceptsReplicas, true, List.of()),
+                new Server.Access(valkey.acl.version(), "", valkey.start, valkey.acceptsReplicas, true, List.of(), List.of()),
                 new Server.Usage(
                         9,
                         valkey.usedBytes(),

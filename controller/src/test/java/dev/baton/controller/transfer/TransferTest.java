@@ -1,4 +1,7 @@
 package dev.baton.controller.transfer;
+import dev.baton.api.Networking;
+import dev.baton.controller.model.network.Wire;
+import dev.baton.controller.model.network.Listeners;
 
 import static dev.baton.controller.fixture.LocalCluster.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -76,8 +79,9 @@ class TransferTest {
     @ParameterizedTest
     @CsvSource({"yes,false", "no,false", "yes,true"})
     void aReplicasSnapshotComesBackWhole(String diskless, boolean tls) throws IOException {
-        secret = Rendered.podSecret(
-                Credentials.generate(""), Optional.of(new Authority().issue()).filter(any -> tls));
+        secret = Rendered.podSecret(Credentials.generate(""), !tls ? Rendered.PLAIN : new Wire(
+   Listeners.TLS_ONLY.with(new Networking.ClientAuth(Networking.ClientAuth.Mode.REQUIRED, Networking.ClientAuth.CertificateUser.DISABLED)),
+   Optional.of(new Authority().issue())));
         String networking = tls ? "\nnetworking: {tls: {certificates: {server: {secretName: tls}}}}" : "";
         LocalPod primary = cluster.primary(
                 Specs.of("config: {repl-diskless-sync: '%s', rdbcompression: 'no'}%s".formatted(diskless, networking)),
@@ -323,7 +327,7 @@ class TransferTest {
     private BackupLine.Login login() {
         return new BackupLine.Login(
                 secret.credentials().of(SystemUser.BACKUP),
-                secret.certificate().map(it -> it.authorities()).orElse(""));
+                secret.wire().certificate().map(it -> it.authorities()).orElse(""), secret.wire().certificate());
     }
 
     private Order.Peer peer(LocalPod pod) {

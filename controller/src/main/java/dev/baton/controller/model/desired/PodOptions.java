@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a spec adds to the pods, beyond the server and its placement.
  *
+ * @param tls plaintext is refused
  * @param exporter present only if it is enabled
  * @param serviceAccountName empty if not set
  */

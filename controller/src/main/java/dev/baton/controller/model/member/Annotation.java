@@ -88,6 +88,10 @@ public final class Annotation<T> {
     public static final Annotation<String> TEMPORARY = text(On.SERVICE, "temporary");
     /** When the member was removed. From then on its address leads to the rest of the shard. */
     public static final Annotation<Instant> RETIRED = of(On.SERVICE, "retired", Instant::parse);
+    /** The Service has an outside address because the spec asks for one. The value names its annotations from the spec. */
+    public static final Annotation<String> EXPOSED = text(On.SERVICE, "exposed");
+    /** The host at which the member's node ports are announced. */
+    public static final Annotation<String> NODE_ADDRESS = text(On.SERVICE, "node-address");
     /** The same on the volume, once it is never to be used again. It counts even if someone garbles the time. */
     public static final Annotation<Instant> VOLUME_RETIRED =
             of(On.VOLUME, "retired", time -> RETIRED.parse(time).orElse(Instant.EPOCH));

@@ -174,6 +174,7 @@ public sealed interface Server {
      * @param start the number of the start that made this process
      * @param acceptsReplicas its pod has let it become a source, which a blank server is not
      * @param canStopThreads its pod has found the library without which stopping a thread crashes it
+     * @param lacks what its pod has found it unable to do: {@code tls}, {@code tls-port}, {@code listeners}, or the name of a setting
      * @param refusals commands that it has just refused to system users
      */
     record Access(
@@ -181,6 +182,5 @@ public sealed interface Server {
             String scripts,
             int start,
             boolean acceptsReplicas,
-            boolean canStopThreads,
-            List<String> refusals) {}
+            boolean canStopThreads, List<String> lacks, List<String> refusals) {}
 }

@@ -31,7 +31,8 @@ final class Descriptions {
             case Action.StoreSettings it -> "storing spec.config with revision " + it.revision();
             case Action.ApplySettings it -> "applying spec.config to " + it.member();
             case Action.TryUsers it -> "trying spec.users on " + it.member();
-            case Action.RotatePasswords it -> "rotating the system passwords by one step";
+            case Action.Rewire it -> it.what();
+ case Action.RotatePasswords it -> "rotating the system passwords by one step";
             case Action.Restart it -> "restarting " + it.member() + " in a new pod (" + it.why() + ")";
             case Action.StopServer it -> "restarting " + it.member() + " in place (" + it.why() + ")";
             case Action.StartServer it -> "starting the server of " + it.member() + " again";

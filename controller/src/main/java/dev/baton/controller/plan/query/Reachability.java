@@ -1,4 +1,6 @@
 package dev.baton.controller.plan.query;
+import dev.baton.controller.model.network.Outside;
+import dev.baton.controller.model.network.Listeners;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
@@ -19,7 +21,20 @@ public final class Reachability {
         boolean routed = member.recorded(Annotation.LISTED_AT)
                 .filter(since -> snapshot.hasPassed(Timings.PROXIES_CATCH_UP, since))
                 .isPresent();
-        return routed ? Optional.empty() : Optional.of("the nodes may not route its address yet");
+        return routed ? whyNotFromOutside(snapshot, member) : Optional.of("the nodes may not route its address yet");
+    }
+
+    // A primary that is stopping has nothing better to offer clients outside.
+    private static Optional<String> whyNotFromOutside(Snapshot snapshot, Member member) {
+        Outside address = snapshot.network().outside().get(member.toString());
+        if (address == null || snapshot.shardOf(member).primaryIs(Member::isStopping)) {
+            return Optional.empty();
+        }
+        if (address instanceof Outside.Pending(String why)) {
+            return Optional.of(why);
+        }
+        boolean announced = snapshot.network().listeners().naming() == Listeners.Naming.OUTSIDE && snapshot.hasAcl(member);
+        return announced ? Optional.empty() : Optional.of("it does not announce its outside address yet");
     }
 
     /** A blank server that was alone for 2 s answers CLUSTERDOWN for up to 5 s more, unless it becomes a replica. */

@@ -1,4 +1,5 @@
 package dev.baton.controller.render.pod;
+import dev.baton.api.Networking;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -30,15 +31,19 @@ import java.util.Map;
 /** The Jobs of a backup. They run where the cluster's pods may, and as the same account. */
 public record BackupJobs(ClusterId cluster, Revision revision, BackupPolicy policy, String image, Pods.UserId userId) {
 
-    public Job copier(Backup backup, Order.Take order) {
-        Container container = container(order, order.folder())
+    public Job copier(Backup backup, Order.Take order, Networking.ClientAuth.Mode clientAuth) {
+        ContainerBuilder container = container(order, order.folder())
                 .addToEnv(
                         TransferContainer.fromSecret(
                                 TransferEnvironment.PASSWORD, cluster.aclSecret(), SecretData.BACKUP_PASSWORD),
                         TransferContainer.fromSecret(
-                                TransferEnvironment.AUTHORITIES, cluster.aclSecret(), SecretData.AUTHORITIES))
-                .build();
-        return job(cluster.copierJob(backup.uid()), backup, container);
+                                TransferEnvironment.AUTHORITIES, cluster.aclSecret(), SecretData.AUTHORITIES));
+        if (clientAuth == Networking.ClientAuth.Mode.REQUIRED) {
+            container.addToEnv(
+                    TransferContainer.fromSecret(TransferEnvironment.CHAIN, cluster.aclSecret(), SecretData.CHAIN),
+                    TransferContainer.fromSecret(TransferEnvironment.KEY, cluster.aclSecret(), SecretData.KEY));
+        }
+        return job(cluster.copierJob(backup.uid()), backup, container.build());
     }
 
     public Job eraser(Backup backup, Order.Erase order) {

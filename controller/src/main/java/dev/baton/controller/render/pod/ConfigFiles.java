@@ -1,4 +1,6 @@
 package dev.baton.controller.render.pod;
+import java.util.HashMap;
+import dev.baton.controller.kube.ServerContainer;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -34,7 +36,10 @@ public final class ConfigFiles {
     }
 
     public static Map<String, String> annotations(Revision revision, Settings accepted) {
-        return of(revision, accepted).entrySet().stream()
+        Map<String, String> files = new HashMap<>(of(revision, accepted));
+        // Only a pod that has these annotations has the socket's directory.
+        files.merge(CONFIG, ValkeyConf.line("unixsocket", ServerContainer.SOCKET) + "unixsocketperm 777\n", String::concat);
+        return files.entrySet().stream()
                 .collect(toMap(file -> Annotation.key(file.getKey()), Map.Entry::getValue));
     }
 }

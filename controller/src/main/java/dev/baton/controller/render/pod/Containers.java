@@ -1,4 +1,5 @@
 package dev.baton.controller.render.pod;
+import dev.baton.controller.model.Ports;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -31,7 +32,7 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
     private static final String MOUNTS = "/etc/baton/";
     private static final String STATE = "/run/baton";
     private static final String EXPORTER = "metrics-exporter";
-    private static final int METRICS_PORT = 9121;
+    
 
     List<Container> all() {
         Map<String, Container> byName = new LinkedHashMap<>(Map.of(ServerContainer.NAME, server()));
@@ -39,7 +40,10 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
         for (Container given : revision.pod().containers()) {
             byName.merge(given.getName(), given, (ours, theirs) -> Overlay.of(ours, theirs, Container.class));
         }
-        return List.copyOf(byName.values());
+        // Sidecars too, since a unixsocket from spec.config is a link to this one.
+        return byName.values().stream()
+                .map(it -> it.edit().addToVolumeMounts(writable("baton-socket", ServerContainer.SOCKET_DIRECTORY)).build())
+                .toList();
     }
 
     // There is no liveness probe: the kubelet cannot know that a frozen server holds the last copy.
@@ -48,14 +52,16 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
                 .withName(ServerContainer.NAME)
                 .withImage(revision.image())
                 .withCommand(script("start.sh"))
-                .withPorts(port("valkey", ServerContainer.PORT), port("bus", cluster.busPort()))
+                .withPorts(port("valkey", Ports.CLIENTS), port("valkey-tls", Ports.TLS), port("bus", cluster.busPort()))
                 .withEnv(
                         variable("BATON_SHARD", String.valueOf(member.shard())),
                         variable("BATON_ADDRESS", address),
                         variable("BATON_STATE", STATE),
                         variable("BATON_CGROUP", "/sys/fs/cgroup"),
                         variable("BATON_BUS_PORT", String.valueOf(cluster.busPort())),
-                        variable("BATON_TLS_NAME", revision.pod().tls() ? cluster.host(member.name()) : ""),
+                        variable("BATON_SOCKET", ServerContainer.SOCKET),
+ // For an earlier operator's scripts, which a new pod gets until the present ones have passed their trial.
+ variable("BATON_TLS_NAME", revision.pod().tls() ? cluster.host(member.name()) : ""),
                         variable(
                                 "BATON_START",
                                 new EnvVarSourceBuilder().withNewFieldRef("v1", Pods.fieldOf(Annotation.START.name()))),
@@ -89,16 +95,15 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
 
     // It has no probe either, so that slow metrics cannot make a member unready.
     private Container exporter(Exporter exporter) {
-        String host = revision.pod().tls() ? "rediss://" + cluster.host(member.name()) : "redis://localhost";
+        
         var password =
                 new EnvVarSourceBuilder().withNewSecretKeyRef(SecretData.EXPORTER_PASSWORD, cluster.aclSecret(), false);
-        ContainerBuilder container = new ContainerBuilder()
-                .withName(EXPORTER)
+        return new ContainerBuilder().withName(EXPORTER)
                 .withImage(exporter.image())
                 .withArgs(exporter.args())
-                .withPorts(port("metrics", METRICS_PORT))
+                .withPorts(port("metrics", Ports.METRICS))
                 .withEnv(
-                        variable("REDIS_ADDR", host + ":" + ServerContainer.PORT),
+                        variable("REDIS_ADDR", "unix://" + ServerContainer.SOCKET),
                         variable("REDIS_USER", SystemUser.EXPORTER.username()),
                         // CONFIG GET would show it the replication password.
                         variable("REDIS_EXPORTER_CONFIG_COMMAND", "-"),
@@ -108,12 +113,7 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
                         variable("REDIS_PASSWORD", password))
                 .withResources(exporter.resources())
                 .withTerminationMessagePolicy("FallbackToLogsOnError")
-                .withSecurityContext(Overlay.of(restricted(), exporter.securityContext(), SecurityContext.class));
-        if (revision.pod().tls()) {
-            container.addToEnv(variable("REDIS_EXPORTER_TLS_CA_CERT_FILE", MOUNTS + "ca/" + SecretData.AUTHORITIES));
-            container.addToVolumeMounts(mount("ca"));
-        }
-        return container.build();
+                .withSecurityContext(Overlay.of(restricted(), exporter.securityContext(), SecurityContext.class)).build();
     }
 
     static SecurityContext restricted() {

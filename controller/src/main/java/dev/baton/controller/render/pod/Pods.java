@@ -76,13 +76,7 @@ public final class Pods {
                 .addAllToVolumes(options.volumes())
                 .withTerminationGracePeriodSeconds(graceSeconds(revision, start));
         new Placement(cluster, member, revision.scheduling()).applyTo(spec);
-        if (options.tls() && options.exporter() != null) {
-            // The exporter verifies the member's name, and must reach its own server under it.
-            spec.addToHostAliases(new HostAlias(List.of(cluster.host(member.name())), "127.0.0.1"));
-            var authorities =
-                    new KeyToPathBuilder().withKey(SecretData.AUTHORITIES).withPath(SecretData.AUTHORITIES);
-            spec.addToVolumes(secret("ca", cluster.aclSecret(), authorities.build()));
-        }
+        
         return new PodBuilder()
                 .withMetadata(metadata(cluster, member, revision, start))
                 .withSpec(spec.build())
@@ -171,15 +165,15 @@ public final class Pods {
                         .withNewEmptyDir()
                         .withMedium("Memory")
                         .endEmptyDir()
-                        .build());
+                        .build(), volume("socket").withNewEmptyDir().withMedium("Memory").endEmptyDir().build());
     }
 
     private static Volume configMap(String name, String source) {
         return volume(name).withNewConfigMap().withName(source).endConfigMap().build();
     }
 
-    private static Volume secret(String name, String source, KeyToPath... only) {
-        var secret = new SecretVolumeSourceBuilder().withSecretName(source).withItems(only);
+    private static Volume secret(String name, String source) {
+        var secret = new SecretVolumeSourceBuilder().withSecretName(source);
         return volume(name).withSecret(secret.build()).build();
     }
 

@@ -72,7 +72,7 @@ public final class Scripts {
 
     private static Map<String, String> texts() {
         Map<String, String> texts = new TreeMap<>();
-        Stream.concat(ENTRIES.stream(), Stream.of("common.sh", "files.sh", "forks.sh"))
+        Stream.concat(ENTRIES.stream(), Stream.of("common.sh", "listeners.sh", "files.sh", "forks.sh"))
                 .forEach(it -> texts.put(it, script(it)));
         TIMINGS.forEach(
                 (name, time) -> texts.merge("timings.sh", name + "=" + time.toMillis() / 10 + "\n", String::concat));

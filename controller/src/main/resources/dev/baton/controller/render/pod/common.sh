@@ -41,26 +41,32 @@ clock() {
 # valkey-cli's own -t bounds only the connect, and a frozen server accepts that.
 bounded=yes
 
-# sign_in PASSWORD_FILE HOST CA_FILE ARGUMENT...
+# sign_in PASSWORD_FILE ARGUMENT...
 sign_in() (
   IFS= read -r REDISCLI_AUTH <"$1"
   export REDISCLI_AUTH VALKEYCLI_AUTH="$REDISCLI_AUTH"
-  host=$2 authorities=$3
-  shift 3
-  [ -z "${BATON_TLS_NAME:-}" ] || set -- --tls --cacert "$authorities" "$@"
-  exec ${bounded:+timeout 1} valkey-cli -e --user _pod -h "$host" -p "$PORT" "$@"
+  shift
+  exec ${bounded:+timeout 1} valkey-cli -e --user _pod "$@"
 )
 
-# This pod's own server also takes a password that only this pod has, and is verified by the authorities that it was
-# last given. So the scripts survive a lost Secret, and a new authority.
-ask_self_aloud() { sign_in "$STATE/password" "$BATON_POD_IP" "$STATE/ca.crt" "$@"; }
+# This pod's own server also takes a password that only this pod has. So the scripts survive a lost Secret, and any
+# trouble with a certificate. A pod that was made without a socket calls its own IP, where no stranger can listen.
+ask_self_aloud() {
+  if [ -n "${BATON_SOCKET:-}" ]; then
+    sign_in "$STATE/password" -s "$BATON_SOCKET" "$@"
+  else
+    sign_in "$STATE/password" -h "$BATON_POD_IP" -p "$PORT" ${BATON_TLS_NAME:+--tls --insecure} "$@"
+  fi
+}
 
 ask_self() { ask_self_aloud "$@" 2>/dev/null; }
 
 ask_peer() {
   peer=$1
   shift
-  sign_in "$BATON/acl/pod-password" "$peer" "$BATON/acl/ca.crt" "$@" 2>/dev/null
+  read -r tls_port <"$BATON/acl/peer-tls-port" || return 1
+  [ -z "$tls_port" ] || set -- --tls --cacert "$BATON/acl/ca.crt" --cert "$BATON/acl/tls.crt" --key "$BATON/acl/tls.key" "$@"
+  sign_in "$BATON/acl/pod-password" -h "$peer" -p "${tls_port:-$PORT}" "$@" 2>/dev/null
 }
 
 # number FIELD TEXT: sets $number to the digits that follow FIELD in TEXT, or to 0.
@@ -139,6 +145,7 @@ write_acl() {
   [ ! -s "$STATE/edition" ] || echo "user _scripts-$(cat "$STATE/edition") off" >>"$STATE/users.acl"
   [ ! -s "$STATE/start" ] || echo "user _start-$(cat "$STATE/start") off" >>"$STATE/users.acl"
   ! can_stop_threads || echo "user _stops-threads off" >>"$STATE/users.acl"
+  for lack in ${lacks:-}; do echo "user _lacks-$lack off"; done >>"$STATE/users.acl"
 }
 
 # glibc aborts a program that stops a thread, unless it can load libgcc. musl needs no such help.

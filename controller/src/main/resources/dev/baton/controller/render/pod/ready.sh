@@ -1,11 +1,12 @@
 #!/bin/sh
 # Ready means a primary that owns slots, or a replica that is linked to its primary: the disruption budget counts on
-# it. As the only thing that runs regularly in the pod, this also loads a changed ACL or certificate.
+# it. As the only thing that runs regularly in the pod, this also loads a changed ACL, listener or certificate.
 #
 # Starting a probe costs the node far more than running one. So it is started seldom, and an unready server is watched
 # from here until the next is due.
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/common.sh"
+. "${0%/*}/listeners.sh"
 
 # The kubelet bounds a probe. BusyBox's timeout would leave a zombie each time, as the server reaps no orphans.
 bounded=
@@ -16,10 +17,12 @@ load_acl() {
   wanted=$access
   [ "$access" = open ] || advance
   [ "$wanted $version" != "$access $loaded" ] || return 0
+  # First, since the operator takes the ACL's version for that of the listeners too.
+  read_listeners "${info#*valkey_version:}" && load_listeners || version=none
+  foresee_tls
   write_acl "$wanted"
   reload >/dev/null &&
     ask_self -x config set primaryauth <"$BATON/acl/replication-password" >/dev/null &&
-    load_certificate &&
     echo "$wanted $version" >"$STATE/loaded" &&
     access=$wanted
 }
@@ -33,20 +36,6 @@ reload() {
       ;;
     *) ask_self acl load ;;
   esac
-}
-
-load_certificate() {
-  [ -n "${BATON_TLS_NAME:-}" ] || return 0
-  ask_self config set tls-cert-file "$BATON/acl/tls.crt" >/dev/null && cat "$BATON/acl/ca.crt" >"$STATE/ca.crt"
-}
-
-# The server may be ahead of this script: any change to a TLS setting makes it read its files again.
-trust_new_authorities() {
-  [ -n "${BATON_TLS_NAME:-}" ] || return 0
-  read -r version <"$BATON/acl/users.acl"
-  [ ! -f "$STATE/trusted" ] || read -r trusted <"$STATE/trusted"
-  [ "$version" != "${trusted:-}" ] || return 0
-  { echo && cat "$BATON/acl/ca.crt"; } >>"$STATE/ca.crt" && echo "$version" >"$STATE/trusted"
 }
 
 # has_lasted TIME FILE: whether that long has passed since this was first asked of FILE.
@@ -80,7 +69,7 @@ watch_forks() {
 
 look() {
   unready="the server does not answer"
-  [ -f "$STATE/loaded" ] && trust_new_authorities || return 0
+  [ -f "$STATE/loaded" ] || return 0
   # containerd ends a probe only once no process holds its output, and this one outlives it if the server is frozen.
   info=$(exec 2>/dev/null && ask_self info replication errorstats persistence stats server) || return 0
   read_role
@@ -96,7 +85,7 @@ look() {
     *) unready="not in sync with a primary" ;;
   esac
   [ ! -f "$STATE/loads-once" ] || is_restoring || rm -f "$DATA/dump.rdb" "$STATE/loads-once"
-  if load_acl; then why="still learning where the slots are"; else why="its ACL or certificate cannot be loaded"; fi
+  if load_acl; then why="still learning where the slots are"; else why="its ACL cannot be loaded"; fi
   [ -n "$unready" ] || [ "$access" = open ] || unready=$why
   [ -f "$DATA/diverged" ] || return 0
   case $info in *role:slave*slave_priority:100*) ask_self config set replica-priority 1 >/dev/null ;; esac
@@ -107,7 +96,7 @@ look() {
 vouch_for_scripts() {
   [ ! -f "$STATE/edition" ] || read -r vouched <"$STATE/edition"
   [ "${vouched:-}" != "$EDITION" ] || return 0
-  for script in "${0%/*}/start.sh" "${0%/*}/files.sh" "${0%/*}/forks.sh" "${0%/*}/stop.sh"; do
+  for script in "${0%/*}/start.sh" "${0%/*}/listeners.sh" "${0%/*}/files.sh" "${0%/*}/forks.sh" "${0%/*}/stop.sh"; do
     sh -n "$script" || return 0
   done
   echo "$EDITION" >"$STATE/edition" && echo "$access none" >"$STATE/loaded" && load_acl

@@ -5,6 +5,7 @@
 # sync from it. So it is held back until a replica has taken over, or the operator has found that its files are best.
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/common.sh"
+. "${0%/*}/listeners.sh"
 . "${0%/*}/files.sh"
 
 # Sets $successor to the id, epoch and slots of a replica that has taken over.
@@ -47,12 +48,13 @@ report() {
     exit 1
   fi
   end_report
+  choose_listeners
   write_acl closed
   echo "user _held/$BATON_ADDRESS/$token/$(describe_files)/$my_id/$my_epoch/$(echo "$my_slots" | tr ' ' ,) off" >>"$STATE/users.acl"
   {
     printf '%s\n' "include $BATON/config/valkey.conf" "aclfile $STATE/users.acl" "dir $STATE" "loglevel nothing"
     printf '%s\n' "cluster-enabled no" 'save ""' "replicaof 127.0.0.1 1" "replica-serve-stale-data no"
-    listeners
+    printf %s "$listeners"
   } | valkey-server - &
   reporter=$! reported=$version
 }
@@ -77,23 +79,9 @@ hold() {
 
 random() { od -An -N"$1" -tx1 /dev/urandom | tr -d ' \n' && echo; }
 
-listeners() {
-  [ -n "${BATON_TLS_NAME:-}" ] || {
-    echo "port $PORT"
-    return
-  }
-  cat <<CONFIG
-port 0
-tls-port $PORT
-tls-cluster yes
-tls-replication yes
-tls-auth-clients no
-tls-cert-file $BATON/acl/tls.crt
-tls-key-file $BATON/acl/tls.key
-tls-ca-cert-file $BATON/acl/ca.crt
-cluster-announce-hostname $BATON_TLS_NAME
-cluster-preferred-endpoint-type hostname
-CONFIG
+choose_listeners() {
+  read_listeners "${built#* v=}" || exit 1
+  foresee_tls
 }
 
 # The default is 60% of the limit that the container really has, which a LimitRange or a webhook may have set.
@@ -117,7 +105,7 @@ cluster-port $BATON_BUS_PORT
 cluster-announce-ip $BATON_POD_IP
 cluster-announce-client-$family $BATON_ADDRESS
 CONFIG
-  listeners
+  printf %s "$listeners"
   default_maxmemory
   spec_says has-volume || echo "pidfile $DATA/has-run"
   [ ! -f "$DATA/diverged" ] || echo "replica-priority 1"
@@ -135,6 +123,13 @@ choose_acl_file() {
     *\ v=8.*) acl_file=users-8.acl ;;
     *) acl_file=users.acl ;;
   esac
+}
+
+# A server has one socket, and the scripts need it. One that spec.config asks for, earlier in the file, is a link to it.
+link_socket() {
+  [ -n "${BATON_SOCKET:-}" ] || return 0
+  wanted=$(sed -n '/^unixsocket "/{s/^[^"]*"\(.*\)"$/\1/p;q;}' "$BATON/config/valkey.conf")
+  [ "${wanted:-$BATON_SOCKET}" = "$BATON_SOCKET" ] || (cd "$DATA" && ln -sf -- "$BATON_SOCKET" "$wanted") || exit 1
 }
 
 # await_start NUMBER: sets $start once the config files are those of that start or a later one, for this image.
@@ -158,6 +153,7 @@ serve() {
   # A signal ends a wait too.
   while wait $server; code=$?; kill -0 $server 2>/dev/null; do :; done
   trap 'exit 143' TERM
+  [ "$code" != 1 ] || has_tls || say "this image has no TLS: change it, or set networking.peerTls: Disabled"
   [ "$code${told:-}" = 0 ] || exit "$code"
   rm -f "$STATE/loaded"
 }
@@ -170,6 +166,7 @@ choose_acl_file
 echo $acl_file >"$STATE/acl-file"
 echo "$EDITION" >"$STATE/edition"
 echo "${start:-0}" >"$STATE/start"
+link_socket
 drop_spent_snapshot
 set_aside_on_request
 read_role
@@ -186,7 +183,7 @@ rm -f "$DATA/stopping"
 rm -f "$STATE/redirects" "$STATE/joined-at" "$STATE/whole-at" "$STATE/ready" "$STATE/watcher"
 if [ "$my_role" = blank ]; then access=closed; elif knows_the_map; then access=open; else access=learning; fi
 read -r version <"$BATON/acl/users.acl"
-[ -z "${BATON_TLS_NAME:-}" ] || cat "$BATON/acl/ca.crt" >"$STATE/ca.crt"
+choose_listeners
 replaying=
 if [ "$(persistence_on_disk)" = "appendonly yes" ] && ! grep -q '^user default on [^(]* ~\* &\* +@all$' "$BATON/acl/users.acl"; then
   # The probe finds that this is not the version of the file, and loads that.

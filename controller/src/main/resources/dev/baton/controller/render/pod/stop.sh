@@ -8,13 +8,13 @@
 # shellcheck source-path=SCRIPTDIR
 . "${0%/*}/common.sh"
 
-# read_own SECTION...: sets $own to this server's INFO. Only a refused connection says that the server is gone. One that
+# read_own SECTION...: sets $own to this server's INFO. Only a refused connection, or no socket, says that the server is gone. One that
 # is too busy to answer in time is asked again until the grace period ends.
 read_own() {
   erred_at=
   until own=$(ask_self_aloud info "$@" 2>&1); do
     case $?/$own in
-      1/*"Connection refused"*) return 1 ;;
+      1/*"Connection refused"* | 1/*"No such file"*) return 1 ;;
       1/*) outwait_error || return 1 ;;
       # The image lacks timeout, or else valkey-cli.
       126/* | 127/*) if [ -n "$bounded" ]; then bounded=; else return 1; fi ;;

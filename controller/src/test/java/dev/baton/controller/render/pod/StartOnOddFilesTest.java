@@ -1,4 +1,5 @@
 package dev.baton.controller.render.pod;
+import java.util.Map;
 
 import static dev.baton.controller.fixture.LocalCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -53,7 +54,7 @@ class StartOnOddFilesTest {
         pod.kill();
         UserLine reader = new UserLine(
                 "default", UserLine.unrestricted(Rendered.APP).access(), List.of("~*", "+@all", "-@write"));
-        pod.mount(new PodSecret(secret.credentials(), List.of(reader), 2, FullSync.SINGLE_CHANNEL, Optional.empty()));
+        pod.mount(new PodSecret(secret.credentials(), List.of(reader), 2, FullSync.SINGLE_CHANNEL, Specs.CLUSTER, secret.wire(), Map.of()));
         pod.startReleased();
         pod.awaitReady();
 

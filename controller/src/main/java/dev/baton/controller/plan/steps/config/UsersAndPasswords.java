@@ -1,4 +1,5 @@
 package dev.baton.controller.plan.steps.config;
+import dev.baton.controller.plan.query.Deliveries;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Security;
@@ -16,7 +17,7 @@ public record UsersAndPasswords(Snapshot snapshot, Consumer<Proposal> out) imple
     public void propose() {
         Security security = snapshot.security();
 
-        security.certificateProblem().ifPresent(problem -> out.accept(Reason.CERTIFICATE_UNUSABLE.inCluster(problem)));
+        
         security.userProblems().forEach(problem -> out.accept(Reason.SECRET_MISSING.inCluster(problem)));
         if (!security.untried().isEmpty()) {
             // Every revision loads the same ACL. The canary speaks for a new one, so an old one judges while it runs.
@@ -28,21 +29,12 @@ public record UsersAndPasswords(Snapshot snapshot, Consumer<Proposal> out) imple
                     .orElseGet(() -> Reason.CONVERGING.inCluster("spec.users waits for a server to try it on")));
         }
         if (security.rotating()) {
-            // A server that is two steps behind would share no password with the others.
-            boolean allInStep = snapshot.drift().isEmpty()
-                    && snapshot.everyMember()
-                            .allMatch(member -> snapshot.hasAcl(member) || (member.isDown() && !isStarting(member)));
-            out.accept(
-                    allInStep
+            out.accept(Deliveries.haveArrived(snapshot)
                             ? new Action.RotatePasswords()
                             : Reason.CONVERGING.inCluster(
                                     "rotating the system passwords, once every server has loaded the last step"));
         }
     }
 
-    // Its files are mounted already, and may be stale by the time its server reads them.
-    private static boolean isStarting(Member member) {
-        return member.podIs(
-                pod -> pod.stage() == MemberPod.Stage.WAITING && pod.trouble().isEmpty());
-    }
+    
 }

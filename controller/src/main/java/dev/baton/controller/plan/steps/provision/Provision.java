@@ -1,4 +1,5 @@
 package dev.baton.controller.plan.steps.provision;
+import java.util.List;
 
 import static java.util.function.Predicate.not;
 
@@ -29,8 +30,7 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
 
         snapshot.drift().forEach(object -> out.accept(new Action.Apply(object)));
         // A name that is taken by someone else's Secret or ConfigMap must not be mounted as if it were Baton's.
-        boolean mountsExist = snapshot.drift().stream().noneMatch(Drift::missing)
-                && snapshot.security().hasCertificate();
+        boolean mountsExist = snapshot.drift().stream().filter(this::precedesPods).noneMatch(Drift::missing) && snapshot.network().hasCertificate();
         long volumeBytes = snapshot.desired().volumeBytes();
         Optional<Wait> overlooked = overlookedVolume();
         overlooked.ifPresent(out);
@@ -43,6 +43,11 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
                 grow(member, volumeBytes);
             }
         }
+    }
+
+    // A running cluster may be the first to meet a quota on these two, and must still get its pods back.
+    private boolean precedesPods(Drift object) {
+        return !List.of(snapshot.cluster().meshService(), snapshot.cluster().peersSecret()).contains(object.name());
     }
 
     // It would serve no keys, and look healthy.

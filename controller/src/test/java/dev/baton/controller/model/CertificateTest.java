@@ -1,4 +1,5 @@
-package dev.baton.controller.spec;
+package dev.baton.controller.model;
+import dev.baton.controller.model.network.Certificate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -104,6 +105,13 @@ class CertificateTest {
                 .contains("needs the name *.shop.svc, as it lacks c-valkey-0-0.shop.svc");
         assertThat(problem(authority.issue(Authority.keys("EC"), "*.svc")))
                 .contains("needs the name *.shop.svc, as it lacks c-valkey.shop.svc, c-valkey-0-0.shop.svc");
+    }
+
+    // A SelfSigned issuer signs with the certificate's own key and subject, and puts the result in ca.crt too.
+    @Test
+    void aSelfSignedOneNeedsACommonName() {
+        assertThat(problem(Authority.selfSigned("")).orElseThrow()).contains("Give it a commonName");
+        assertThat(problem(Authority.selfSigned("CN=valkey"))).isEmpty();
     }
 
     @Test

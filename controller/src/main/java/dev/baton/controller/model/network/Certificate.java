@@ -1,4 +1,9 @@
-package dev.baton.controller.spec;
+package dev.baton.controller.model.network;
+import static java.util.stream.Collectors.joining;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.security.InvalidKeyException;
+import java.security.PrivateKey;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -32,6 +37,7 @@ import org.bouncycastle.openssl.PEMParser;
 /** The servers' certificate, its private key and the authorities to trust, as PEM text. */
 public record Certificate(String chain, String key, String authorities) {
     private static final int DNS_NAME = 2;
+ private static final Pattern BLOCK = Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----");
     private static final List<String> USAGES =
             List.of(KeyPurposeId.id_kp_serverAuth.getId(), KeyPurposeId.id_kp_clientAuth.getId());
 
@@ -61,19 +67,74 @@ public record Certificate(String chain, String key, String authorities) {
             }
             List<String> covered = dnsNames(leaf);
             List<String> lacking = names.stream()
-                    .filter(name -> !covered.contains(name) && !covered.contains(wildcard(name)))
+                    .filter(name -> !covers(covered, name))
                     .toList();
             return lacking.isEmpty()
                     ? Optional.empty()
-                    : Optional.of("needs the name " + wildcard(lacking.getFirst()) + ", as it lacks "
+                    : Optional.of(names.size() == 1 ? "lacks the name " + names.getFirst() : "needs the name " + wildcard(lacking.getFirst()) + ", as it lacks "
                             + String.join(", ", lacking));
         } catch (GeneralSecurityException e) {
-            return Optional.of("cannot be verified against its authorities (" + e.getMessage() + ")");
+            // This is what a SelfSigned issuer makes of a Certificate that has only dnsNames.
+            return Optional.of(String.valueOf(e.getMessage()).contains("Empty issuer")
+                    ? "has an empty issuer name, which Java clients refuse, as Baton does. Give it a commonName"
+                    : "cannot be verified against its authorities (" + e.getMessage() + ")");
         }
     }
 
+    /** Whether it covers the name, by itself or with a wildcard. */
+    private static boolean covers(List<String> names, String name) {
+        return names.contains(name) || names.contains(wildcard(name));
+    }
+
+    /** The first of these names that it covers, or else one that it does. */
+    public String nameAmong(List<String> preferred) {
+        try {
+            List<String> own = parse(chain).isEmpty() ? List.of() : dnsNames(parse(chain).getFirst());
+            return Stream.concat(preferred.stream().filter(name -> covers(own, name)), own.stream().map(name -> name.replace("*", "any")))
+                    .findFirst().orElse(preferred.getFirst());
+        } catch (GeneralSecurityException e) {
+            return preferred.getFirst();
+        }
+    }
+
+    public Certificate trusting(String others) {
+        return new Certificate(chain, key, others);
+    }
+
+    /** How far servers that have this one can go toward the offered one at once, and still trust each other. */
+    Certificate admitting(Certificate offered, Instant now) {
+        if (equals(offered) || !isVouchedFor(authorities, now)) {
+            return offered;
+        }
+        List<String> known = blocks(authorities);
+        boolean sameAuthority = known.stream().anyMatch(it -> isVouchedFor(it, now) && offered.isVouchedFor(it, now));
+        List<String> coming = blocks(offered.authorities);
+        String both = coming.containsAll(known)
+                ? offered.authorities
+                : Stream.concat(known.stream(), coming.stream()).distinct().collect(joining("\n", "", "\n"));
+        return (sameAuthority ? offered : this).trusting(both);
+    }
+
+    /** Whether it is valid at that time, by one of these authorities. */
+    public boolean isVouchedFor(String trusted, Instant time) {
+        try {
+            List<X509Certificate> chained = parse(chain);
+            if (chained.isEmpty() || parse(trusted).isEmpty()) {
+                return false;
+            }
+            verify(chained, parse(trusted), time);
+            return true;
+        } catch (GeneralSecurityException e) {
+            return false;
+        }
+    }
+
+    private static List<String> blocks(String pem) {
+        return BLOCK.matcher(pem).results().map(MatchResult::group).toList();
+    }
+
     private static String wildcard(String name) {
-        return "*" + name.substring(name.indexOf('.'));
+        return "*" + name.substring(Math.max(0, name.indexOf('.')));
     }
 
     @SuppressWarnings("JavaUtilDate") // The JDK takes no other.
@@ -102,26 +163,33 @@ public record Certificate(String chain, String key, String authorities) {
                         && reachesRoot(issuer, others, trusted));
     }
 
-    // No error is quoted: it could hold part of the key.
     private boolean keyMatches(X509Certificate leaf) {
         String algorithm = leaf.getPublicKey().getAlgorithm();
+        try {
+            Signature signature = Signature.getInstance(
+                    Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA").getOrDefault(algorithm, algorithm));
+            signature.initSign(privateKey(algorithm));
+            byte[] signed = signature.sign();
+            signature.initVerify(leaf.getPublicKey());
+            return signature.verify(signed);
+        } catch (GeneralSecurityException unreadable) {
+            return false;
+        }
+    }
+
+    /** Its private key, which is of the algorithm of the certificate's public one. */
+    public PrivateKey privateKey(String algorithm) throws GeneralSecurityException {
         try (PEMParser pem = new PEMParser(new StringReader(key))) {
             for (Object block = pem.readObject(); block != null; block = pem.readObject()) {
                 Object parsed = block instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : block;
                 if (parsed instanceof PrivateKeyInfo info) {
-                    Signature signature = Signature.getInstance(Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA")
-                            .getOrDefault(algorithm, algorithm));
-                    signature.initSign(KeyFactory.getInstance(algorithm)
-                            .generatePrivate(new PKCS8EncodedKeySpec(info.getEncoded())));
-                    byte[] signed = signature.sign();
-                    signature.initVerify(leaf.getPublicKey());
-                    return signature.verify(signed);
+                    return KeyFactory.getInstance(algorithm).generatePrivate(new PKCS8EncodedKeySpec(info.getEncoded()));
                 }
             }
-            return false;
-        } catch (IOException | GeneralSecurityException | IllegalArgumentException | IllegalStateException unreadable) {
-            return false;
+        } catch (IOException | IllegalArgumentException | IllegalStateException unreadable) {
+            // No error is quoted: it could hold part of the key.
         }
+        throw new InvalidKeyException("the private key cannot be read");
     }
 
     private static List<String> dnsNames(X509Certificate leaf) throws GeneralSecurityException {
@@ -131,7 +199,7 @@ public record Certificate(String chain, String key, String authorities) {
                 .toList();
     }
 
-    private static List<X509Certificate> parse(String pem) throws GeneralSecurityException {
+    public static List<X509Certificate> parse(String pem) throws GeneralSecurityException {
         var pemBytes = new ByteArrayInputStream(pem.getBytes(UTF_8));
         return CertificateFactory.getInstance("X.509").generateCertificates(pemBytes).stream()
                 .map(X509Certificate.class::cast)
