@@ -23,7 +23,7 @@ public record AclFile(Credentials credentials, List<UserLine> users, int shards,
     private static final String SCRIPTS_USER = "_scripts-";
     private static final String START_USER = "_start-";
     private static final String LACKS_USER = "_lacks-";
- private static final String EDITION_USER = "_edition-";
+    private static final String EDITION_USER = "_edition-";
 
     public String version() {
         return Sha256.hex(body(Dialect.VALKEY_9) + companions).substring(0, 12);
@@ -80,7 +80,10 @@ public record AclFile(Credentials credentials, List<UserLine> users, int shards,
 
     /** What its pod has found a server unable to do. */
     public static List<String> lacksAmong(List<String> usernames) {
-        return usernames.stream().filter(name -> name.startsWith(LACKS_USER)).map(name -> name.substring(LACKS_USER.length())).toList();
+        return usernames.stream()
+                .filter(name -> name.startsWith(LACKS_USER))
+                .map(name -> name.substring(LACKS_USER.length()))
+                .toList();
     }
 
     /** The newest edition of the catalogue that a server allows, given its reply to {@code ACL USERS}. */

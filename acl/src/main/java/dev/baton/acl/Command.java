@@ -77,7 +77,11 @@ public enum Command {
     FUNCTION_LOAD(3, "function|load", "Loads them on the shard that takes the slots", MAINTAINER),
     SHUTDOWN(3, "shutdown", "Makes a server save and stop, to restart in place or to hibernate", MAINTAINER),
     MULTI(3, "multi", "Begins the reload of an ACL on a replica of Valkey 8.0.0 to 8.0.2", POD),
-    CLIENT_KILL(3, "client|kill", "Drops its link for that moment, since it would otherwise crash. Also ends plain connections once plaintext is refused", POD),
+    CLIENT_KILL(
+            3,
+            "client|kill",
+            "Drops its link for that moment, since it would otherwise crash. Also ends plain connections once plaintext is refused",
+            POD),
     EXEC(3, "exec", "Runs the two as one", POD),
     BGSAVE(3, "bgsave", "Tries a failed snapshot again, since only one that works ends the refusal of writes", POD),
     CONFIG_RESETSTAT(

@@ -1,66 +1,77 @@
 package dev.baton.api;
-import java.util.Map;
-import java.net.URI;
-import java.util.Optional;
-import com.fasterxml.jackson.annotation.JsonProperty;
-import io.fabric8.generator.annotation.Size;
-import java.util.Locale;
-import java.util.List;
-import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How servers are reached. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Networking(
-        @JsonPropertyDescription("TLS for clients. Its certificate then serves between the servers too.")
-        @Nullable Tls tls,
+        @JsonPropertyDescription("TLS for clients. Its certificate then serves between the servers too.") @Nullable
+        Tls tls,
 
-        @JsonPropertyDescription("Whether the servers, and Baton, use TLS among themselves. Without tls, Baton makes the certificate.")
+        @JsonPropertyDescription(
+                "Whether the servers, and Baton, use TLS among themselves. Without tls, Baton makes the certificate.")
         @Default("Required")
-        @Nullable PeerTls peerTls,
+        @Nullable
+        PeerTls peerTls,
 
-        @JsonPropertyDescription("NetworkPolicy peers that may reach the client ports. If there are any, Baton makes a NetworkPolicy.")
+        @JsonPropertyDescription(
+                "NetworkPolicy peers that may reach the client ports. If there are any, Baton makes a NetworkPolicy.")
         @Size(max = 64)
-        @Nullable List<NetworkPolicyPeer> allowFrom,
+        @Nullable
+        List<NetworkPolicyPeer> allowFrom,
 
-        @JsonPropertyDescription("An address outside Kubernetes for each member, and for the seed.")
-        @Nullable External external) {
+        @JsonPropertyDescription("An address outside Kubernetes for each member, and for the seed.") @Nullable
+        External external) {
 
     public static final Networking DEFAULT = new Networking(null, null, null, null);
 
     /** Whether servers use TLS among themselves. */
     public enum PeerTls {
-        @JsonProperty("Required") REQUIRED,
-        @JsonProperty("Disabled") DISABLED
+        @JsonProperty("Required")
+        REQUIRED,
+        @JsonProperty("Disabled")
+        DISABLED
     }
 
     /** Whether clients may do without TLS. */
     public enum Plaintext {
-        @JsonProperty("Allowed") ALLOWED,
-        @JsonProperty("Refused") REFUSED
+        @JsonProperty("Allowed")
+        ALLOWED,
+        @JsonProperty("Refused")
+        REFUSED
     }
 
     /** TLS for clients. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Tls(
-            @JsonPropertyDescription("The certificates.") @Required Certificates certificates,
+            @JsonPropertyDescription("The certificates.") @Required
+            Certificates certificates,
 
             @JsonPropertyDescription("With Allowed, plain clients stay on port 6379, and TLS is on 6380.")
             @Default("Refused")
-            @Nullable Plaintext plaintext,
+            @Nullable
+            Plaintext plaintext,
 
-            @JsonPropertyDescription("The one name that the certificate must cover. Clients must then verify that name.")
+            @JsonPropertyDescription(
+                    "The one name that the certificate must cover. Clients must then verify that name.")
             @Pattern("^[A-Za-z0-9]([-A-Za-z0-9.]{0,251}[A-Za-z0-9])?$")
-            @Nullable String serverName,
+            @Nullable
+            String serverName,
 
-            @JsonPropertyDescription("Certificates from clients.")
-            @Nullable ClientAuth clientAuth) {
+            @JsonPropertyDescription("Certificates from clients.") @Nullable
+            ClientAuth clientAuth) {
 
         public boolean refusesPlaintext() {
             return plaintext != Plaintext.ALLOWED;
@@ -69,58 +80,74 @@ public record Networking(
 
     /** Certificates from clients. */
     public record ClientAuth(
-            @JsonPropertyDescription("Whether a client that uses TLS must present a certificate from the servers' authority.")
-            @Default("Disabled") Mode mode,
+            @JsonPropertyDescription(
+                    "Whether a client that uses TLS must present a certificate from the servers' authority.")
+            @Default("Disabled")
+            Mode mode,
 
-            @JsonPropertyDescription("The field of that certificate which names its user, who then needs no password. CN needs Valkey 9.0, and URI 9.1.")
-            @Default("Disabled") CertificateUser certificateUser) {
+            @JsonPropertyDescription(
+                    "The field of that certificate which names its user, who then needs no password. CN needs Valkey 9.0, and URI 9.1.")
+            @Default("Disabled")
+            CertificateUser certificateUser) {
 
         public static final ClientAuth NONE = new ClientAuth(Mode.DISABLED, CertificateUser.DISABLED);
 
         /** Whether clients are asked for a certificate. */
         public enum Mode {
-            @JsonProperty("Required") REQUIRED,
-            @JsonProperty("Optional") OPTIONAL,
-            @JsonProperty("Disabled") DISABLED
+            @JsonProperty("Required")
+            REQUIRED,
+            @JsonProperty("Optional")
+            OPTIONAL,
+            @JsonProperty("Disabled")
+            DISABLED
         }
 
         /** Where a certificate names its user. */
         public enum CertificateUser {
             CN,
             URI,
-            @JsonProperty("Disabled") DISABLED
+            @JsonProperty("Disabled")
+            DISABLED
         }
     }
 
     /** Addresses outside Kubernetes. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record External(
-            @JsonPropertyDescription("The type of the Services. NodePort needs Valkey 9.")
-            @Default("LoadBalancer") Type type,
+            @JsonPropertyDescription("The type of the Services. NodePort needs Valkey 9.") @Default("LoadBalancer")
+            Type type,
 
-            @JsonPropertyDescription("Annotations for those Services. In a value, {member} stands for the Service's name.")
-            @Default("{}") Map<String, String> annotations,
+            @JsonPropertyDescription(
+                    "Annotations for those Services. In a value, {member} stands for the Service's name.")
+            @Default("{}")
+            Map<String, String> annotations,
 
             @JsonPropertyDescription("What servers announce in place of their addresses, such as {member}.example.com.")
-            @Pattern("^([-A-Za-z0-9.]|\\{member\\})+$") @Size(max = 180)
-            @Nullable String hostname) {
+            @Pattern("^([-A-Za-z0-9.]|\\{member\\})+$")
+            @Size(max = 180)
+            @Nullable
+            String hostname) {
 
         public static final String MEMBER = "{member}";
 
         /** A type of Service. */
         public enum Type {
-            @JsonProperty("LoadBalancer") LOAD_BALANCER,
-            @JsonProperty("NodePort") NODE_PORT
+            @JsonProperty("LoadBalancer")
+            LOAD_BALANCER,
+            @JsonProperty("NodePort")
+            NODE_PORT
         }
 
         public Optional<String> hostnameOf(String service) {
-            return Optional.ofNullable(hostname).map(it -> it.replace(MEMBER, service).toLowerCase(Locale.ROOT));
+            return Optional.ofNullable(hostname)
+                    .map(it -> it.replace(MEMBER, service).toLowerCase(Locale.ROOT));
         }
     }
 
     /** The certificates. */
     public record Certificates(
-            @JsonPropertyDescription("The certificate that every server presents. It must cover serverName or, without that, *.<namespace>.svc.")
+            @JsonPropertyDescription(
+                    "The certificate that every server presents. It must cover serverName or, without that, *.<namespace>.svc.")
             @Required
             CertificateSecret server) {}
 

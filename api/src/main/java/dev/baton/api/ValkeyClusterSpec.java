@@ -1,5 +1,4 @@
 package dev.baton.api;
-import java.util.Objects;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
@@ -18,6 +17,7 @@ import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.Volume;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -33,9 +33,10 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
         value =
                 "(has(self.networking) && has(self.networking.tls)) == (has(oldSelf.networking) && has(oldSelf.networking.tls))"
- + " || (has(self.networking) && has(self.networking.tls) ? self : oldSelf).networking.tls.plaintext == 'Allowed'",
+                        + " || (has(self.networking) && has(self.networking.tls) ? self : oldSelf).networking.tls.plaintext == 'Allowed'",
         fieldPath = ".networking",
-        message = "turning TLS on or off at once would cut every client off: go by way of networking.tls.plaintext: Allowed, and move the clients")
+        message =
+                "turning TLS on or off at once would cut every client off: go by way of networking.tls.plaintext: Allowed, and move the clients")
 @ValidationRule(
         value = "!has(self.hibernate) || !self.hibernate || has(self.persistence)",
         fieldPath = ".hibernate",

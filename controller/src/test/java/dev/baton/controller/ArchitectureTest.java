@@ -107,7 +107,9 @@ class ArchitectureTest {
                         && access.getName().equals("open")))
                 // The second line checks that it has reached the server which was observed.
                 .containsExactlyInAnyOrder(
-                        "ServerReader.glance -> Connection.open", "Connection.asMaintainer -> Connection.open", "Hearsay.ask -> Connection.open");
+                        "ServerReader.glance -> Connection.open",
+                        "Connection.asMaintainer -> Connection.open",
+                        "Hearsay.ask -> Connection.open");
     }
 
     @Test

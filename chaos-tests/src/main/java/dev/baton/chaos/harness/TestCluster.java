@@ -168,7 +168,12 @@ public record TestCluster(Testbed testbed, String namespace, String name) implem
     }
 
     public String secret(String secret, String key) {
-        String encoded = client().secrets().inNamespace(namespace).withName(secret).require().getData().get(key);
+        String encoded = client().secrets()
+                .inNamespace(namespace)
+                .withName(secret)
+                .require()
+                .getData()
+                .get(key);
         return new String(Base64.getDecoder().decode(Objects.requireNonNull(encoded, key)), UTF_8);
     }
 

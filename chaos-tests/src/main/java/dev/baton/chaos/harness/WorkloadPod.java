@@ -1,16 +1,16 @@
 package dev.baton.chaos.harness;
-import java.util.Map;
-import io.fabric8.kubernetes.api.model.EnvVar;
 
 import dev.baton.chaos.backend.Image;
 import dev.baton.chaos.workload.Outcome;
 import dev.baton.chaos.workload.Report;
 import dev.baton.chaos.workload.Workload;
+import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.EnvVarBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.PodResource;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -63,8 +63,13 @@ public final class WorkloadPod {
                                 .withNewSecretKeyRef(tls.caKey(), tls.secretName(), false)
                                 .endValueFrom()
                                 .build()));
-        pod.getSpec().getContainers().getFirst().getEnv()
-                .replaceAll(it -> variables.containsKey(it.getName()) ? new EnvVar(it.getName(), variables.get(it.getName()), null) : it);
+        pod.getSpec()
+                .getContainers()
+                .getFirst()
+                .getEnv()
+                .replaceAll(it -> variables.containsKey(it.getName())
+                        ? new EnvVar(it.getName(), variables.get(it.getName()), null)
+                        : it);
         Pod created =
                 cluster.client().resource(pod).inNamespace(cluster.namespace()).create();
         WorkloadPod workload = new WorkloadPod(cluster, created.getMetadata().getName());

@@ -28,7 +28,8 @@ final class AclWitness {
     private static final Duration INTERVAL = Duration.ofMillis(100);
     private static final int POLLS_PER_DISCOVERY = 3;
     private static final int WHOLE_LOG = 10_000;
-    private static final Pattern MEMBER = Pattern.compile("(?m)^\\w{40} ([\\da-f.:]+):([1-9]\\d*)@\\d+(?:,([\\w.-]+))?");
+    private static final Pattern MEMBER =
+            Pattern.compile("(?m)^\\w{40} ([\\da-f.:]+):([1-9]\\d*)@\\d+(?:,([\\w.-]+))?");
     private static final Pattern RUN_ID = Pattern.compile("run_id:(\\w+)");
     // Behind a member's Service, the local end of the connection is the pod's own address.
     private static final Pattern POD_IP = Pattern.compile("laddr=\\[?([^\\s\\]]+)]?:\\d+");

@@ -56,7 +56,8 @@ public final class Workload {
             failure.printStackTrace(System.err);
             Runtime.getRuntime().halt(1);
         });
-        String authorities = System.getenv().getOrDefault("VALKEY_CA", ""); if (!authorities.isEmpty()) {
+        String authorities = System.getenv().getOrDefault("VALKEY_CA", "");
+        if (!authorities.isEmpty()) {
             Trust.only(authorities);
         }
         Target target = new Target(

@@ -1,7 +1,6 @@
 package dev.baton.chaos.scenarios;
-import dev.baton.chaos.harness.TestCluster;
-import java.util.Map;
 
+import dev.baton.chaos.harness.TestCluster;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -11,6 +10,7 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.time.Instant;
 import java.util.Date;
+import java.util.Map;
 import java.util.UUID;
 import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
@@ -87,6 +87,7 @@ final class Authority {
     /** Puts a certificate for this name into the cluster's Secret {@code tls}. */
     void offer(TestCluster cluster, String dnsName) {
         Issued issued = issue(1, dnsName);
-        cluster.putSecret("tls", Map.of("tls.crt", issued.certificate(), "tls.key", issued.key(), "ca.crt", certificate));
+        cluster.putSecret(
+                "tls", Map.of("tls.crt", issued.certificate(), "tls.key", issued.key(), "ca.crt", certificate));
     }
 }

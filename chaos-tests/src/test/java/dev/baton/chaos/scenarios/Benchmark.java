@@ -162,19 +162,24 @@ class Benchmark {
     void peerTls() {
         for (String setting : List.of("Disabled", "Required")) {
             String name = "peerTls " + setting + ": ";
-            try (TestCluster cluster = stage.fresh("{shards: 1, replicas: 1, networking: {peerTls: %s}}".formatted(setting))) {
+            try (TestCluster cluster =
+                    stage.fresh("{shards: 1, replicas: 1, networking: {peerTls: %s}}".formatted(setting))) {
                 for (int i = 0; i < RUNS; i++) {
                     // Each round overwrites one key, so that little but replication has work to do.
-                    String rounds = "local v = string.rep('x', 1000) for i = 1, 33400 do redis.call('SET', KEYS[1], v) end";
+                    String rounds =
+                            "local v = string.rep('x', 1000) for i = 1, 33400 do redis.call('SET', KEYS[1], v) end";
                     Member primary = cluster.primary(0);
                     Instant start = Instant.now();
                     for (int round = 0; round < 3; round++) {
                         primary.call("-r", "5", "EVAL", rounds, "1", "key");
                         long offset = Long.parseLong(primary.info("master_repl_offset"));
-                        Waiting.upTo(Duration.ofMinutes(1), "the replica").pollInterval(Duration.ofMillis(10))
+                        Waiting.upTo(Duration.ofMinutes(1), "the replica")
+                                .pollInterval(Duration.ofMillis(10))
                                 .until(() -> Long.parseLong(cluster.replica(0).info("slave_repl_offset")) >= offset);
                     }
-                    figures.add(name + "replicated MB a second", 15 * 33.4 / (Duration.between(start, Instant.now()).toMillis() / 1000.0));
+                    figures.add(
+                            name + "replicated MB a second",
+                            15 * 33.4 / (Duration.between(start, Instant.now()).toMillis() / 1000.0));
                 }
                 fill(cluster.primary(0), "b", 30);
                 for (int i = 0; i < RUNS; i++) {
@@ -226,12 +231,15 @@ class Benchmark {
 
     // These tags are in shards 0, 1 and 2.
     private static void fill(TestCluster cluster, int gigabytes) {
-        IntStream.range(0, 3).forEach(shard -> fill(cluster.primary(shard), List.of("b", "c", "a").get(shard), 10 * gigabytes));
+        IntStream.range(0, 3)
+                .forEach(shard ->
+                        fill(cluster.primary(shard), List.of("b", "c", "a").get(shard), 10 * gigabytes));
     }
 
     // The value is 1000 random bytes, which a snapshot cannot compress.
     private static void fill(Member primary, String tag, int batches) {
-        String fill = "local v = '' for i = 1, 1000 do v = v .. string.char(math.random(255)) end for i = 1, 33400 do redis.call('SET', KEYS[1] .. i, v) end";
+        String fill =
+                "local v = '' for i = 1, 1000 do v = v .. string.char(math.random(255)) end for i = 1, 33400 do redis.call('SET', KEYS[1] .. i, v) end";
         IntStream.range(0, batches).forEach(batch -> primary.call("EVAL", fill, "1", "{" + tag + "}" + batch + ":"));
     }
 

@@ -1,17 +1,17 @@
 package dev.baton.chaos.scenarios;
-import java.util.Map;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Order;
-import dev.baton.chaos.harness.TestCluster;
-import dev.baton.chaos.harness.WorkloadPod;
-import org.junit.jupiter.api.Test;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.baton.chaos.harness.WorkloadPod.Clients.WITH_DEFAULT_CLIENTS;
-import dev.baton.chaos.harness.Member;
 import static dev.baton.chaos.scenarios.RollChecks.assertLive;
 import static dev.baton.chaos.scenarios.RollChecks.assertNoPodTouched;
 import static dev.baton.chaos.scenarios.RollChecks.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.harness.TestCluster;
+import dev.baton.chaos.harness.WorkloadPod;
+import java.util.Map;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** TLS for clients is turned on, and off again, in a running cluster. */
 @Order(1) // It is one long scenario.
@@ -33,7 +33,10 @@ class ClientTlsScenarios {
         cluster.edit(TLS.formatted(", plaintext: Allowed"));
         cluster.awaitReady();
         assertThat(cluster.secret("c-valkey-app", "ca.crt")).isEqualTo(authority.certificate());
-        Run secured = stage.underWrites(cluster, WorkloadPod.Clients.LEDGER_ONLY, Map.of("VALKEY_PORT", cluster.secret("c-valkey-app", "tls-port")));
+        Run secured = stage.underWrites(
+                cluster,
+                WorkloadPod.Clients.LEDGER_ONLY,
+                Map.of("VALKEY_PORT", cluster.secret("c-valkey-app", "tls-port")));
         assertNoPodTouched(plain.story());
         plain.assertNothingLost();
         plain.assertDefaultClientsSawNoError();
@@ -41,7 +44,9 @@ class ClientTlsScenarios {
         cluster.edit(TLS.formatted(", plaintext: Refused"));
         cluster.awaitReady();
         assertLive(cluster, "port", "0");
-        assertThat(cluster.secret("c-valkey-app", "uri")).startsWith("rediss://").endsWith(":6380");
+        assertThat(cluster.secret("c-valkey-app", "uri"))
+                .startsWith("rediss://")
+                .endsWith(":6380");
 
         cluster.edit(TLS.formatted(", plaintext: Allowed"));
         cluster.awaitReady();
@@ -60,7 +65,8 @@ class ClientTlsScenarios {
     void aClusterThatAsksForCertificatesRollsAndOpensItsPlainPort() {
         TestCluster cluster = stage.unborn("c");
         new Authority().offer(cluster, "cache.example.com");
-        cluster.create(TLS.formatted(", serverName: cache.example.com, clientAuth: {mode: Required}").replaceFirst("\\{", "{shards: 1, replicas: 1, "));
+        cluster.create(TLS.formatted(", serverName: cache.example.com, clientAuth: {mode: Required}")
+                .replaceFirst("\\{", "{shards: 1, replicas: 1, "));
         cluster.awaitReady();
         assertLive(cluster, "tls-auth-clients", "yes");
         Keys.FEW.write(cluster);

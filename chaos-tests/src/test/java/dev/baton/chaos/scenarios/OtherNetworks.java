@@ -1,15 +1,15 @@
 package dev.baton.chaos.scenarios;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.time.Instant;
-import org.junit.jupiter.api.extension.RegisterExtension;
+
+import static dev.baton.chaos.scenarios.RollChecks.assertRolledSafely;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.backend.Faults;
 import dev.baton.chaos.harness.TestCluster;
 import dev.baton.chaos.harness.WorkloadPod;
+import java.time.Instant;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import dev.baton.chaos.backend.Faults;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.baton.chaos.harness.Member;
-import static dev.baton.chaos.scenarios.RollChecks.assertRolledSafely;
 
 /** What {@code make networks} runs, in a sandbox with IPv6 alone and another cluster domain. */
 class OtherNetworks {
@@ -23,7 +23,8 @@ class OtherNetworks {
     void itFormsRollsAndRepairs(boolean tls) {
         TestCluster cluster = stage.unborn("c");
         new Authority().offer(cluster, "*." + cluster.namespace() + ".svc");
-        cluster.create("{shards: 2, replicas: 1%s}".formatted(tls ? ", networking: {tls: {certificates: {server: {secretName: tls}}}}" : ""));
+        cluster.create("{shards: 2, replicas: 1%s}"
+                .formatted(tls ? ", networking: {tls: {certificates: {server: {secretName: tls}}}}" : ""));
         cluster.awaitReady();
         assertThat(cluster.primary(0).ip()).contains(":");
         assertThat(cluster.primary(0).shell("cat /etc/resolv.conf")).doesNotContain("cluster.local");

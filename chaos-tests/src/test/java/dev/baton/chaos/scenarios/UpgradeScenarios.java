@@ -1,5 +1,4 @@
 package dev.baton.chaos.scenarios;
-import dev.baton.chaos.harness.WorkloadPod;
 
 import static dev.baton.chaos.scenarios.RollChecks.assertEachShardKept;
 import static dev.baton.chaos.scenarios.RollChecks.assertEveryPodReplaced;
@@ -11,12 +10,12 @@ import dev.baton.chaos.backend.Image;
 import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.TestCluster;
 import dev.baton.chaos.harness.Waiting;
+import dev.baton.chaos.harness.WorkloadPod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -55,7 +54,13 @@ class UpgradeScenarios {
                 stage.fresh("{shards: 2, replicas: 1}"),
                 stage.fresh("{shards: 1, replicas: 1, persistence: {size: 1Gi, reclaimPolicy: Delete}}"));
         stage.operator().installCrd();
-        List<Run> runs = clusters.stream().map(it -> stage.underWrites(it, it == clusters.get(1) ? WorkloadPod.Clients.WITH_DEFAULT_CLIENTS : WorkloadPod.Clients.LEDGER_ONLY)).toList();
+        List<Run> runs = clusters.stream()
+                .map(it -> stage.underWrites(
+                        it,
+                        it == clusters.get(1)
+                                ? WorkloadPod.Clients.WITH_DEFAULT_CLIENTS
+                                : WorkloadPod.Clients.LEDGER_ONLY))
+                .toList();
 
         stage.operator().install();
 
@@ -63,9 +68,9 @@ class UpgradeScenarios {
             run.cluster().outdateStatus();
             run.cluster().awaitReady();
             assertNoPodTouched(run.story());
- RollChecks.assertLive(run.cluster(), "tls-cluster", "yes");
- assertThat(run.cluster().replica(0).info("master_port")).isEqualTo(run.cluster() == tls ? "6379" : "6380");
- assertThat(run.cluster().primary(0).info("sync_full")).isEqualTo("1");
+            RollChecks.assertLive(run.cluster(), "tls-cluster", "yes");
+            assertThat(run.cluster().replica(0).info("master_port")).isEqualTo(run.cluster() == tls ? "6379" : "6380");
+            assertThat(run.cluster().primary(0).info("sync_full")).isEqualTo("1");
         }
         for (TestCluster cluster : clusters) {
             assertThat(stage.operator().log())
@@ -78,10 +83,13 @@ class UpgradeScenarios {
             run.cluster().awaitReady();
             run.assertNothingLost();
             assertEveryPodReplaced(run.cluster(), run.story());
-            assertThat(run.story().messages("FailedOver")).isEmpty(); }
- runs.get(1).assertDefaultClientsSawNoError(); }
+            assertThat(run.story().messages("FailedOver")).isEmpty();
+        }
+        runs.get(1).assertDefaultClientsSawNoError();
+    }
 
- @Test void itsPodsWeatherACrashOfTheWholeShard() {
+    @Test
+    void itsPodsWeatherACrashOfTheWholeShard() {
         TestCluster cluster = stage.fresh("{shards: 1, replicas: 1, persistence: {size: 1Gi, reclaimPolicy: Delete}}");
         stage.operator().install();
         cluster.outdateStatus();

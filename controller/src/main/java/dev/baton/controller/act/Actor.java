@@ -125,7 +125,7 @@ public final class Actor {
             case Action.RotatePasswords rotate ->
                 api.update(seen.rendering().rotatedPasswords().get());
             case Action.Rewire it -> api.update(seen.rendering().rewired().get());
- case Action.Route(Member member) -> members.route(member);
+            case Action.Route(Member member) -> members.route(member);
             case Action.Withdraw(Member member) -> members.withdraw(member);
             case Action.Migrate migrate -> slots.migrate(migrate);
             case Action.FinishSlot finish -> slots.finish(finish);

@@ -1,5 +1,4 @@
 package dev.baton.controller.act;
-import dev.baton.controller.model.network.Listeners;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,11 +7,11 @@ import dev.baton.api.ValkeyBackupStatus.Phase;
 import dev.baton.controller.kube.BackupStatuses;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
-import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.backup.Backup;
 import dev.baton.controller.model.backup.Order;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.network.Listeners;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.render.pod.BackupJobs;
 import io.fabric8.kubernetes.api.model.DeletionPropagation;
@@ -69,7 +68,9 @@ record BackupActions(Api api, Snapshot snapshot, Optional<String> image) {
                 .toList();
         try {
             api.create(jobs().copier(
-                            backup, new Order.Take(start.folder(), api.cluster().toString(), shards), snapshot.network().listeners().clientAuth().mode()));
+                            backup,
+                            new Order.Take(start.folder(), api.cluster().toString(), shards),
+                            snapshot.network().listeners().clientAuth().mode()));
         } catch (ActionException e) {
             report(backup, progress.failed(requireNonNull(e.getMessage()), false));
         }
@@ -77,7 +78,7 @@ record BackupActions(Api api, Snapshot snapshot, Optional<String> image) {
 
     private Order.Peer peer(Member member) {
         Listeners listeners = snapshot.network().listeners();
- String tlsName = listeners.peers().callsWithTls() ? snapshot.network().tlsName() : null;
+        String tlsName = listeners.peers().callsWithTls() ? snapshot.network().tlsName() : null;
         return new Order.Peer(member.toString(), member.address().orElseThrow().ip(), listeners.peerPort(), tlsName);
     }
 

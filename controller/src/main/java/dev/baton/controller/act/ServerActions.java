@@ -1,7 +1,6 @@
 package dev.baton.controller.act;
 
 import dev.baton.acl.Command;
-import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.HandOverRecord;
@@ -26,7 +25,12 @@ record ServerActions(Api api, Observation.Seen seen) {
         send(other, Command.CLUSTER_MYID);
         String ip = other.pod().flatMap(MemberPod::ip).orElseThrow();
         String busPort = String.valueOf(api.cluster().busPort());
-        send(member, Command.CLUSTER_MEET, ip, String.valueOf(seen.snapshot().network().listeners().peerPort()), busPort);
+        send(
+                member,
+                Command.CLUSTER_MEET,
+                ip,
+                String.valueOf(seen.snapshot().network().listeners().peerPort()),
+                busPort);
     }
 
     /** Earlier actions take time. A replica whose primary has since died or been evicted may be the last copy. */

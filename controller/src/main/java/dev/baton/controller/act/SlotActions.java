@@ -2,7 +2,6 @@ package dev.baton.controller.act;
 
 import dev.baton.acl.Command;
 import dev.baton.acl.SystemUser;
-import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;

@@ -1,5 +1,4 @@
 package dev.baton.controller.cli;
-import dev.baton.controller.model.network.Network;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
@@ -31,6 +30,7 @@ import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.member.ServerStart;
 import dev.baton.controller.model.member.Sizing;
 import dev.baton.controller.model.member.SlotSizes;
+import dev.baton.controller.model.network.Network;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
@@ -267,7 +267,8 @@ public final class Forecast {
                 Ownership.shards(desired.shards(), members, Map.of()),
                 List.of(),
                 Requests.NONE,
-                Security.SETTLED, Network.SETTLED,
+                Security.SETTLED,
+                Network.SETTLED,
                 ScriptDelivery.SETTLED,
                 Safekeeping.NONE,
                 Snapshot.Turn.GRANTED);

@@ -8,9 +8,7 @@ import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.model.network.Certificate;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * All that a cluster's supporting objects follow from, beside the objects as they are.

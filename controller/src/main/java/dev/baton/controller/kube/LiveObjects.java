@@ -1,5 +1,4 @@
 package dev.baton.controller.kube;
-import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -8,6 +7,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +21,8 @@ public record LiveObjects(
         List<PersistentVolumeClaim> volumes,
         List<Secret> secrets,
         List<ConfigMap> configMaps,
-        List<PodDisruptionBudget> budgets, List<NetworkPolicy> policies) {
+        List<PodDisruptionBudget> budgets,
+        List<NetworkPolicy> policies) {
 
     public Optional<Secret> secret(String name) {
         return named(secrets, name);
@@ -50,7 +51,7 @@ public record LiveObjects(
             case ConfigMap map -> named(configMaps, name);
             case Service service -> named(services, name);
             case NetworkPolicy policy -> named(policies, name);
- default -> named(budgets, name);
+            default -> named(budgets, name);
         };
     }
 }

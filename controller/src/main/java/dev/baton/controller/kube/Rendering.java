@@ -15,7 +15,11 @@ import java.util.function.Supplier;
  * @param rewired what pods mount, after one more step of its listeners or certificate
  */
 public record Rendering(
-        String aclVersion, ScriptDelivery scripts, Map<Drift, HasMetadata> drifted, Supplier<Secret> rotatedPasswords, Supplier<Secret> rewired) {
+        String aclVersion,
+        ScriptDelivery scripts,
+        Map<Drift, HasMetadata> drifted,
+        Supplier<Secret> rotatedPasswords,
+        Supplier<Secret> rewired) {
     @Override
     public String toString() {
         // The objects include Secrets.

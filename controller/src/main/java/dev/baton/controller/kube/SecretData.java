@@ -29,8 +29,8 @@ public final class SecretData {
     public static final String USERS = "users.acl";
     public static final String CHAIN = "tls.crt";
     public static final String KEY = "tls.key";
- /** The accepted spec has a copy under the same key, in case the Secret is deleted. */
- public static final String LISTENERS = "listeners-stage";
+    /** The accepted spec has a copy under the same key, in case the Secret is deleted. */
+    public static final String LISTENERS = "listeners-stage";
 
     private SecretData() {}
 

@@ -1,9 +1,10 @@
 package dev.baton.controller.kube;
-import dev.baton.controller.model.network.Outside;
+
 import dev.baton.controller.model.network.Certificate;
-import java.util.Optional;
-import java.util.Map;
+import dev.baton.controller.model.network.Outside;
 import dev.baton.controller.model.network.Wire;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * What a cluster's objects are to say about its network.
@@ -14,4 +15,10 @@ import dev.baton.controller.model.network.Wire;
  * @param clientAuthorities what applications are to trust; empty without TLS for clients
  * @param outside by the name of each Service that is to have an outside address
  */
-public record Wiring(Wire wire, Optional<Wire> next, Optional<Certificate> peers, String clientAuthorities, Map<String, Outside> outside, String operatorNamespace) {}
+public record Wiring(
+        Wire wire,
+        Optional<Wire> next,
+        Optional<Certificate> peers,
+        String clientAuthorities,
+        Map<String, Outside> outside,
+        String operatorNamespace) {}

@@ -1,5 +1,4 @@
 package dev.baton.controller.model;
-import dev.baton.controller.model.network.Network;
 
 import static java.util.Comparator.comparingLong;
 
@@ -18,6 +17,7 @@ import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.network.Network;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
@@ -49,7 +49,8 @@ public record Snapshot(
         List<Shard> shards,
         List<ValkeyClusterStatus.DataLoss> losses,
         Requests requests,
-        Security security, Network network,
+        Security security,
+        Network network,
         ScriptDelivery scripts,
         Safekeeping safekeeping,
         Turn turn) {
@@ -72,7 +73,9 @@ public record Snapshot(
                 shards,
                 losses,
                 requests,
-                security, network, scripts,
+                security,
+                network,
+                scripts,
                 safekeeping,
                 given);
     }

@@ -1,15 +1,16 @@
 package dev.baton.controller.observe;
+
+import dev.baton.acl.Command;
+import dev.baton.controller.model.Ports;
+import dev.baton.controller.model.network.Listeners;
+import dev.baton.controller.model.network.Network;
+import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
-import java.util.Optional;
-import dev.baton.controller.model.Ports;
-import java.util.function.Predicate;
-import dev.baton.controller.model.network.Network;
-import java.util.Map;
 import java.util.List;
-import dev.baton.controller.model.network.Listeners;
-import dev.baton.controller.valkey.Connection;
-import dev.baton.acl.Command;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Asks servers, on the port that they are about to use, whether gossip has brought them what a step relies on. */
 final class Hearsay {
@@ -24,7 +25,8 @@ final class Hearsay {
     static Optional<String> unheard(Map<String, Connection> members, Network.Needs needs, Listeners listeners) {
         Predicate<List<String>> heard = needs == Network.Needs.NAMES_HEARD
                 ? line -> line.get(1).endsWith(".svc") || line.get(2).contains("fail")
-                : line -> line.get(7).equals("connected") && (!listeners.peers().masks() || line.get(1).contains(":" + Ports.CLIENTS + "@"));
+                : line -> line.get(7).equals("connected")
+                        && (!listeners.peers().masks() || line.get(1).contains(":" + Ports.CLIENTS + "@"));
         return Concurrently.map(List.copyOf(members.entrySet()), it -> ask(it.getKey(), it.getValue(), heard)).stream()
                 .flatMap(Optional::stream)
                 .findFirst();
@@ -33,7 +35,10 @@ final class Hearsay {
     private static Optional<String> ask(String member, Connection connection, Predicate<List<String>> heard) {
         try {
             connection.open();
-            boolean all = connection.send(Request.of(Command.CLUSTER_NODES)).text().lines()
+            boolean all = connection
+                    .send(Request.of(Command.CLUSTER_NODES))
+                    .text()
+                    .lines()
                     .filter(line -> !line.isBlank())
                     .allMatch(line -> heard.test(List.of(line.split(" "))));
             return all ? Optional.empty() : Optional.of(member + " has heard from all its peers");

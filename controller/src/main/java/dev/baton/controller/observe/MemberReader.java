@@ -4,7 +4,6 @@ import dev.baton.acl.Credentials;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.LiveObjects;
 import dev.baton.controller.kube.Metadata;
-import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Location;
@@ -15,7 +14,6 @@ import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.server.Server;
-import dev.baton.controller.model.network.Certificate;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Endpoint;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -66,7 +64,7 @@ final class MemberReader {
         List<Endpoint> endpoints = new ArrayList<>();
         pods.forEach((id, pod) -> {
             if (pod.mayListen() && pod.ip().isPresent()) {
-                
+
                 endpoints.add(new Endpoint(pod.uid(), pod.ip().get(), port, credentials, tls));
             }
         });
@@ -74,11 +72,9 @@ final class MemberReader {
     }
 
     /** The Services at which clients reach the cluster and its members. */
- List<String> serviceNames() {
+    List<String> serviceNames() {
         Stream<String> members = services.keySet().stream().sorted().map(MemberId::name);
-        return Stream.concat(Stream.of(cluster.service()), members)
-                
-                .toList();
+        return Stream.concat(Stream.of(cluster.service()), members).toList();
     }
 
     List<Member> read(Map<String, Connection> connections) {

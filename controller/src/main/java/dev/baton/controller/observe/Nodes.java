@@ -1,14 +1,14 @@
 package dev.baton.controller.observe;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.model.member.Location;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Taint;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Reads where a node is, and whether it is being emptied. */
 public final class Nodes {
@@ -32,7 +32,8 @@ public final class Nodes {
         Map<String, String> addresses = new TreeMap<>();
         nodes.filter(node -> !location(node).leaving() && !location(node).lost())
                 .forEach(node -> Stream.of("ExternalIP", "InternalIP")
-                        .flatMap(type -> node.getStatus().getAddresses().stream().filter(it -> it.getType().equals(type)))
+                        .flatMap(type -> node.getStatus().getAddresses().stream()
+                                .filter(it -> it.getType().equals(type)))
                         .findFirst()
                         .ifPresent(it -> addresses.put(node.getMetadata().getName(), it.getAddress())));
         return addresses;

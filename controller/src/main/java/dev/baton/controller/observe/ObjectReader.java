@@ -1,5 +1,4 @@
 package dev.baton.controller.observe;
-import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.LiveObjects;
@@ -12,6 +11,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.List;
@@ -32,7 +32,8 @@ record ObjectReader(KubernetesClient client, RecentLists recent, ClusterId clust
         var volumes = recentList(PersistentVolumeClaim.class);
         var secrets = recentList(Secret.class);
         var configMaps = recentList(ConfigMap.class);
-        var budgets = recentList(PodDisruptionBudget.class); var policies = recentList(NetworkPolicy.class);
+        var budgets = recentList(PodDisruptionBudget.class);
+        var policies = recentList(NetworkPolicy.class);
         Predicate<HasMetadata> owned = it -> Metadata.isOwned(cluster, it) || Metadata.isOrphan(cluster, it);
         return new LiveObjects(
                 only(pods, owned),
@@ -41,7 +42,8 @@ record ObjectReader(KubernetesClient client, RecentLists recent, ClusterId clust
                 only(volumes, owned.or(ObjectReader::isRetained)),
                 only(secrets, owned),
                 only(configMaps, owned),
-                only(budgets, owned), only(policies, owned));
+                only(budgets, owned),
+                only(policies, owned));
     }
 
     private static boolean isRetained(HasMetadata volume) {

@@ -1,9 +1,4 @@
 package dev.baton.controller.observe;
-import dev.baton.controller.model.network.Outside;
-import java.util.function.Supplier;
-import dev.baton.api.Networking;
-import dev.baton.controller.model.member.Member;
-import dev.baton.controller.kube.Wiring;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -11,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.baton.acl.Credentials;
 import dev.baton.acl.Password;
 import dev.baton.acl.UserLine;
+import dev.baton.api.Networking;
 import dev.baton.api.ValkeyCluster;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.kube.ConfigMapData;
@@ -19,6 +15,7 @@ import dev.baton.controller.kube.LiveObjects;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.kube.Rendering;
 import dev.baton.controller.kube.SecretData;
+import dev.baton.controller.kube.Wiring;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Safekeeping;
 import dev.baton.controller.model.Snapshot;
@@ -29,15 +26,15 @@ import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Location;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.network.Outside;
 import dev.baton.controller.model.topology.History;
 import dev.baton.controller.model.topology.Ownership;
 import dev.baton.controller.model.topology.Shard;
-import dev.baton.controller.model.network.Certificate;
 import dev.baton.controller.spec.InvalidSpecException;
 import dev.baton.controller.spec.Validation;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Connections;
-import dev.baton.controller.valkey.Endpoint;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -48,13 +45,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Reads Kubernetes, then the servers that it shows, and returns one snapshot. */
 public record Observer(
         KubernetesClient client,
         RecentLists recent,
         Connections connections,
-        Function<String, Location> locations, Supplier<Map<String, String>> nodeAddresses,
+        Function<String, Location> locations,
+        Supplier<Map<String, String>> nodeAddresses,
         Function<Inventory, Rendering> render,
         InstantSource clock) {
     /** A valid spec. With an {@code error}, it is the last valid one and not the resource's own. */
@@ -79,7 +78,8 @@ public record Observer(
 
     /** Lets go of the servers of a cluster that is gone. */
     public void forget(ClusterId cluster) {
-        connections.to(cluster.toString(), List.of()); connections.beside(cluster.toString(), List.of());
+        connections.to(cluster.toString(), List.of());
+        connections.beside(cluster.toString(), List.of());
         recent.discard(cluster);
     }
 
@@ -101,7 +101,8 @@ public record Observer(
         Optional<Secret> lastGiven = live.secret(cluster.aclSecret());
         var security = new SecurityReader(cluster, spec, name -> secret(cluster, name), lastGiven)
                 .read(app, tried, credentials.needsStep(rotation));
-        var wire = new WireReader(cluster, spec, live, name -> secret(cluster, name), clock.instant()).read(members.serviceNames());
+        var wire = new WireReader(cluster, spec, live, name -> secret(cluster, name), clock.instant())
+                .read(members.serviceNames());
         var network = new NetworkReader(cluster, members, credentials, wire, outside(cluster, spec, live));
         Map<String, Connection> lines = connections.to(cluster.toString(), network.endpoints());
         List<Member> seen = members.read(lines);
@@ -124,7 +125,9 @@ public record Observer(
                 shards,
                 history.losses(),
                 new Requests(tokens(resource, Requests.TAKEOVERS), tokens(resource, Requests.FAILOVERS)),
-                security.security(), network.read(seen, lines, connections), rendering.scripts(),
+                security.security(),
+                network.read(seen, lines, connections),
+                rendering.scripts(),
                 safekeeping(resource, spec, live, history),
                 Snapshot.Turn.GRANTED);
         return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), specMap, rendering, lines);

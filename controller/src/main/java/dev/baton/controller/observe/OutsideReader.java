@@ -1,23 +1,24 @@
 package dev.baton.controller.observe;
-import dev.baton.controller.model.network.Outside;
-import java.util.Objects;
-import dev.baton.controller.kube.Metadata;
-import dev.baton.api.Networking;
-import java.util.function.Function;
-import dev.baton.controller.model.member.Annotation;
-import java.util.stream.Stream;
-import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.kube.LiveObjects;
-import dev.baton.controller.model.Ports;
-import java.util.Map;
-import dev.baton.controller.kube.Labels;
-import java.util.TreeMap;
-import java.util.List;
-import io.fabric8.kubernetes.api.model.Service;
-import java.util.regex.Pattern;
 
-import io.fabric8.kubernetes.api.model.ServicePort;
 import static java.util.stream.Collectors.toMap;
+
+import dev.baton.api.Networking;
+import dev.baton.controller.kube.Labels;
+import dev.baton.controller.kube.LiveObjects;
+import dev.baton.controller.kube.Metadata;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Ports;
+import dev.baton.controller.model.member.Annotation;
+import dev.baton.controller.model.network.Outside;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.ServicePort;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Reads the outside address of the seed and of each member.
@@ -33,7 +34,8 @@ record OutsideReader(ClusterId cluster, Networking.External external, LiveObject
         Map<String, Outside> found = new TreeMap<>();
         for (Service service : live.services()) {
             String name = service.getMetadata().getName();
-            if (Labels.member(cluster, service).isPresent() && Metadata.read(Annotation.RETIRED, service).isEmpty()) {
+            if (Labels.member(cluster, service).isPresent()
+                    && Metadata.read(Annotation.RETIRED, service).isEmpty()) {
                 found.put(name, isBalanced() ? balancer(service) : nodePorts(service));
             } else if (name.equals(cluster.service()) && isBalanced()) {
                 found.put(name, balancer(service));
@@ -63,16 +65,22 @@ record OutsideReader(ClusterId cluster, Networking.External external, LiveObject
         Map<Integer, Integer> ports = service.getSpec().getPorts().stream()
                 .filter(port -> port.getNodePort() != null)
                 .collect(toMap(ServicePort::getPort, ServicePort::getNodePort, (one, other) -> one));
-        Stream<String> ownNode = LiveObjects.named(live.pods(), service.getMetadata().getName())
-                .map(pod -> pod.getSpec().getNodeName())
-                .stream()
-                .flatMap(node -> Stream.concat(Stream.ofNullable(nodes.get(node)), nodes.values().stream()));
-        List<String> given = Stream.concat(Metadata.read(Annotation.NODE_ADDRESS, service).filter(nodes::containsValue).stream(), ownNode).toList();
+        Stream<String> ownNode =
+                LiveObjects.named(live.pods(), service.getMetadata().getName())
+                        .map(pod -> pod.getSpec().getNodeName())
+                        .stream()
+                        .flatMap(node -> Stream.concat(Stream.ofNullable(nodes.get(node)), nodes.values().stream()));
+        List<String> given = Stream.concat(
+                        Metadata.read(Annotation.NODE_ADDRESS, service).filter(nodes::containsValue).stream(), ownNode)
+                .toList();
         if (!ports.keySet().containsAll(List.of(Ports.CLIENTS, Ports.TLS))) {
             return new Outside.Pending("its Service has no node ports yet");
         }
         if (given.isEmpty() && external.hostname() == null) {
-            return new Outside.Pending(nodes.isEmpty() ? "the operator does not watch nodes: set networking.external.hostname" : "its pod has no node yet");
+            return new Outside.Pending(
+                    nodes.isEmpty()
+                            ? "the operator does not watch nodes: set networking.external.hostname"
+                            : "its pod has no node yet");
         }
         return at(service, given, host -> new Outside.NodePorts(host, ports));
     }
@@ -81,6 +89,7 @@ record OutsideReader(ClusterId cluster, Networking.External external, LiveObject
         return external.hostnameOf(service.getMetadata().getName())
                 .or(() -> given.stream().filter(HOST.asMatchPredicate()).findFirst())
                 .map(address)
-                .orElseGet(() -> new Outside.Pending("a server cannot announce " + given.getFirst() + ": set networking.external.hostname"));
+                .orElseGet(() -> new Outside.Pending(
+                        "a server cannot announce " + given.getFirst() + ": set networking.external.hostname"));
     }
 }

@@ -1,18 +1,19 @@
 package dev.baton.controller.observe;
-import dev.baton.controller.model.Timings;
-import java.io.IOException;
-import java.time.Instant;
-import dev.baton.controller.model.ClusterId;
-import java.security.GeneralSecurityException;
-import java.util.List;
 
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Timings;
+import dev.baton.controller.model.network.Certificate;
+import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigInteger;
+import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.SecureRandom;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.Date;
+import java.util.List;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Extension;
@@ -26,7 +27,6 @@ import org.bouncycastle.operator.ContentSigner;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.bouncycastle.util.io.pem.PemObject;
-import dev.baton.controller.model.network.Certificate;
 
 /**
  * Makes the certificate that a cluster's servers know each other by. Its authority signs that one and no other, and the
@@ -51,8 +51,12 @@ public final class PeerAuthority {
                     .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
                     .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign));
             var names = new GeneralNames(new GeneralName(GeneralName.dNSName, cluster.host(cluster.service())));
-            var leaf = draft(name, new X500Name("O=Baton peers"), servers, now).addExtension(Extension.subjectAlternativeName, false, names);
-            return new Certificate(pem(leaf.build(signer)), pem(new PemObject("PRIVATE KEY", servers.getPrivate().getEncoded())), pem(root.build(signer)));
+            var leaf = draft(name, new X500Name("O=Baton peers"), servers, now)
+                    .addExtension(Extension.subjectAlternativeName, false, names);
+            return new Certificate(
+                    pem(leaf.build(signer)),
+                    pem(new PemObject("PRIVATE KEY", servers.getPrivate().getEncoded())),
+                    pem(root.build(signer)));
         } catch (GeneralSecurityException | OperatorCreationException | IOException e) {
             throw new IllegalStateException("every JDK can sign with P-256", e);
         }
@@ -63,7 +67,8 @@ public final class PeerAuthority {
     static boolean isDue(Certificate stored, Instant now) {
         try {
             List<X509Certificate> chain = Certificate.parse(stored.chain());
-            return chain.isEmpty() || chain.getFirst().getNotAfter().toInstant().isBefore(now.plus(Timings.PEER_CERTIFICATE_RENEWAL));
+            return chain.isEmpty()
+                    || chain.getFirst().getNotAfter().toInstant().isBefore(now.plus(Timings.PEER_CERTIFICATE_RENEWAL));
         } catch (GeneralSecurityException garbled) {
             return true;
         }
@@ -71,8 +76,13 @@ public final class PeerAuthority {
 
     @SuppressWarnings("JavaUtilDate") // The library takes no other.
     private static X509v3CertificateBuilder draft(X500Name issuer, X500Name subject, KeyPair owner, Instant now) {
-        return new JcaX509v3CertificateBuilder(issuer, serial(), Date.from(now.minus(Timings.CLOCKS_DIFFER)),
-                Date.from(now.plus(Timings.PEER_CERTIFICATE_LIFE)), subject, owner.getPublic());
+        return new JcaX509v3CertificateBuilder(
+                issuer,
+                serial(),
+                Date.from(now.minus(Timings.CLOCKS_DIFFER)),
+                Date.from(now.plus(Timings.PEER_CERTIFICATE_LIFE)),
+                subject,
+                owner.getPublic());
     }
 
     private static BigInteger serial() {

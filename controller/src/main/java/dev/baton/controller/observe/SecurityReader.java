@@ -5,16 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.baton.acl.Password;
 import dev.baton.acl.Sha256;
 import dev.baton.acl.UserLine;
-import dev.baton.api.Networking;
 import dev.baton.api.User;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Security;
-import dev.baton.controller.model.network.Certificate;
 import dev.baton.controller.spec.UserRules;
 import io.fabric8.kubernetes.api.model.Secret;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * Works out what pods should be given from the spec and the Secrets that it names. Whatever is missing, unusable or
@@ -38,7 +34,6 @@ final class SecurityReader {
     private final List<UserLine> users = new ArrayList<>();
     private final List<UserLine> untried = new ArrayList<>();
     private final List<String> userProblems = new ArrayList<>();
-    
 
     /** What pods should mount, and what stands between that and the spec. */
     record Result(List<UserLine> users, Security security) {}
@@ -78,7 +73,8 @@ final class SecurityReader {
                 Optional<byte[]> password = secret(name).flatMap(secret -> SecretData.bytes(secret, key));
                 password.ifPresentOrElse(
                         it -> hashes.add(Sha256.hex(it)),
-                        () -> userProblems.add("user " + user.name() + " needs a password in " + lack(name, key, secret(name))));
+                        () -> userProblems.add(
+                                "user " + user.name() + " needs a password in " + lack(name, key, secret(name))));
             }
             // With some keys left, those are the passwords: taking one out of the Secret must revoke it.
             if (hashes.isEmpty()) {

@@ -191,7 +191,8 @@ record ServerReader(MemberId member, String announces, Connection connection) {
                 AclFile.scriptsAmong(users),
                 AclFile.startAmong(users),
                 users.contains(AclFile.replicationUser(member.shard())),
-                users.contains(AclFile.STOPS_THREADS_USER), AclFile.lacksAmong(users),
+                users.contains(AclFile.STOPS_THREADS_USER),
+                AclFile.lacksAmong(users),
                 denied ? refusals() : List.of());
     }
 

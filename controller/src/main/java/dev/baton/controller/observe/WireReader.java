@@ -1,30 +1,31 @@
 package dev.baton.controller.observe;
-import io.fabric8.kubernetes.api.model.Secret;
-import java.util.List;
-import java.util.Locale;
-import java.util.function.Function;
-import dev.baton.controller.model.member.Annotation;
-import dev.baton.controller.model.network.Network;
-import dev.baton.controller.kube.Metadata;
-import dev.baton.api.Networking;
-import java.util.stream.Stream;
-import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.kube.SecretData;
-import java.time.Instant;
-import java.util.Optional;
-import dev.baton.controller.model.desired.ScriptDelivery;
-import dev.baton.controller.kube.LiveObjects;
-import io.fabric8.kubernetes.api.model.ConfigMap;
-import dev.baton.controller.model.network.Wire;
-import dev.baton.api.ValkeyClusterSpec;
-import dev.baton.controller.model.network.Listeners;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.api.Networking;
 import dev.baton.api.Networking.ClientAuth;
+import dev.baton.api.ValkeyClusterSpec;
+import dev.baton.controller.kube.LiveObjects;
+import dev.baton.controller.kube.Metadata;
+import dev.baton.controller.kube.SecretData;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.desired.ScriptDelivery;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.network.Certificate;
+import dev.baton.controller.model.network.Listeners;
 import dev.baton.controller.model.network.Listeners.Clients;
 import dev.baton.controller.model.network.Listeners.Naming;
 import dev.baton.controller.model.network.Listeners.Peers;
-import static java.util.Objects.requireNonNullElse;
+import dev.baton.controller.model.network.Network;
+import dev.baton.controller.model.network.Wire;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Works out which listeners and certificate pods are to have now, and the next step toward those of the spec. While the
@@ -32,7 +33,12 @@ import static java.util.Objects.requireNonNullElse;
  *
  * @param secrets finds a Secret that the spec names
  */
-record WireReader(ClusterId cluster, ValkeyClusterSpec spec, LiveObjects live, Function<String, Optional<Secret>> secrets, Instant now) {
+record WireReader(
+        ClusterId cluster,
+        ValkeyClusterSpec spec,
+        LiveObjects live,
+        Function<String, Optional<Secret>> secrets,
+        Instant now) {
 
     /**
      * What it has found.
@@ -41,7 +47,13 @@ record WireReader(ClusterId cluster, ValkeyClusterSpec spec, LiveObjects live, F
      * @param clientAuthorities what applications are to trust
      * @param tlsName the name to verify a server by
      */
-    record Result(Wire wire, Optional<Wire.Step> next, Optional<String> problem, Optional<Certificate> peers, String clientAuthorities, String tlsName) {
+    record Result(
+            Wire wire,
+            Optional<Wire.Step> next,
+            Optional<String> problem,
+            Optional<Certificate> peers,
+            String clientAuthorities,
+            String tlsName) {
 
         boolean hasCertificate() {
             return WireReader.isComplete(wire);
@@ -54,23 +66,29 @@ record WireReader(ClusterId cluster, ValkeyClusterSpec spec, LiveObjects live, F
         Optional<Wire> given = given(goal);
         Networking.Tls tls = spec.networkingOrDefault().tls();
         if (tls == null) {
-            return goal.peers().listens() ? withOwnAuthority(given, goal) : toward(given, new Wire(goal, Optional.empty()), Optional.empty());
+            return goal.peers().listens()
+                    ? withOwnAuthority(given, goal)
+                    : toward(given, new Wire(goal, Optional.empty()), Optional.empty());
         }
         Networking.CertificateSecret source = tls.certificates().server();
         Optional<Secret> secret = secrets.apply(source.secretName());
-        Function<String, String> pem = key -> secret.flatMap(it -> SecretData.text(it, key)).orElse("");
-        Certificate offered = new Certificate(pem.apply(source.certificateKey()), pem.apply(source.privateKeyKey()), pem.apply(source.caKey()));
+        Function<String, String> pem =
+                key -> secret.flatMap(it -> SecretData.text(it, key)).orElse("");
+        Certificate offered = new Certificate(
+                pem.apply(source.certificateKey()), pem.apply(source.privateKeyKey()), pem.apply(source.caKey()));
         Optional<String> problem = Stream.of(source.certificateKey(), source.privateKeyKey(), source.caKey())
                 .filter(key -> pem.apply(key).isEmpty())
                 .findFirst()
                 .map(key -> "TLS needs " + SecurityReader.lack(source.secretName(), key, secret))
-                .or(() -> offered.problem(names(services), now).map(it -> "the certificate in Secret " + source.secretName() + " " + it + ". Issue it again"));
+                .or(() -> offered.problem(names(services), now)
+                        .map(it -> "the certificate in Secret " + source.secretName() + " " + it + ". Issue it again"));
         if (problem.isEmpty()) {
             return toward(given, new Wire(goal, Optional.of(offered)), Optional.empty());
         }
         Wire kept = given.orElse(new Wire(goal, Optional.empty()));
         // A switch that is half done cannot wait for the certificate.
-        Optional<Wire.Step> urgent = kept.toward(kept).filter(step -> step.change().needs() == Network.Needs.HASTE);
+        Optional<Wire.Step> urgent =
+                kept.toward(kept).filter(step -> step.change().needs() == Network.Needs.HASTE);
         return result(kept, urgent, problem, Optional.empty());
     }
 
@@ -79,26 +97,38 @@ record WireReader(ClusterId cluster, ValkeyClusterSpec spec, LiveObjects live, F
         Optional<Certificate> stored = live.secret(cluster.peersSecret())
                 .flatMap(SecretData::certificateIn)
                 .filter(it -> !PeerAuthority.isDue(it, now))
-                .filter(it -> inUse.equals(Optional.of(it)) || it.problem(List.of(seed()), now).isEmpty());
+                .filter(it -> inUse.equals(Optional.of(it))
+                        || it.problem(List.of(seed()), now).isEmpty());
         Certificate own = stored.orElseGet(() -> PeerAuthority.issue(cluster, now));
         // Running servers get none that is not stored, or each pass would give them another.
         return toward(given, new Wire(goal, runsNothing() ? Optional.of(own) : stored), Optional.of(own));
     }
 
     private Result toward(Optional<Wire> given, Wire wanted, Optional<Certificate> peers) {
-        boolean movedToItsOwnPort = given.filter(it -> it.listeners().clients() != Clients.TLS_ON_6379 && isComplete(it)).isPresent();
+        boolean movedToItsOwnPort = given.filter(
+                        it -> it.listeners().clients() != Clients.TLS_ON_6379 && isComplete(it))
+                .isPresent();
         // Clients that have moved to the TLS port go on finding it there.
         Wire target = wanted.listeners().clients() == Clients.TLS_ON_6379 && movedToItsOwnPort
                 ? new Wire(wanted.listeners().with(Clients.TLS_ON_6380), wanted.certificate())
                 : wanted;
-        Wire wire = given.filter(any -> !runsNothing()).map(it -> it.admitting(target, now)).orElse(target);
+        Wire wire = given.filter(any -> !runsNothing())
+                .map(it -> it.admitting(target, now))
+                .orElse(target);
         return result(wire, wire.toward(target), Optional.empty(), peers);
     }
 
     private Result result(Wire wire, Optional<Wire.Step> next, Optional<String> problem, Optional<Certificate> peers) {
-        List<String> names = Stream.concat(serverName().stream(), Stream.of(seed())).toList();
-        Optional<Certificate> forClients = wire.certificate().filter(any -> wire.listeners().clients().hasTls());
-        return new Result(wire, next, problem, peers, forClients.map(Certificate::authorities).orElse(""),
+        List<String> names =
+                Stream.concat(serverName().stream(), Stream.of(seed())).toList();
+        Optional<Certificate> forClients =
+                wire.certificate().filter(any -> wire.listeners().clients().hasTls());
+        return new Result(
+                wire,
+                next,
+                problem,
+                peers,
+                forClients.map(Certificate::authorities).orElse(""),
                 wire.certificate().map(it -> it.nameAmong(names)).orElse(seed()));
     }
 
@@ -110,7 +140,9 @@ record WireReader(ClusterId cluster, ValkeyClusterSpec spec, LiveObjects live, F
     private boolean runsNothing() {
         return live.pods().isEmpty()
                 && live.configMap(cluster.scriptsConfigMap()).stream()
-                        .allMatch(map -> Metadata.read(Annotation.DELIVERY, map).filter(it -> it.reach().equals(ScriptDelivery.EVERYONE)).isPresent());
+                        .allMatch(map -> Metadata.read(Annotation.DELIVERY, map)
+                                .filter(it -> it.reach().equals(ScriptDelivery.EVERYONE))
+                                .isPresent());
     }
 
     private Optional<Wire> given(Listeners goal) {
@@ -119,13 +151,17 @@ record WireReader(ClusterId cluster, ValkeyClusterSpec spec, LiveObjects live, F
         Optional<Certificate> certificate = mounted.flatMap(SecretData::certificateIn);
         Optional<Listeners> recorded = mounted.flatMap(it -> SecretData.text(it, SecretData.LISTENERS))
                 .flatMap(WireReader::parse)
-                .or(() -> accepted.map(map -> map.getData().get(SecretData.LISTENERS)).flatMap(WireReader::parse));
+                .or(() -> accepted.map(map -> map.getData().get(SecretData.LISTENERS))
+                        .flatMap(WireReader::parse));
         // An earlier operator kept no record, as it knew only two kinds of cluster.
-        boolean fromEarlier = mounted.isPresent() || accepted.isPresent()
-                || live.pods().stream().anyMatch(pod -> Metadata.read(Annotation.START, pod).isEmpty());
+        boolean fromEarlier = mounted.isPresent()
+                || accepted.isPresent()
+                || live.pods().stream()
+                        .anyMatch(pod -> Metadata.read(Annotation.START, pod).isEmpty());
         boolean hadTls = certificate.isPresent() || (goal.clients() == Clients.TLS_ON_6379 && mounted.isEmpty());
         Listeners earlier = hadTls ? Listeners.TLS_ONLY : Listeners.PLAIN;
-        return recorded.or(() -> Optional.of(earlier).filter(any -> fromEarlier)).map(it -> new Wire(it, certificate));
+        return recorded.or(() -> Optional.of(earlier).filter(any -> fromEarlier))
+                .map(it -> new Wire(it, certificate));
     }
 
     private static Optional<Listeners> parse(String text) {
@@ -141,18 +177,26 @@ record WireReader(ClusterId cluster, ValkeyClusterSpec spec, LiveObjects live, F
         Networking.Tls tls = networking.tls();
         Listeners inside = tls == null
                 ? Listeners.PLAIN.with(networking.peerTls() == Networking.PeerTls.DISABLED ? Peers.PLAIN : Peers.TLS)
-                : Listeners.TLS_ONLY.with(tls.refusesPlaintext() ? Clients.TLS_ON_6379 : Clients.BOTH).with(requireNonNullElse(tls.clientAuth(), ClientAuth.NONE));
+                : Listeners.TLS_ONLY
+                        .with(tls.refusesPlaintext() ? Clients.TLS_ON_6379 : Clients.BOTH)
+                        .with(requireNonNullElse(tls.clientAuth(), ClientAuth.NONE));
         return networking.external() == null ? inside : inside.with(Naming.OUTSIDE);
     }
 
     private List<String> names(List<String> services) {
         Stream<String> outside = Stream.ofNullable(spec.networkingOrDefault().external())
                 .flatMap(external -> services.stream().flatMap(service -> external.hostnameOf(service).stream()));
-        return serverName().map(List::of).orElseGet(() -> Stream.concat(services.stream().map(cluster::host), outside).distinct().toList());
+        return serverName()
+                .map(List::of)
+                .orElseGet(() -> Stream.concat(services.stream().map(cluster::host), outside)
+                        .distinct()
+                        .toList());
     }
 
     private Optional<String> serverName() {
-        return Optional.ofNullable(spec.networkingOrDefault().tls()).map(Networking.Tls::serverName).map(name -> name.toLowerCase(Locale.ROOT));
+        return Optional.ofNullable(spec.networkingOrDefault().tls())
+                .map(Networking.Tls::serverName)
+                .map(name -> name.toLowerCase(Locale.ROOT));
     }
 
     private String seed() {

@@ -1,5 +1,4 @@
 package dev.baton.controller.plan;
-import dev.baton.controller.plan.steps.config.Rewiring;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.plan.action.Action;
@@ -15,6 +14,7 @@ import dev.baton.controller.plan.steps.backup.LoadBackup;
 import dev.baton.controller.plan.steps.backup.PruneBackups;
 import dev.baton.controller.plan.steps.backup.TakeBackups;
 import dev.baton.controller.plan.steps.config.Configure;
+import dev.baton.controller.plan.steps.config.Rewiring;
 import dev.baton.controller.plan.steps.config.ScriptsTrial;
 import dev.baton.controller.plan.steps.config.UsersAndPasswords;
 import dev.baton.controller.plan.steps.health.AwaitHealth;
@@ -62,7 +62,8 @@ public final class Planner {
             Configure::new,
             FailedStarts::new,
             UsersAndPasswords::new,
-            ScriptsTrial::new, Rewiring::new,
+            ScriptsTrial::new,
+            Rewiring::new,
             TakeBackups::new, // Before whatever moves a slot or a role, or a long roll would keep it waiting.
             PruneBackups::new,
             Hibernation::new,

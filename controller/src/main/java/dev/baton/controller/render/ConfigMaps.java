@@ -1,17 +1,17 @@
 package dev.baton.controller.render;
-import dev.baton.controller.kube.SecretData;
-import dev.baton.controller.model.network.Listeners;
 
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.kube.ConfigMapData;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
+import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
+import dev.baton.controller.model.network.Listeners;
 import dev.baton.controller.render.pod.ConfigFiles;
 import dev.baton.controller.render.pod.Scripts;
 import dev.baton.controller.render.pod.ValkeyConf;
@@ -51,7 +51,8 @@ public final class ConfigMaps {
     static ConfigMap acceptedSpec(ClusterId cluster, ValkeyClusterSpec spec, Listeners listeners) {
         return new ConfigMapBuilder()
                 .withMetadata(Metadata.owned(cluster, cluster.specConfigMap()).build())
-                .addToData(ConfigMapData.SPEC, JSON.asJson(spec)).addToData(SecretData.LISTENERS, listeners.toString())
+                .addToData(ConfigMapData.SPEC, JSON.asJson(spec))
+                .addToData(SecretData.LISTENERS, listeners.toString())
                 .build();
     }
 

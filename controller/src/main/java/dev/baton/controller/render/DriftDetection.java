@@ -1,9 +1,4 @@
 package dev.baton.controller.render;
-import java.util.function.Supplier;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import dev.baton.controller.kube.Wiring;
-import dev.baton.controller.model.network.Wire;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,21 +9,25 @@ import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.LiveObjects;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.kube.Rendering;
+import dev.baton.controller.kube.Wiring;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Drift;
 import dev.baton.controller.model.member.Annotation;
+import dev.baton.controller.model.network.Wire;
 import dev.baton.controller.render.pod.ConfigFiles;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
-import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Compares the supporting objects with what they should be. */
 public final class DriftDetection {
@@ -44,7 +43,8 @@ public final class DriftDetection {
                 .reduce(desired.shards(), Math::max);
         FullSync fullSync = found.revisions().fullSync(desired.settings());
         Wiring wiring = found.wiring();
-        Function<Wire, PodSecret> mounting = wire -> new PodSecret(found.credentials(), found.users(), shardsInUse, fullSync, cluster, wire, wiring.outside());
+        Function<Wire, PodSecret> mounting = wire -> new PodSecret(
+                found.credentials(), found.users(), shardsInUse, fullSync, cluster, wire, wiring.outside());
         PodSecret podSecret = mounting.apply(wiring.wire());
         Optional<ConfigMap> scripts = live.configMap(cluster.scriptsConfigMap());
         Secret passwords = Secrets.system(cluster, found.credentials(), found.app(), live.volumes());
@@ -54,13 +54,18 @@ public final class DriftDetection {
         live.pods()
                 .forEach(pod ->
                         withPresentConfig(pod, found).ifPresent(it -> drifted.put(drift(it, Drift.State.CHANGED), it)));
-        var exposure = new Exposure(cluster, Optional.ofNullable(found.spec().networkingOrDefault().external()), wiring);
+        var exposure = new Exposure(
+                cluster, Optional.ofNullable(found.spec().networkingOrDefault().external()), wiring);
         if (drifted.keySet().stream().noneMatch(it -> it.state() == Drift.State.ORPHANED)) {
-            live.services().forEach(service -> exposure.corrected(service).ifPresent(it -> drifted.putIfAbsent(drift(it, Drift.State.CHANGED), it)));
+            live.services()
+                    .forEach(service -> exposure.corrected(service)
+                            .ifPresent(it -> drifted.putIfAbsent(drift(it, Drift.State.CHANGED), it)));
         }
         Supplier<Secret> rewired = () -> (Secret) SupportingObjects.corrected(
-                live.secret(cluster.aclSecret()).orElseThrow(), mounting.apply(wiring.next().orElseThrow()).render());
-        return new Rendering(podSecret.version(), ConfigMaps.delivery(scripts), drifted, () -> rotatedPasswords(found), rewired);
+                live.secret(cluster.aclSecret()).orElseThrow(),
+                mounting.apply(wiring.next().orElseThrow()).render());
+        return new Rendering(
+                podSecret.version(), ConfigMaps.delivery(scripts), drifted, () -> rotatedPasswords(found), rewired);
     }
 
     /** What a pod's config files should be, if its revision's live settings or this operator's defaults have changed. */
@@ -110,7 +115,9 @@ public final class DriftDetection {
                     .forEach(claim -> drifted.put(drift(claim, Drift.State.CHANGED), Volumes.untracked(claim)));
             others.forEach(wanted -> compare(live, wanted, drifted));
             Stream.<HasMetadata>concat(live.budgets().stream(), live.policies().stream())
-                    .filter(it -> others.stream().noneMatch(wanted -> drift(wanted, Drift.State.SURPLUS).equals(drift(it, Drift.State.SURPLUS))))
+                    .filter(it -> others.stream()
+                            .noneMatch(wanted ->
+                                    drift(wanted, Drift.State.SURPLUS).equals(drift(it, Drift.State.SURPLUS))))
                     .forEach(it -> drifted.put(drift(it, Drift.State.SURPLUS), it));
         }
         return drifted;

@@ -1,21 +1,21 @@
 package dev.baton.controller.render;
-import java.util.Map;
-import dev.baton.controller.kube.Metadata;
+
 import dev.baton.api.Networking;
-import io.fabric8.kubernetes.api.model.IntOrString;
-import java.util.Optional;
+import dev.baton.controller.kube.Labels;
+import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Ports;
-import java.util.stream.IntStream;
-import dev.baton.controller.kube.Labels;
-import java.util.List;
-
+import io.fabric8.kubernetes.api.model.IntOrString;
+import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyBuilder;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyIngressRule;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPort;
-import io.fabric8.kubernetes.api.model.LabelSelector;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** What {@code networking.allowFrom} makes. */
 final class NetworkPolicies {
@@ -29,8 +29,10 @@ final class NetworkPolicies {
         }
         NetworkPolicyPeer members = new NetworkPolicyPeer(null, null, having(Labels.selecting(cluster)));
         NetworkPolicyPeer backups = new NetworkPolicyPeer(null, null, having(Map.of(Labels.BACKUP_OF, cluster.name())));
-        NetworkPolicyPeer operator = new NetworkPolicyPeer(null,
-                having(Map.of("kubernetes.io/metadata.name", operatorNamespace)), having(Map.of("app.kubernetes.io/name", "baton")));
+        NetworkPolicyPeer operator = new NetworkPolicyPeer(
+                null,
+                having(Map.of("kubernetes.io/metadata.name", operatorNamespace)),
+                having(Map.of("app.kubernetes.io/name", "baton")));
         return Optional.of(new NetworkPolicyBuilder()
                 .withMetadata(Metadata.owned(cluster, cluster.policy()).build())
                 .withNewSpec()
@@ -47,7 +49,11 @@ final class NetworkPolicies {
     }
 
     private static NetworkPolicyIngressRule admit(List<NetworkPolicyPeer> peers, int... ports) {
-        return new NetworkPolicyIngressRule(peers, IntStream.of(ports).mapToObj(port -> new NetworkPolicyPort(null, new IntOrString(port), "TCP")).toList());
+        return new NetworkPolicyIngressRule(
+                peers,
+                IntStream.of(ports)
+                        .mapToObj(port -> new NetworkPolicyPort(null, new IntOrString(port), "TCP"))
+                        .toList());
     }
 
     private static LabelSelector having(Map<String, String> labels) {

@@ -1,9 +1,4 @@
 package dev.baton.controller.render;
-import dev.baton.controller.model.network.Outside;
-import dev.baton.controller.render.pod.ListenerFiles;
-import java.util.SortedMap;
-import dev.baton.controller.model.network.Wire;
-import java.util.TreeMap;
 
 import dev.baton.acl.AclFile;
 import dev.baton.acl.Credentials;
@@ -13,13 +8,16 @@ import dev.baton.acl.SystemUser;
 import dev.baton.acl.UserLine;
 import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.network.Outside;
+import dev.baton.controller.model.network.Wire;
+import dev.baton.controller.render.pod.ListenerFiles;
 import dev.baton.controller.render.pod.ValkeyConf;
-import dev.baton.controller.model.network.Certificate;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** What pods mount, and load again whenever its version changes: the ACL, their own passwords, the listeners and the certificate. */
 public record PodSecret(
@@ -27,7 +25,9 @@ public record PodSecret(
         List<UserLine> users,
         int shards,
         FullSync fullSync,
-        ClusterId cluster, Wire wire, Map<String, Outside> outside) {
+        ClusterId cluster,
+        Wire wire,
+        Map<String, Outside> outside) {
 
     public String version() {
         return acl().version();
@@ -45,7 +45,7 @@ public record PodSecret(
         files.put(SecretData.BACKUP_PASSWORD, credentials.of(SystemUser.BACKUP).reveal());
         files.put("replication.conf", ValkeyConf.line("primaryauth", replication));
         files.putAll(network());
- return Secrets.secret(cluster, cluster.aclSecret(), files);
+        return Secrets.secret(cluster, cluster.aclSecret(), files);
     }
 
     private SortedMap<String, String> network() {

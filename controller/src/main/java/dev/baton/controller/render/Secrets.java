@@ -1,7 +1,4 @@
 package dev.baton.controller.render;
-import dev.baton.controller.model.network.Certificate;
-import dev.baton.controller.model.Ports;
-import dev.baton.controller.model.network.Listeners;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,8 +6,10 @@ import dev.baton.acl.Credentials;
 import dev.baton.acl.Password;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.kube.SecretData;
-import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Ports;
+import dev.baton.controller.model.network.Certificate;
+import dev.baton.controller.model.network.Listeners;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
@@ -77,7 +76,13 @@ public final class Secrets {
     }
 
     static Map<String, String> files(Certificate certificate) {
-        return Map.of(SecretData.CHAIN, certificate.chain(), SecretData.KEY, certificate.key(), SecretData.AUTHORITIES, certificate.authorities());
+        return Map.of(
+                SecretData.CHAIN,
+                certificate.chain(),
+                SecretData.KEY,
+                certificate.key(),
+                SecretData.AUTHORITIES,
+                certificate.authorities());
     }
 
     static Secret secret(ClusterId cluster, String name, Map<String, String> data) {

@@ -1,24 +1,23 @@
 package dev.baton.controller.render;
-import dev.baton.controller.model.Ports;
-import io.fabric8.kubernetes.api.model.ServicePortBuilder;
-import io.fabric8.kubernetes.api.model.ServicePort;
 
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
-import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Ports;
 import dev.baton.controller.model.member.MemberId;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceBuilder;
+import io.fabric8.kubernetes.api.model.ServicePort;
+import io.fabric8.kubernetes.api.model.ServicePortBuilder;
 import java.util.Map;
 
 /** The addresses that clients know. */
 public final class Services {
     static final String TLS_PORT = "valkey-tls";
 
- private Services() {}
+    private Services() {}
 
     /** Where clients start: any ready pod. */
     static Service seed(ClusterId cluster) {
@@ -68,10 +67,17 @@ public final class Services {
                 .withMetadata(metadata.build())
                 .withNewSpec()
                 .withSelector(selector)
-                .withPorts(port("valkey", Ports.CLIENTS), port(TLS_PORT, Ports.TLS)).endSpec().build();
+                .withPorts(port("valkey", Ports.CLIENTS), port(TLS_PORT, Ports.TLS))
+                .endSpec()
+                .build();
     }
 
     static ServicePort port(String name, int number) {
-        return new ServicePortBuilder().withName(name).withProtocol("TCP").withPort(number).withTargetPort(new IntOrString(number)).build();
+        return new ServicePortBuilder()
+                .withName(name)
+                .withProtocol("TCP")
+                .withPort(number)
+                .withTargetPort(new IntOrString(number))
+                .build();
     }
 }

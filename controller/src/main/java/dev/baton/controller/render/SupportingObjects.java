@@ -1,7 +1,4 @@
 package dev.baton.controller.render;
-import dev.baton.controller.kube.Wiring;
-import dev.baton.controller.model.network.Listeners;
-import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 
 import dev.baton.acl.Password;
 import dev.baton.acl.UserLine;
@@ -9,10 +6,12 @@ import dev.baton.api.DisruptionBudget;
 import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
+import dev.baton.controller.kube.Wiring;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.network.Listeners;
 import dev.baton.controller.model.topology.Shard;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -20,6 +19,7 @@ import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetBuilder;
 import java.util.ArrayList;
@@ -37,14 +37,20 @@ public record SupportingObjects(
         boolean generated = podSecret.users().contains(UserLine.unrestricted(app));
         Listeners listeners = wiring.wire().listeners();
         List<HasMetadata> objects = new ArrayList<>(List.of(
-                Secrets.app(cluster, generated ? Optional.of(app) : Optional.empty(), listeners, wiring.clientAuthorities()),
+                Secrets.app(
+                        cluster,
+                        generated ? Optional.of(app) : Optional.empty(),
+                        listeners,
+                        wiring.clientAuthorities()),
                 podSecret.render(),
                 ConfigMaps.acceptedSpec(cluster, spec, listeners),
                 ConfigMaps.scripts(cluster, desired, scripts),
                 ConfigMaps.revision(cluster, desired.revision(), accepted),
-                Services.seed(cluster), Services.mesh(cluster)));
+                Services.seed(cluster),
+                Services.mesh(cluster)));
         wiring.peers().ifPresent(it -> objects.addFirst(Secrets.peers(cluster, it)));
-        NetworkPolicies.of(cluster, spec.networkingOrDefault(), wiring.operatorNamespace()).ifPresent(objects::add);
+        NetworkPolicies.of(cluster, spec.networkingOrDefault(), wiring.operatorNamespace())
+                .ifPresent(objects::add);
         if (spec.podDisruptionBudget().mode() != DisruptionBudget.Mode.DISABLED) {
             shards.stream()
                     .filter(shard -> shard.index() < desired.shards()
@@ -97,8 +103,9 @@ public record SupportingObjects(
                 budget.edit()
                         .withSpec(((PodDisruptionBudget) rendered).getSpec())
                         .build();
-            case NetworkPolicy policy -> policy.edit().withSpec(((NetworkPolicy) rendered).getSpec()).build();
- default -> throw new IllegalArgumentException("not a supporting object: " + live.getKind());
+            case NetworkPolicy policy ->
+                policy.edit().withSpec(((NetworkPolicy) rendered).getSpec()).build();
+            default -> throw new IllegalArgumentException("not a supporting object: " + live.getKind());
         };
     }
 

@@ -64,8 +64,14 @@ final class ClusterReconciler implements Reconciler<ValkeyCluster> {
         this.mayAct = mayAct;
         InstantSource clock = InstantSource.system();
         Connections connections = new Connections(watches::wake);
-        observer =
-                new Observer(client, watches.recent(), connections, watches::location, watches::nodeAddresses, DriftDetection::render, clock);
+        observer = new Observer(
+                client,
+                watches.recent(),
+                connections,
+                watches::location,
+                watches::nodeAddresses,
+                DriftDetection::render,
+                clock);
         publisher = new Publisher(client, metrics, clock);
     }
 

@@ -1,7 +1,4 @@
 package dev.baton.controller.runtime;
-import java.util.Map;
-import java.util.stream.Stream;
-import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -21,6 +18,7 @@ import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -31,8 +29,10 @@ import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEven
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Wakes a cluster's loop when one of its objects changes, and every cluster's when a node begins or ends leaving. */
@@ -44,7 +44,8 @@ final class Watches {
             PersistentVolumeClaim.class,
             Secret.class,
             ConfigMap.class,
-            PodDisruptionBudget.class, NetworkPolicy.class,
+            PodDisruptionBudget.class,
+            NetworkPolicy.class,
             Job.class);
 
     private final Set<String> namespaces;

@@ -1,10 +1,9 @@
 package dev.baton.controller.spec;
-import dev.baton.api.Networking;
-import java.util.Optional;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.api.Exporter;
+import dev.baton.api.Networking;
 import dev.baton.api.PodMetadata;
 import dev.baton.api.Scheduling;
 import dev.baton.api.Scheduling.Mode;
@@ -19,6 +18,7 @@ import io.fabric8.kubernetes.api.model.Volume;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -77,7 +77,9 @@ final class PodFields {
         }
         checkNotOwn("podMetadata.annotations", spec.podMetadata().annotations());
         return new PodOptions(
-                Optional.ofNullable(spec.networkingOrDefault().tls()).filter(Networking.Tls::refusesPlaintext).isPresent(),
+                Optional.ofNullable(spec.networkingOrDefault().tls())
+                        .filter(Networking.Tls::refusesPlaintext)
+                        .isPresent(),
                 exporter,
                 containers("containers", spec.containers()).stream()
                         .filter(it -> exporter != null || !it.getName().equals("metrics-exporter"))

@@ -52,7 +52,8 @@ public final class UserRules {
 
     /** Whether it is on and has no password, by its fields or by its raw rules. */
     static boolean admitsAnyone(User user) {
-        return (user.enabled() || raw(user).anyMatch("on"::equalsIgnoreCase)) && (user.nopass() || raw(user).anyMatch("nopass"::equalsIgnoreCase));
+        return (user.enabled() || raw(user).anyMatch("on"::equalsIgnoreCase))
+                && (user.nopass() || raw(user).anyMatch("nopass"::equalsIgnoreCase));
     }
 
     public static boolean needsPassword(User user) {

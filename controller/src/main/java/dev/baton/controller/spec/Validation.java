@@ -43,7 +43,8 @@ public final class Validation {
     public static Desired desired(ValkeyClusterSpec spec) throws InvalidSpecException {
         UserRules.check(requireNonNullElse(spec.users(), List.of()));
         checkWindows(spec.rollout().windows());
-        BackupFields.check(spec); NetworkFields.check(spec);
+        BackupFields.check(spec);
+        NetworkFields.check(spec);
         Map<String, List<String>> needRestart = new TreeMap<>();
         Map<String, String> live = new TreeMap<>();
         Directives.read(requireNonNullElse(spec.config(), Map.of())).forEach((name, lines) -> {

@@ -1,6 +1,4 @@
 package dev.baton.controller.transfer;
-import java.util.Optional;
-import dev.baton.controller.model.network.Certificate;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.baton.acl.Password;
@@ -8,12 +6,14 @@ import dev.baton.controller.model.backup.Folder;
 import dev.baton.controller.model.backup.JobResult;
 import dev.baton.controller.model.backup.Order;
 import dev.baton.controller.model.backup.TransferEnvironment;
+import dev.baton.controller.model.network.Certificate;
 import dev.baton.controller.valkey.BackupLine;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import picocli.CommandLine.Command;
@@ -76,7 +76,9 @@ public final class TransferCommand implements Callable<Integer> {
                     BackupLine.Login login = new BackupLine.Login(
                             new Password(environment.getOrDefault(TransferEnvironment.PASSWORD, "")),
                             environment.getOrDefault(TransferEnvironment.AUTHORITIES, ""),
-   Optional.ofNullable(environment.get(TransferEnvironment.CHAIN)).map(chain -> new Certificate(chain, environment.getOrDefault(TransferEnvironment.KEY, ""), "")));
+                            Optional.ofNullable(environment.get(TransferEnvironment.CHAIN))
+                                    .map(chain -> new Certificate(
+                                            chain, environment.getOrDefault(TransferEnvironment.KEY, ""), "")));
                     Copier copier = new Copier(JSON.unmarshal(order, Order.Take.class), store, login);
                     Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(copier, reported)));
                     yield copier.run();

@@ -1,12 +1,13 @@
 package dev.baton.controller.valkey;
-import java.security.GeneralSecurityException;
-import java.io.IOException;
-import java.util.Optional;
+
 import dev.baton.controller.model.network.Certificate;
-import java.security.cert.X509Certificate;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import javax.net.ssl.TrustManagerFactory;
+import java.security.cert.X509Certificate;
+import java.util.Optional;
 import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
 
 /** Turns certificates in PEM into what the JDK's TLS trusts and presents. */
 public final class Authorities {
@@ -31,8 +32,10 @@ public final class Authorities {
         try {
             KeyStore store = emptyStore();
             if (identity.isPresent()) {
-                X509Certificate[] chain = Certificate.parse(identity.get().chain()).toArray(X509Certificate[]::new);
-                store.setKeyEntry("own", identity.get().privateKey(chain[0].getPublicKey().getAlgorithm()), new char[0], chain);
+                X509Certificate[] chain =
+                        Certificate.parse(identity.get().chain()).toArray(X509Certificate[]::new);
+                store.setKeyEntry(
+                        "own", identity.get().privateKey(chain[0].getPublicKey().getAlgorithm()), new char[0], chain);
             }
             KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
             keys.init(store, new char[0]);

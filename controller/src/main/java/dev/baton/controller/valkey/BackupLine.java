@@ -1,6 +1,4 @@
 package dev.baton.controller.valkey;
-import dev.baton.controller.model.network.Certificate;
-import java.util.Optional;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -10,6 +8,7 @@ import dev.baton.acl.Password;
 import dev.baton.acl.SystemUser;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.backup.Order;
+import dev.baton.controller.model.network.Certificate;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -21,6 +20,7 @@ import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
@@ -69,7 +69,10 @@ public final class BackupLine implements AutoCloseable {
 
     private static Socket secure(Socket plain, String name, Login login) throws IOException, GeneralSecurityException {
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(Authorities.presenting(login.identity()).getKeyManagers(), Authorities.trusting(login.authorities()).getTrustManagers(), null);
+        context.init(
+                Authorities.presenting(login.identity()).getKeyManagers(),
+                Authorities.trusting(login.authorities()).getTrustManagers(),
+                null);
         SSLSocket socket = (SSLSocket) context.getSocketFactory().createSocket(plain, name, plain.getPort(), true);
         SSLParameters parameters = socket.getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm("HTTPS");

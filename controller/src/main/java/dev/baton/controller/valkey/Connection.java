@@ -54,7 +54,8 @@ public final class Connection implements AutoCloseable {
      * Takes up new passwords, ports and authorities for the next dial, and says whether this is still the line to that pod.
      */
     boolean follow(Endpoint latest) {
-        if (!latest.ip().equals(endpoint.ip()) || latest.tls().isPresent() != endpoint.tls().isPresent()) {
+        if (!latest.ip().equals(endpoint.ip())
+                || latest.tls().isPresent() != endpoint.tls().isPresent()) {
             return false;
         }
         endpoint = latest;

@@ -1,7 +1,8 @@
 package dev.baton.controller.valkey;
+
 import dev.baton.acl.Credentials;
-import java.util.Optional;
 import dev.baton.controller.model.network.Certificate;
+import java.util.Optional;
 
 /**
  * Where a server listens, and how to sign in.

@@ -116,10 +116,17 @@ class SendersTest {
 
     @Test
     void theScriptsReachAServerOnlyThroughCallsThatTheCheckCanRead() {
-        assertThat(linesWith("valkey-cli(?! --tls --version)|redis-cli")).singleElement().asString().contains(" --user _pod ");
+        assertThat(linesWith("valkey-cli(?! --tls --version)|redis-cli"))
+                .singleElement()
+                .asString()
+                .contains(" --user _pod ");
         assertThat(linesWith("sign_in"))
                 .map(line -> line.strip().split(" -", 2)[0])
- .containsExactly("sign_in() (", "sign_in \"$STATE/password\"", "sign_in \"$STATE/password\"", "sign_in \"$BATON/acl/pod-password\"");
+                .containsExactly(
+                        "sign_in() (",
+                        "sign_in \"$STATE/password\"",
+                        "sign_in \"$STATE/password\"",
+                        "sign_in \"$BATON/acl/pod-password\"");
         assertThat(linesWith("ask_self|ask_peer"))
                 .map(line -> CALL.matcher(PIPED.matcher(line).replaceAll(""))
                         .replaceAll("")

@@ -26,7 +26,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -50,7 +49,9 @@ class ServerAclTest {
             List.of(UserLine.unrestricted(Rendered.APP)),
             2,
             FullSync.DUAL_CHANNEL,
-            Specs.CLUSTER, Rendered.PEER_TLS, Map.of());
+            Specs.CLUSTER,
+            Rendered.PEER_TLS,
+            Map.of());
     private LocalCluster cluster;
     private LocalPod server;
     private String targetId;

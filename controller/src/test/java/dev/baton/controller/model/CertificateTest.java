@@ -1,9 +1,9 @@
 package dev.baton.controller.model;
-import dev.baton.controller.model.network.Certificate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.fixture.Authority;
+import dev.baton.controller.model.network.Certificate;
 import java.security.KeyPair;
 import java.time.Duration;
 import java.time.Instant;

@@ -8,15 +8,12 @@ import dev.baton.acl.Credentials;
 import dev.baton.acl.FullSync;
 import dev.baton.acl.Password;
 import dev.baton.acl.UserLine;
-import dev.baton.controller.fixture.Authority;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
 import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.render.PodSecret;
-import dev.baton.controller.model.network.Certificate;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
-import java.time.Instant;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +27,6 @@ import org.junit.jupiter.api.Test;
 /** Each test takes several passes. A pass starts from the Secret that the one before gave to pods. */
 class SecurityReaderTest {
     private static final String READER = "users: [{name: app, commands: {allow: [get]}}]";
-    
 
     private final Map<String, Secret> secrets = new HashMap<>();
     private Optional<Secret> given = Optional.empty();
@@ -117,8 +113,6 @@ class SecurityReaderTest {
         assertThat(pass("", Set.of()).users()).containsExactly(UserLine.unrestricted(Rendered.APP));
     }
 
-    
-
     /** Two passes, between which a server accepts all that it is asked to try. */
     private SecurityReader.Result settle(String spec) {
         return pass(
@@ -133,7 +127,13 @@ class SecurityReaderTest {
                         Specs.CLUSTER, Specs.of(spec), name -> Optional.ofNullable(secrets.get(name)), given)
                 .read(Rendered.APP, tried, false);
         given = Optional.of(Rendered.mounted(new PodSecret(
-                Credentials.generate(""), result.users(), 1, FullSync.SINGLE_CHANNEL, Specs.CLUSTER, Rendered.PLAIN, Map.of())));
+                Credentials.generate(""),
+                result.users(),
+                1,
+                FullSync.SINGLE_CHANNEL,
+                Specs.CLUSTER,
+                Rendered.PLAIN,
+                Map.of())));
         return result;
     }
 

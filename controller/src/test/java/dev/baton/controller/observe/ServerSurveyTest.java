@@ -61,7 +61,8 @@ class ServerSurveyTest {
             assertThat(source.access())
                     .usingRecursiveComparison()
                     .ignoringFields("canStopThreads")
-                    .isEqualTo(new Server.Access(secret.version(), Scripts.EDITION, 0, true, true, List.of(), List.of()));
+                    .isEqualTo(
+                            new Server.Access(secret.version(), Scripts.EDITION, 0, true, true, List.of(), List.of()));
             assertThat(source.vitals().startedEmpty()).isTrue();
             assertThat(source.peer(copy.id()).map(ClusterNode::address)).contains(replica.address());
             assertThat(copy.self().follows()).contains(source.id());

@@ -1,38 +1,39 @@
 package dev.baton.controller.observe;
-import java.util.Optional;
-import java.util.Random;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import dev.baton.controller.fixture.Specs;
-import dev.baton.controller.model.ClusterId;
-import java.util.List;
-import java.time.Instant;
-import org.junit.jupiter.api.Test;
-import io.fabric8.kubernetes.api.model.PodBuilder;
-import dev.baton.acl.Credentials;
-import java.util.Base64;
-import io.fabric8.kubernetes.api.model.Pod;
-import dev.baton.controller.model.network.Wire;
-import dev.baton.controller.fixture.Rendered;
-import java.util.stream.Stream;
-import java.util.HashMap;
-import dev.baton.controller.kube.SecretData;
-import java.time.Duration;
-import io.fabric8.kubernetes.api.model.SecretBuilder;
-import java.util.Map;
-import io.fabric8.kubernetes.api.model.Secret;
-import dev.baton.controller.model.network.Listeners;
-import java.util.ArrayList;
-import dev.baton.controller.kube.LiveObjects;
-import io.fabric8.kubernetes.api.model.ConfigMap;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.acl.Credentials;
 import dev.baton.controller.fixture.Authority;
+import dev.baton.controller.fixture.Rendered;
+import dev.baton.controller.fixture.Specs;
+import dev.baton.controller.kube.LiveObjects;
+import dev.baton.controller.kube.SecretData;
+import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.network.Certificate;
+import dev.baton.controller.model.network.Listeners;
 import dev.baton.controller.model.network.Listeners.Clients;
 import dev.baton.controller.model.network.Listeners.Peers;
-import net.jqwik.api.Property;
+import dev.baton.controller.model.network.Wire;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 /** Each test takes several passes. A pass starts from the objects that the one before has stored. */
 class WireReaderTest {
@@ -52,7 +53,9 @@ class WireReaderTest {
 
     @Test
     void aNewClusterBeginsAsItsSpecSays() {
-        for (var expected : Map.of("", Listeners.PLAIN.with(Peers.TLS), DISABLED, Listeners.PLAIN, REFUSED, Listeners.TLS_ONLY).entrySet()) {
+        for (var expected : Map.of(
+                        "", Listeners.PLAIN.with(Peers.TLS), DISABLED, Listeners.PLAIN, REFUSED, Listeners.TLS_ONLY)
+                .entrySet()) {
             secrets.clear();
             configMaps.clear();
             pods.clear();
@@ -67,14 +70,16 @@ class WireReaderTest {
     void aPlainClusterOfTheLastReleaseMovesToTls() {
         released(Map.of());
 
-        assertThat(settle("")).containsExactly("opening the TLS port", "moving the cluster bus to TLS", "moving replication to TLS");
+        assertThat(settle(""))
+                .containsExactly("opening the TLS port", "moving the cluster bus to TLS", "moving replication to TLS");
     }
 
     @Test
     void aTlsClusterOfTheLastReleaseStaysAsItIs() {
         Certificate certificate = authority.issue();
         offer(certificate);
-        released(Map.of("tls.crt", certificate.chain(), "tls.key", certificate.key(), "ca.crt", certificate.authorities()));
+        released(Map.of(
+                "tls.crt", certificate.chain(), "tls.key", certificate.key(), "ca.crt", certificate.authorities()));
 
         assertThat(settle(REFUSED)).isEmpty();
         assertThat(given).isEqualTo(new Wire(Listeners.TLS_ONLY, Optional.of(certificate)));
@@ -86,8 +91,10 @@ class WireReaderTest {
         Certificate first = given.certificate().orElseThrow();
         secrets.remove(CLUSTER.peersSecret());
 
-        assertThat(settle("")).containsExactly("presenting a new authority's certificate", "dropping a former authority");
-        assertThat(first.isVouchedFor(given.certificate().orElseThrow().authorities(), now)).isFalse();
+        assertThat(settle(""))
+                .containsExactly("presenting a new authority's certificate", "dropping a former authority");
+        assertThat(first.isVouchedFor(given.certificate().orElseThrow().authorities(), now))
+                .isFalse();
     }
 
     @Test
@@ -98,7 +105,8 @@ class WireReaderTest {
             settle("");
 
             Certificate certificate = given.certificate().orElseThrow();
-            assertThat(certificate.isVouchedFor(certificate.authorities(), now.plus(Duration.ofDays(364)))).isTrue();
+            assertThat(certificate.isVouchedFor(certificate.authorities(), now.plus(Duration.ofDays(364))))
+                    .isTrue();
         }
     }
 
@@ -158,7 +166,8 @@ class WireReaderTest {
         offer(authority.issue(Authority.keys("EC"), "cache.example.com"));
 
         assertThat(pass(REFUSED).problem().orElseThrow()).contains("needs the name *.shop.svc");
-        assertThat(pass(TLS.formatted(", serverName: other")).problem().orElseThrow()).contains("lacks the name other");
+        assertThat(pass(TLS.formatted(", serverName: other")).problem().orElseThrow())
+                .contains("lacks the name other");
         WireReader.Result named = pass(TLS.formatted(", serverName: Cache.example.com"));
         assertThat(named.problem()).isEmpty();
         assertThat(named.tlsName()).isEqualTo("cache.example.com");
@@ -166,10 +175,18 @@ class WireReaderTest {
 
     @Property(seed = "1", tries = 40)
     void anyEditsAtAnyMomentEndAsTheLastAsks(@ForAll Random random) {
-        List<String> specs = List.of("", DISABLED, ALLOWED, REFUSED, "external: {}", DISABLED + ", external: {}",
+        List<String> specs = List.of(
+                "",
+                DISABLED,
+                ALLOWED,
+                REFUSED,
+                "external: {}",
+                DISABLED + ", external: {}",
                 TLS.formatted(", plaintext: Allowed, clientAuth: {mode: Required, certificateUser: CN}"));
-        secrets.clear(); configMaps.clear(); pods.clear();
- offer(new Authority().issue());
+        secrets.clear();
+        configMaps.clear();
+        pods.clear();
+        offer(new Authority().issue());
         settle(specs.get(random.nextInt(specs.size())));
         for (int edit = 0; edit < 4; edit++) {
             String spec = specs.get(random.nextInt(specs.size()));
@@ -177,7 +194,9 @@ class WireReaderTest {
         }
         settle("");
 
-        assertThat(given).isEqualTo(new Wire(Listeners.PLAIN.with(Peers.TLS), SecretData.certificateIn(secrets.get(CLUSTER.peersSecret()))));
+        assertThat(given)
+                .isEqualTo(new Wire(
+                        Listeners.PLAIN.with(Peers.TLS), SecretData.certificateIn(secrets.get(CLUSTER.peersSecret()))));
     }
 
     private void assertKeeps(Certificate good, String problem) {
@@ -190,7 +209,11 @@ class WireReaderTest {
         pass(networking);
         pods.clear();
         pods.add(Rendered.pod(Specs.of(""), CLUSTER.member(0, 0), "10.96.0.7", ""));
-        List<String> steps = Stream.generate(() -> step(networking)).limit(20).takeWhile(Optional::isPresent).map(Optional::get).toList();
+        List<String> steps = Stream.generate(() -> step(networking))
+                .limit(20)
+                .takeWhile(Optional::isPresent)
+                .map(Optional::get)
+                .toList();
         assertThat(steps).hasSizeLessThan(20);
         return steps;
     }
@@ -202,10 +225,19 @@ class WireReaderTest {
     }
 
     private WireReader.Result pass(String networking) {
-        LiveObjects live = new LiveObjects(pods, List.of(), List.of(), List.of(), List.copyOf(secrets.values()), configMaps, List.of(), List.of());
-        WireReader.Result result = new WireReader(CLUSTER, Specs.of("networking: {" + networking + "}"), live, name -> Optional.ofNullable(secrets.get(name)), now)
+        LiveObjects live = new LiveObjects(
+                pods, List.of(), List.of(), List.of(), List.copyOf(secrets.values()), configMaps, List.of(), List.of());
+        WireReader.Result result = new WireReader(
+                        CLUSTER,
+                        Specs.of("networking: {" + networking + "}"),
+                        live,
+                        name -> Optional.ofNullable(secrets.get(name)),
+                        now)
                 .read(List.of("c-valkey", "c-valkey-0-0"));
-        result.peers().ifPresent(it -> store(CLUSTER.peersSecret(), Map.of("tls.crt", it.chain(), "tls.key", it.key(), "ca.crt", it.authorities())));
+        result.peers()
+                .ifPresent(it -> store(
+                        CLUSTER.peersSecret(),
+                        Map.of("tls.crt", it.chain(), "tls.key", it.key(), "ca.crt", it.authorities())));
         give(result.wire());
         return result;
     }
@@ -213,17 +245,21 @@ class WireReaderTest {
     // Some servers have the one while others still have the other.
     private void give(Wire next) {
         if (given != null && !pods.isEmpty()) {
-            given.certificate().ifPresent(old -> next.certificate().ifPresent(fresh -> {
-                assertThat(old.isVouchedFor(fresh.authorities(), now)).isTrue();
-                assertThat(fresh.isVouchedFor(old.authorities(), now)).isTrue();
-            }));
-            if (given.listeners().peers().callsWithTls() != next.listeners().peers().callsWithTls()) {
-                assertThat(List.of(given, next)).allMatch(wire -> wire.listeners().peers().masks());
+            given.certificate()
+                    .ifPresent(old -> next.certificate().ifPresent(fresh -> {
+                        assertThat(old.isVouchedFor(fresh.authorities(), now)).isTrue();
+                        assertThat(fresh.isVouchedFor(old.authorities(), now)).isTrue();
+                    }));
+            if (given.listeners().peers().callsWithTls()
+                    != next.listeners().peers().callsWithTls()) {
+                assertThat(List.of(given, next))
+                        .allMatch(wire -> wire.listeners().peers().masks());
             }
         }
         given = next;
         configMaps.clear();
-        for (HasMetadata object : Rendered.supporting(Specs.of(""), Rendered.podSecret(Credentials.generate(""), next))) {
+        for (HasMetadata object :
+                Rendered.supporting(Specs.of(""), Rendered.podSecret(Credentials.generate(""), next))) {
             if (object instanceof Secret secret) {
                 secrets.put(secret.getMetadata().getName(), secret);
             } else if (object instanceof ConfigMap map) {
@@ -234,15 +270,28 @@ class WireReaderTest {
 
     private void released(Map<String, String> mounted) {
         store(CLUSTER.aclSecret(), mounted);
-        pods.add(new PodBuilder().withNewMetadata().withName("c-valkey-0-0").endMetadata().build());
+        pods.add(new PodBuilder()
+                .withNewMetadata()
+                .withName("c-valkey-0-0")
+                .endMetadata()
+                .build());
     }
 
     private void offer(Certificate certificate) {
-        store("tls", Map.of("tls.crt", certificate.chain(), "tls.key", certificate.key(), "roots", certificate.authorities()));
+        store(
+                "tls",
+                Map.of(
+                        "tls.crt",
+                        certificate.chain(),
+                        "tls.key",
+                        certificate.key(),
+                        "roots",
+                        certificate.authorities()));
     }
 
     private void store(String name, Map<String, String> data) {
-        SecretBuilder secret = new SecretBuilder().withNewMetadata().withName(name).endMetadata();
+        SecretBuilder secret =
+                new SecretBuilder().withNewMetadata().withName(name).endMetadata();
         data.forEach((key, text) -> secret.addToData(key, Base64.getEncoder().encodeToString(text.getBytes(UTF_8))));
         secrets.put(name, secret.build());
     }

@@ -105,7 +105,8 @@ final class MemberSketch {
 
     boolean appendOnly;
     boolean exitsAtStart;
-    boolean canStopThreads = true; List<String> lacks = List.of();
+    boolean canStopThreads = true;
+    List<String> lacks = List.of();
     Optional<String> knownAs = Optional.empty();
     Optional<SlotSizes> slotSizes = Optional.empty();
     Optional<String> volumeSetAside = Optional.empty();
@@ -272,7 +273,8 @@ final class MemberSketch {
                                 gap),
                         new Server.Vitals(
                                 "run-" + id, currentEpoch, keys, 0, startedEmpty, takesRequests, false, dismissed),
-                        new Server.Access(aclVersion, scripts, startedBy, acceptsReplicas, canStopThreads, lacks, List.of()),
+                        new Server.Access(
+                                aclVersion, scripts, startedBy, acceptsReplicas, canStopThreads, lacks, List.of()),
                         new Server.Usage(
                                 majorVersion,
                                 usedBytes,

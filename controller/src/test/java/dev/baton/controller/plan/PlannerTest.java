@@ -544,8 +544,7 @@ class PlannerTest {
                 row(
                         "one replica tries new users",
                         it -> it.security = new Security(
-                                List.of(new UserLine("app", List.of("on"), List.of("+get"))),
-                                List.of(), false),
+                                List.of(new UserLine("app", List.of("on"), List.of("+get"))), List.of(), false),
                         "TryUsers 0-1"),
                 row("passwords rotate once all servers are in step", Sketch::rotating, "RotatePasswords"),
                 row(

@@ -1,5 +1,4 @@
 package dev.baton.controller.plan;
-import dev.baton.controller.model.network.Network;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +9,7 @@ import dev.baton.controller.model.desired.Requests;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.desired.Security;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.network.Network;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Reason;
@@ -68,7 +68,8 @@ class RecreationTest {
                 with.shards(),
                 List.of(),
                 Requests.NONE,
-                Security.SETTLED, Network.SETTLED,
+                Security.SETTLED,
+                Network.SETTLED,
                 with.scripts(),
                 Safekeeping.NONE,
                 with.turn());

@@ -1,5 +1,4 @@
 package dev.baton.controller.plan;
-import dev.baton.controller.model.network.Network;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -24,6 +23,7 @@ import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.ServerStart;
+import dev.baton.controller.model.network.Network;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
@@ -89,7 +89,8 @@ final class Sketch {
     private Settings formerlyAccepted = Settings.NONE;
 
     Optional<Trial> trial = Optional.empty();
-    Security security = Security.SETTLED; Network network = Network.SETTLED;
+    Security security = Security.SETTLED;
+    Network network = Network.SETTLED;
     int maxConcurrentShards = 8;
     Rollout.Strategy strategy = Rollout.Strategy.IN_PLACE;
     boolean persistent;
@@ -253,7 +254,9 @@ final class Sketch {
                 observed,
                 losses,
                 new Requests(approvals, failovers),
-                security, network, scripts,
+                security,
+                network,
+                scripts,
                 safekeeping,
                 turn);
     }

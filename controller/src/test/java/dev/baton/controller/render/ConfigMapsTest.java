@@ -1,5 +1,4 @@
 package dev.baton.controller.render;
-import dev.baton.controller.model.network.Listeners;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +8,7 @@ import dev.baton.controller.fixture.Texts;
 import dev.baton.controller.kube.ConfigMapData;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.network.Listeners;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.Map;

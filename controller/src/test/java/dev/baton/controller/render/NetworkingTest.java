@@ -13,8 +13,8 @@ import dev.baton.controller.fixture.LocalCluster;
 import dev.baton.controller.fixture.LocalPod;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
-import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.network.Certificate;
+import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.valkey.Connection;
 import dev.baton.controller.valkey.Connections;
 import dev.baton.controller.valkey.Endpoint;
@@ -25,7 +25,6 @@ import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -92,7 +91,8 @@ class NetworkingTest {
     // Any change to a TLS setting makes a server read its files again.
     @Test
     void aPodWithNoSocketStillReachesAServerThatHasLoadedANewAuthorityByItself() {
- LocalPod pod = cluster.primary(TLS, secret(authority.issue())); pod.withoutSocket();
+        LocalPod pod = cluster.primary(TLS, secret(authority.issue()));
+        pod.withoutSocket();
 
         pod.mount(secret(new Authority().issue()));
         pod.call("config", "set", "tls-session-cache-size", "100");

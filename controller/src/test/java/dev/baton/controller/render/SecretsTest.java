@@ -1,5 +1,4 @@
 package dev.baton.controller.render;
-import dev.baton.controller.model.network.Listeners;
 
 import static dev.baton.controller.fixture.Specs.CLUSTER;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -19,6 +18,7 @@ import dev.baton.controller.fixture.Specs;
 import dev.baton.controller.fixture.Texts;
 import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.model.network.Certificate;
+import dev.baton.controller.model.network.Listeners;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -137,7 +137,13 @@ class SecretsTest {
 
     private static String aclWithoutHashes(Credentials credentials, Password app) {
         PodSecret secret = new PodSecret(
-                credentials, List.of(UserLine.unrestricted(app)), 1, FullSync.SINGLE_CHANNEL, CLUSTER, Rendered.PLAIN, Map.of());
+                credentials,
+                List.of(UserLine.unrestricted(app)),
+                1,
+                FullSync.SINGLE_CHANNEL,
+                CLUSTER,
+                Rendered.PLAIN,
+                Map.of());
         return text(secret.render(), "users.acl").replaceAll("#[0-9a-f]{64}|_acl-[0-9a-f]{12}", "");
     }
 

@@ -158,7 +158,7 @@ final class Actor {
             case Action.DeleteLoaderVolume it -> throw new IllegalStateException(NO_RESTORES);
             case Action.FinishRestore it -> throw new IllegalStateException(NO_RESTORES);
             case Action.Rewire rewire -> throw new AssertionError("the model has no listeners");
- case Action.RotatePasswords rotate -> {
+            case Action.RotatePasswords rotate -> {
                 kube.rotation = kube.passwordStep % 3 == 0 ? world.spec.rotation : kube.rotation;
                 kube.passwordStep++;
             }

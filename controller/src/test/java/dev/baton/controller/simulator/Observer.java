@@ -1,5 +1,4 @@
 package dev.baton.controller.simulator;
-import dev.baton.controller.model.network.Network;
 
 import dev.baton.acl.UserLine;
 import dev.baton.api.ValkeyClusterStatus;
@@ -20,6 +19,7 @@ import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.MemberRecord;
 import dev.baton.controller.model.member.MemberVolume;
+import dev.baton.controller.model.network.Network;
 import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
@@ -66,7 +66,8 @@ final class Observer {
                 wantedAcl().rules().equals(world.spec.rules)
                         ? List.of()
                         : List.of(new UserLine("app", List.of(), List.of(world.spec.rules))),
-                List.of(), kube.passwordStep % 3 != 0 || kube.rotation != world.spec.rotation);
+                List.of(),
+                kube.passwordStep % 3 != 0 || kube.rotation != world.spec.rotation);
         Revisions revisions = new Revisions(
                 world.spec.revisionId(),
                 new TreeMap<>(kube.revisions),
@@ -92,7 +93,9 @@ final class Observer {
                 drift,
                 Ownership.shards(desired.shards(), members, lastSeen),
                 losses,
-                requests, security, Network.SETTLED,
+                requests,
+                security,
+                Network.SETTLED,
                 ScriptDelivery.SETTLED,
                 safekeeping,
                 Snapshot.Turn.GRANTED);
@@ -256,7 +259,8 @@ final class Observer {
                         valkey.takesRequests(world.now),
                         valkey.pausedUntil > world.now,
                         valkey.dismissed && valkey.self.replica),
-                new Server.Access(valkey.acl.version(), "", valkey.start, valkey.acceptsReplicas, true, List.of(), List.of()),
+                new Server.Access(
+                        valkey.acl.version(), "", valkey.start, valkey.acceptsReplicas, true, List.of(), List.of()),
                 new Server.Usage(
                         9,
                         valkey.usedBytes(),

@@ -1,11 +1,12 @@
 package dev.baton.controller.spec;
-import dev.baton.controller.fixture.Specs;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.controller.fixture.Specs;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NetworkFieldsTest {
 
@@ -23,18 +24,22 @@ class NetworkFieldsTest {
             {networking: {external: {}}, users: [{name: b, permissions: NOPASS}]} | anyone in as user b
             """)
     void refused(String spec, String message) {
-        assertThatThrownBy(() -> Validation.asked(Specs.of("---\n" + spec.replace("%s", CERTIFICATE)))).hasMessageContaining(message);
+        assertThatThrownBy(() -> Validation.asked(Specs.of("---\n" + spec.replace("%s", CERTIFICATE))))
+                .hasMessageContaining(message);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "networking: {peerTls: Disabled}",
-        "networking: {allowFrom: [{podSelector: {}}, {ipBlock: {cidr: 10.0.0.0/8}}]}",
-        "networking: {external: {type: NodePort, hostname: cache.example.com}}",
-        "networking: {tls: {%s, plaintext: Allowed, clientAuth: {mode: Optional, certificateUser: URI}}}",
-        "{networking: {external: {}}, users: [{name: a, nopass: true, enabled: false}]}"
-    })
+    @ValueSource(
+            strings = {
+                "networking: {peerTls: Disabled}",
+                "networking: {allowFrom: [{podSelector: {}}, {ipBlock: {cidr: 10.0.0.0/8}}]}",
+                "networking: {external: {type: NodePort, hostname: cache.example.com}}",
+                "networking: {tls: {%s, plaintext: Allowed, clientAuth: {mode: Optional, certificateUser: URI}}}",
+                "{networking: {external: {}}, users: [{name: a, nopass: true, enabled: false}]}"
+            })
     void acceptedWithNoRoll(String spec) {
-        assertThat(Specs.desired(Specs.of("---\n" + spec.replace("%s", CERTIFICATE))).revision()).isEqualTo(Specs.desired(Specs.of("")).revision());
+        assertThat(Specs.desired(Specs.of("---\n" + spec.replace("%s", CERTIFICATE)))
+                        .revision())
+                .isEqualTo(Specs.desired(Specs.of("")).revision());
     }
 }

@@ -1,7 +1,4 @@
 package dev.baton.controller.transfer;
-import dev.baton.api.Networking;
-import dev.baton.controller.model.network.Wire;
-import dev.baton.controller.model.network.Listeners;
 
 import static dev.baton.controller.fixture.LocalCluster.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.acl.Credentials;
 import dev.baton.acl.SystemUser;
+import dev.baton.api.Networking;
 import dev.baton.controller.fixture.Authority;
 import dev.baton.controller.fixture.LocalCluster;
 import dev.baton.controller.fixture.LocalPod;
@@ -20,6 +18,8 @@ import dev.baton.controller.model.backup.Folder;
 import dev.baton.controller.model.backup.JobResult;
 import dev.baton.controller.model.backup.Order;
 import dev.baton.controller.model.backup.TransferEnvironment;
+import dev.baton.controller.model.network.Listeners;
+import dev.baton.controller.model.network.Wire;
 import dev.baton.controller.render.PodSecret;
 import dev.baton.controller.valkey.BackupLine;
 import dev.baton.controller.valkey.Endpoint;
@@ -79,9 +79,15 @@ class TransferTest {
     @ParameterizedTest
     @CsvSource({"yes,false", "no,false", "yes,true"})
     void aReplicasSnapshotComesBackWhole(String diskless, boolean tls) throws IOException {
-        secret = Rendered.podSecret(Credentials.generate(""), !tls ? Rendered.PLAIN : new Wire(
-   Listeners.TLS_ONLY.with(new Networking.ClientAuth(Networking.ClientAuth.Mode.REQUIRED, Networking.ClientAuth.CertificateUser.DISABLED)),
-   Optional.of(new Authority().issue())));
+        secret = Rendered.podSecret(
+                Credentials.generate(""),
+                !tls
+                        ? Rendered.PLAIN
+                        : new Wire(
+                                Listeners.TLS_ONLY.with(new Networking.ClientAuth(
+                                        Networking.ClientAuth.Mode.REQUIRED,
+                                        Networking.ClientAuth.CertificateUser.DISABLED)),
+                                Optional.of(new Authority().issue())));
         String networking = tls ? "\nnetworking: {tls: {certificates: {server: {secretName: tls}}}}" : "";
         LocalPod primary = cluster.primary(
                 Specs.of("config: {repl-diskless-sync: '%s', rdbcompression: 'no'}%s".formatted(diskless, networking)),
@@ -327,7 +333,8 @@ class TransferTest {
     private BackupLine.Login login() {
         return new BackupLine.Login(
                 secret.credentials().of(SystemUser.BACKUP),
-                secret.wire().certificate().map(it -> it.authorities()).orElse(""), secret.wire().certificate());
+                secret.wire().certificate().map(it -> it.authorities()).orElse(""),
+                secret.wire().certificate());
     }
 
     private Order.Peer peer(LocalPod pod) {

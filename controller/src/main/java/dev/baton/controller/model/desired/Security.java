@@ -1,4 +1,5 @@
 package dev.baton.controller.model.desired;
+
 import dev.baton.acl.UserLine;
 import java.util.List;
 

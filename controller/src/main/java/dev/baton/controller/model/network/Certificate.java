@@ -1,20 +1,18 @@
 package dev.baton.controller.model.network;
-import static java.util.stream.Collectors.joining;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
-import java.security.InvalidKeyException;
-import java.security.PrivateKey;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
 import java.security.GeneralSecurityException;
+import java.security.InvalidKeyException;
 import java.security.KeyFactory;
+import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.CertPathValidator;
 import java.security.cert.CertificateFactory;
@@ -28,6 +26,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
@@ -37,7 +37,7 @@ import org.bouncycastle.openssl.PEMParser;
 /** The servers' certificate, its private key and the authorities to trust, as PEM text. */
 public record Certificate(String chain, String key, String authorities) {
     private static final int DNS_NAME = 2;
- private static final Pattern BLOCK = Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----");
+    private static final Pattern BLOCK = Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----");
     private static final List<String> USAGES =
             List.of(KeyPurposeId.id_kp_serverAuth.getId(), KeyPurposeId.id_kp_clientAuth.getId());
 
@@ -66,18 +66,21 @@ public record Certificate(String chain, String key, String authorities) {
                 return Optional.of("lacks the root among its authorities, and servers trust no intermediate by itself");
             }
             List<String> covered = dnsNames(leaf);
-            List<String> lacking = names.stream()
-                    .filter(name -> !covers(covered, name))
-                    .toList();
+            List<String> lacking =
+                    names.stream().filter(name -> !covers(covered, name)).toList();
             return lacking.isEmpty()
                     ? Optional.empty()
-                    : Optional.of(names.size() == 1 ? "lacks the name " + names.getFirst() : "needs the name " + wildcard(lacking.getFirst()) + ", as it lacks "
-                            + String.join(", ", lacking));
+                    : Optional.of(
+                            names.size() == 1
+                                    ? "lacks the name " + names.getFirst()
+                                    : "needs the name " + wildcard(lacking.getFirst()) + ", as it lacks "
+                                            + String.join(", ", lacking));
         } catch (GeneralSecurityException e) {
             // This is what a SelfSigned issuer makes of a Certificate that has only dnsNames.
-            return Optional.of(String.valueOf(e.getMessage()).contains("Empty issuer")
-                    ? "has an empty issuer name, which Java clients refuse, as Baton does. Give it a commonName"
-                    : "cannot be verified against its authorities (" + e.getMessage() + ")");
+            return Optional.of(
+                    String.valueOf(e.getMessage()).contains("Empty issuer")
+                            ? "has an empty issuer name, which Java clients refuse, as Baton does. Give it a commonName"
+                            : "cannot be verified against its authorities (" + e.getMessage() + ")");
         }
     }
 
@@ -89,9 +92,13 @@ public record Certificate(String chain, String key, String authorities) {
     /** The first of these names that it covers, or else one that it does. */
     public String nameAmong(List<String> preferred) {
         try {
-            List<String> own = parse(chain).isEmpty() ? List.of() : dnsNames(parse(chain).getFirst());
-            return Stream.concat(preferred.stream().filter(name -> covers(own, name)), own.stream().map(name -> name.replace("*", "any")))
-                    .findFirst().orElse(preferred.getFirst());
+            List<String> own =
+                    parse(chain).isEmpty() ? List.of() : dnsNames(parse(chain).getFirst());
+            return Stream.concat(
+                            preferred.stream().filter(name -> covers(own, name)),
+                            own.stream().map(name -> name.replace("*", "any")))
+                    .findFirst()
+                    .orElse(preferred.getFirst());
         } catch (GeneralSecurityException e) {
             return preferred.getFirst();
         }
@@ -183,7 +190,8 @@ public record Certificate(String chain, String key, String authorities) {
             for (Object block = pem.readObject(); block != null; block = pem.readObject()) {
                 Object parsed = block instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : block;
                 if (parsed instanceof PrivateKeyInfo info) {
-                    return KeyFactory.getInstance(algorithm).generatePrivate(new PKCS8EncodedKeySpec(info.getEncoded()));
+                    return KeyFactory.getInstance(algorithm)
+                            .generatePrivate(new PKCS8EncodedKeySpec(info.getEncoded()));
                 }
             }
         } catch (IOException | IllegalArgumentException | IllegalStateException unreadable) {

@@ -1,13 +1,14 @@
 package dev.baton.controller.model.network;
-import dev.baton.controller.model.Ports;
 
 import dev.baton.api.Networking.ClientAuth;
+import dev.baton.controller.model.Ports;
 
 /** How a cluster's servers listen, call each other and name themselves. It is stored as its {@code toString()}. */
 public record Listeners(Peers peers, Clients clients, Naming naming, ClientAuth clientAuth) {
 
     public static final Listeners PLAIN = new Listeners(Peers.PLAIN, Clients.PLAIN, Naming.ADDRESSES, ClientAuth.NONE);
-    public static final Listeners TLS_ONLY = new Listeners(Peers.TLS, Clients.TLS_ON_6379, Naming.NAMES, ClientAuth.NONE);
+    public static final Listeners TLS_ONLY =
+            new Listeners(Peers.TLS, Clients.TLS_ON_6379, Naming.NAMES, ClientAuth.NONE);
 
     /**
      * How servers reach each other. Links that are up outlast a change, so servers need not all switch at one instant.
@@ -104,12 +105,21 @@ public record Listeners(Peers peers, Clients clients, Naming naming, ClientAuth 
 
     public static Listeners parse(String text) {
         String[] words = text.strip().split(" ", -1);
-        return new Listeners(Peers.valueOf(words[0]), Clients.valueOf(words[1]), Naming.valueOf(words[2]),
+        return new Listeners(
+                Peers.valueOf(words[0]),
+                Clients.valueOf(words[1]),
+                Naming.valueOf(words[2]),
                 new ClientAuth(ClientAuth.Mode.valueOf(words[3]), ClientAuth.CertificateUser.valueOf(words[4])));
     }
 
     @Override
     public String toString() {
-        return String.join(" ", peers.name(), clients.name(), naming.name(), clientAuth.mode().name(), clientAuth.certificateUser().name());
+        return String.join(
+                " ",
+                peers.name(),
+                clients.name(),
+                naming.name(),
+                clientAuth.mode().name(),
+                clientAuth.certificateUser().name());
     }
 }

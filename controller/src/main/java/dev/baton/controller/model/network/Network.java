@@ -1,4 +1,5 @@
 package dev.baton.controller.model.network;
+
 import java.util.Map;
 import java.util.Optional;
 
@@ -33,8 +34,8 @@ public record Network(
         HASTE,
         NOTHING_MORE,
         /** No server has refused its certificate. */
- CERTIFICATE_TAKEN,
- /** Every server can open the TLS port. */
+        CERTIFICATE_TAKEN,
+        /** Every server can open the TLS port. */
         A_TLS_PORT,
         /** Every server has heard every other's name. */
         NAMES_HEARD,

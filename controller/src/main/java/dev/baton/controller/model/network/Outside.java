@@ -1,4 +1,5 @@
 package dev.baton.controller.model.network;
+
 import java.util.Map;
 
 /** Where clients outside Kubernetes reach one Service. */

@@ -1,12 +1,12 @@
 package dev.baton.controller.model.network;
-import java.time.Instant;
-import java.util.Optional;
 
 import dev.baton.api.Networking.ClientAuth;
 import dev.baton.controller.model.network.Listeners.Clients;
 import dev.baton.controller.model.network.Listeners.Naming;
 import dev.baton.controller.model.network.Listeners.Peers;
 import dev.baton.controller.model.network.Network.Needs;
+import java.time.Instant;
+import java.util.Optional;
 
 /**
  * The listeners and the certificate that servers have. They change live, in steps so small that servers which are one
@@ -23,7 +23,9 @@ public record Wire(Listeners listeners, Optional<Certificate> certificate) {
             return this;
         }
         Certificate offered = wanted.certificate.get();
-        return new Wire(listeners, Optional.of(certificate.map(it -> it.admitting(offered, now)).orElse(offered)));
+        return new Wire(
+                listeners,
+                Optional.of(certificate.map(it -> it.admitting(offered, now)).orElse(offered)));
     }
 
     public Optional<Step> toward(Wire wanted) {
@@ -51,9 +53,13 @@ public record Wire(Listeners listeners, Optional<Certificate> certificate) {
         return switch (listeners.clients()) {
             case TLS_ON_6379 -> step("moving TLS to port 6380", Needs.SOCKETS, listeners.with(Clients.TLS_ON_6380));
             case TLS_ON_6380 -> step("opening the plain port", Needs.NOTHING_MORE, listeners.with(Clients.BOTH));
-            case BOTH -> goal.clients().hasTls()
-                    ? Optional.empty()
-                    : step("ending TLS for clients", Needs.NOTHING_MORE, listeners.with(Clients.PLAIN).with(ClientAuth.NONE));
+            case BOTH ->
+                goal.clients().hasTls()
+                        ? Optional.empty()
+                        : step(
+                                "ending TLS for clients",
+                                Needs.NOTHING_MORE,
+                                listeners.with(Clients.PLAIN).with(ClientAuth.NONE));
             case PLAIN -> Optional.empty();
         };
     }
@@ -65,7 +71,10 @@ public record Wire(Listeners listeners, Optional<Certificate> certificate) {
             return Optional.empty();
         }
         Naming next = Naming.values()[present.ordinal() + Integer.signum(goal.compareTo(present))];
-        return step("changing the addresses that servers announce", next == Naming.NAMES ? Needs.NAMES_HEARD : Needs.NOTHING_MORE, listeners.with(next));
+        return step(
+                "changing the addresses that servers announce",
+                next == Naming.NAMES ? Needs.NAMES_HEARD : Needs.NOTHING_MORE,
+                listeners.with(next));
     }
 
     private Optional<Step> changeAuthority(Wire wanted) {
@@ -76,19 +85,34 @@ public record Wire(Listeners listeners, Optional<Certificate> certificate) {
         Certificate goal = wanted.certificate.get();
         return present.chain().equals(goal.chain())
                 ? step("dropping a former authority", Needs.CERTIFICATE_TAKEN, listeners, wanted.certificate)
-                : step("presenting a new authority's certificate", Needs.NOTHING_MORE, listeners, Optional.of(goal.trusting(present.authorities())));
+                : step(
+                        "presenting a new authority's certificate",
+                        Needs.NOTHING_MORE,
+                        listeners,
+                        Optional.of(goal.trusting(present.authorities())));
     }
 
     private Optional<Step> switchPeers(Wire wanted) {
         boolean tls = wanted.listeners.peers() == Peers.TLS;
         return switch (listeners.peers()) {
-            case PLAIN -> tls && wanted.certificate.isPresent()
-                    ? step("opening the TLS port", Needs.A_TLS_PORT, listeners.with(Peers.LISTENING), wanted.certificate)
-                    : Optional.empty();
-            case LISTENING -> tls
-                    ? step("moving the cluster bus to TLS", Needs.REST, listeners.with(Peers.SWITCHING))
-                    : step("closing the TLS port", Needs.NOTHING_MORE, listeners.with(Peers.PLAIN), Optional.empty());
-            case TLS -> tls ? Optional.empty() : step("ending TLS between peers", Needs.REST, listeners.with(Peers.LEAVING));
+            case PLAIN ->
+                tls && wanted.certificate.isPresent()
+                        ? step(
+                                "opening the TLS port",
+                                Needs.A_TLS_PORT,
+                                listeners.with(Peers.LISTENING),
+                                wanted.certificate)
+                        : Optional.empty();
+            case LISTENING ->
+                tls
+                        ? step("moving the cluster bus to TLS", Needs.REST, listeners.with(Peers.SWITCHING))
+                        : step(
+                                "closing the TLS port",
+                                Needs.NOTHING_MORE,
+                                listeners.with(Peers.PLAIN),
+                                Optional.empty());
+            case TLS ->
+                tls ? Optional.empty() : step("ending TLS between peers", Needs.REST, listeners.with(Peers.LEAVING));
             case MASKED -> step("moving the cluster bus off TLS", Needs.REST, listeners.with(Peers.LISTENING));
             case SWITCHING, LEAVING -> finishSwitch();
         };
@@ -104,10 +128,14 @@ public record Wire(Listeners listeners, Optional<Certificate> certificate) {
         if (!goal.clients().hasPlain() && listeners.clients().hasPlain()) {
             return step("closing the plain port", Needs.SOCKETS, listeners.with(Clients.TLS_ON_6380));
         }
-        boolean shutsOut = goal.clientAuth().mode() == ClientAuth.Mode.REQUIRED && !listeners.clients().hasPlain();
+        boolean shutsOut = goal.clientAuth().mode() == ClientAuth.Mode.REQUIRED
+                && !listeners.clients().hasPlain();
         return listeners.clientAuth().equals(goal.clientAuth())
                 ? Optional.empty()
-                : step("changing clientAuth", shutsOut ? Needs.SOCKETS : Needs.NOTHING_MORE, listeners.with(goal.clientAuth()));
+                : step(
+                        "changing clientAuth",
+                        shutsOut ? Needs.SOCKETS : Needs.NOTHING_MORE,
+                        listeners.with(goal.clientAuth()));
     }
 
     private Optional<Step> step(String what, Needs needs, Listeners next) {

@@ -182,5 +182,7 @@ public sealed interface Server {
             String scripts,
             int start,
             boolean acceptsReplicas,
-            boolean canStopThreads, List<String> lacks, List<String> refusals) {}
+            boolean canStopThreads,
+            List<String> lacks,
+            List<String> refusals) {}
 }

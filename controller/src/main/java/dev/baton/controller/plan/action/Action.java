@@ -115,8 +115,8 @@ public sealed interface Action extends Proposal {
 
     record RotatePasswords() implements Action {}
 
- /** Gives pods the next step of their listeners or their certificate. */
- record Rewire(String what) implements Action {}
+    /** Gives pods the next step of their listeners or their certificate. */
+    record Rewire(String what) implements Action {}
 
     // Changing pods in place
 

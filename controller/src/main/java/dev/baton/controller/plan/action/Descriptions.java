@@ -32,7 +32,7 @@ final class Descriptions {
             case Action.ApplySettings it -> "applying spec.config to " + it.member();
             case Action.TryUsers it -> "trying spec.users on " + it.member();
             case Action.Rewire it -> it.what();
- case Action.RotatePasswords it -> "rotating the system passwords by one step";
+            case Action.RotatePasswords it -> "rotating the system passwords by one step";
             case Action.Restart it -> "restarting " + it.member() + " in a new pod (" + it.why() + ")";
             case Action.StopServer it -> "restarting " + it.member() + " in place (" + it.why() + ")";
             case Action.StartServer it -> "starting the server of " + it.member() + " again";

@@ -75,7 +75,8 @@ public final class Effects {
             case Action.StoreSettings it -> NONE;
             case Action.ApplySettings it -> NONE;
             case Action.TryUsers it -> NONE;
-            case Action.RotatePasswords it -> NONE; case Action.Rewire it -> NONE;
+            case Action.RotatePasswords it -> NONE;
+            case Action.Rewire it -> NONE;
             case Action.Meet it -> NONE;
             case Action.MeasureSlots it -> NONE;
             case Action.CloseSlot it -> NONE;

@@ -34,7 +34,7 @@ public enum Reason {
     REPLICA_DIVERGED("ReplicaDiverged", Until.A_PERSON_ACTS),
     CERTIFICATE_UNUSABLE("CertificateUnusable", Until.A_PERSON_ACTS),
     NETWORKING_UNSUPPORTED("NetworkingUnsupported", Until.A_PERSON_ACTS),
- POD_STUCK("PodStuck", Until.A_PERSON_ACTS),
+    POD_STUCK("PodStuck", Until.A_PERSON_ACTS),
     HAND_OVER_FAILING("HandOverFailing", Until.A_PERSON_ACTS),
     SYNC_FAILING("SyncFailing", Until.A_PERSON_ACTS),
     SECRET_MISSING("SecretMissing", Until.A_PERSON_ACTS),

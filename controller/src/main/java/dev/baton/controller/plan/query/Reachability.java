@@ -1,11 +1,11 @@
 package dev.baton.controller.plan.query;
-import dev.baton.controller.model.network.Outside;
-import dev.baton.controller.model.network.Listeners;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.network.Listeners;
+import dev.baton.controller.model.network.Outside;
 import java.util.Optional;
 
 /** Whether clients can use a member at its address. */
@@ -33,7 +33,8 @@ public final class Reachability {
         if (address instanceof Outside.Pending(String why)) {
             return Optional.of(why);
         }
-        boolean announced = snapshot.network().listeners().naming() == Listeners.Naming.OUTSIDE && snapshot.hasAcl(member);
+        boolean announced =
+                snapshot.network().listeners().naming() == Listeners.Naming.OUTSIDE && snapshot.hasAcl(member);
         return announced ? Optional.empty() : Optional.of("it does not announce its outside address yet");
     }
 

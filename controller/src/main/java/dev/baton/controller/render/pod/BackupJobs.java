@@ -1,9 +1,9 @@
 package dev.baton.controller.render.pod;
-import dev.baton.api.Networking;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.api.BackupPolicy;
+import dev.baton.api.Networking;
 import dev.baton.api.ValkeyBackup;
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;

@@ -1,14 +1,14 @@
 package dev.baton.controller.render.pod;
-import java.util.HashMap;
-import dev.baton.controller.kube.ServerContainer;
 
 import static java.util.stream.Collectors.toMap;
 
 import dev.baton.controller.kube.ConfigMapData;
+import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -38,8 +38,8 @@ public final class ConfigFiles {
     public static Map<String, String> annotations(Revision revision, Settings accepted) {
         Map<String, String> files = new HashMap<>(of(revision, accepted));
         // Only a pod that has these annotations has the socket's directory.
-        files.merge(CONFIG, ValkeyConf.line("unixsocket", ServerContainer.SOCKET) + "unixsocketperm 777\n", String::concat);
-        return files.entrySet().stream()
-                .collect(toMap(file -> Annotation.key(file.getKey()), Map.Entry::getValue));
+        files.merge(
+                CONFIG, ValkeyConf.line("unixsocket", ServerContainer.SOCKET) + "unixsocketperm 777\n", String::concat);
+        return files.entrySet().stream().collect(toMap(file -> Annotation.key(file.getKey()), Map.Entry::getValue));
     }
 }

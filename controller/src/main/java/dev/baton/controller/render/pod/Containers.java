@@ -1,5 +1,4 @@
 package dev.baton.controller.render.pod;
-import dev.baton.controller.model.Ports;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -8,6 +7,7 @@ import dev.baton.api.Exporter;
 import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Ports;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Revision;
 import dev.baton.controller.model.member.Annotation;
@@ -32,7 +32,6 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
     private static final String MOUNTS = "/etc/baton/";
     private static final String STATE = "/run/baton";
     private static final String EXPORTER = "metrics-exporter";
-    
 
     List<Container> all() {
         Map<String, Container> byName = new LinkedHashMap<>(Map.of(ServerContainer.NAME, server()));
@@ -42,7 +41,9 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
         }
         // Sidecars too, since a unixsocket from spec.config is a link to this one.
         return byName.values().stream()
-                .map(it -> it.edit().addToVolumeMounts(writable("baton-socket", ServerContainer.SOCKET_DIRECTORY)).build())
+                .map(it -> it.edit()
+                        .addToVolumeMounts(writable("baton-socket", ServerContainer.SOCKET_DIRECTORY))
+                        .build())
                 .toList();
     }
 
@@ -60,8 +61,9 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
                         variable("BATON_CGROUP", "/sys/fs/cgroup"),
                         variable("BATON_BUS_PORT", String.valueOf(cluster.busPort())),
                         variable("BATON_SOCKET", ServerContainer.SOCKET),
- // For an earlier operator's scripts, which a new pod gets until the present ones have passed their trial.
- variable("BATON_TLS_NAME", revision.pod().tls() ? cluster.host(member.name()) : ""),
+                        // For an earlier operator's scripts, which a new pod gets until the present ones have passed
+                        // their trial.
+                        variable("BATON_TLS_NAME", revision.pod().tls() ? cluster.host(member.name()) : ""),
                         variable(
                                 "BATON_START",
                                 new EnvVarSourceBuilder().withNewFieldRef("v1", Pods.fieldOf(Annotation.START.name()))),
@@ -95,10 +97,11 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
 
     // It has no probe either, so that slow metrics cannot make a member unready.
     private Container exporter(Exporter exporter) {
-        
+
         var password =
                 new EnvVarSourceBuilder().withNewSecretKeyRef(SecretData.EXPORTER_PASSWORD, cluster.aclSecret(), false);
-        return new ContainerBuilder().withName(EXPORTER)
+        return new ContainerBuilder()
+                .withName(EXPORTER)
                 .withImage(exporter.image())
                 .withArgs(exporter.args())
                 .withPorts(port("metrics", Ports.METRICS))
@@ -113,7 +116,8 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
                         variable("REDIS_PASSWORD", password))
                 .withResources(exporter.resources())
                 .withTerminationMessagePolicy("FallbackToLogsOnError")
-                .withSecurityContext(Overlay.of(restricted(), exporter.securityContext(), SecurityContext.class)).build();
+                .withSecurityContext(Overlay.of(restricted(), exporter.securityContext(), SecurityContext.class))
+                .build();
     }
 
     static SecurityContext restricted() {

@@ -1,15 +1,15 @@
 package dev.baton.controller.render.pod;
-import dev.baton.controller.model.network.Outside;
-import dev.baton.controller.kube.SecretData;
-import java.net.URI;
-import dev.baton.controller.model.ClusterId;
-import dev.baton.controller.model.Ports;
-import java.util.Map;
-import java.util.TreeMap;
-import dev.baton.controller.model.network.Listeners;
 
 import dev.baton.api.Networking.ClientAuth;
+import dev.baton.controller.kube.SecretData;
+import dev.baton.controller.model.ClusterId;
+import dev.baton.controller.model.Ports;
+import dev.baton.controller.model.network.Listeners;
 import dev.baton.controller.model.network.Listeners.Naming;
+import dev.baton.controller.model.network.Outside;
+import java.net.URI;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * Tells the pod scripts how their server listens, and how to call another. A line of {@code listeners} has a member or
@@ -38,11 +38,13 @@ public record ListenerFiles(ClusterId cluster, Listeners listeners, Map<String, 
         String roles = line("tls-cluster", peers.callsWithTls() ? "yes" : "no")
                 + line("tls-replication", peers.replicatesWithTls() ? "yes" : "no")
                 + line("cluster-announce-tls-port", peers.masks() ? Ports.CLIENTS : 0);
-        return !peers.listens() ? roles : roles
-                + line("tls-cert-file", "{files}/" + SecretData.CHAIN)
-                + line("tls-key-file", "{files}/" + SecretData.KEY)
-                + line("tls-ca-cert-file", "{files}/" + SecretData.AUTHORITIES)
-                + clientAuth(listeners.clientAuth());
+        return !peers.listens()
+                ? roles
+                : roles
+                        + line("tls-cert-file", "{files}/" + SecretData.CHAIN)
+                        + line("tls-key-file", "{files}/" + SecretData.KEY)
+                        + line("tls-ca-cert-file", "{files}/" + SecretData.AUTHORITIES)
+                        + clientAuth(listeners.clientAuth());
     }
 
     private static String clientAuth(ClientAuth auth) {
@@ -63,11 +65,14 @@ public record ListenerFiles(ClusterId cluster, Listeners listeners, Map<String, 
     private String outsideNames() {
         StringBuilder lines = new StringBuilder();
         if (listeners.naming() == Naming.OUTSIDE) {
-            new TreeMap<>(outside).forEach((member, address) -> lines.append(switch (address) {
-                case Outside.Pending pending -> "";
-                case Outside.Balancer(String host) -> line(member, ANY, "cluster-announce-hostname", host);
-                case Outside.NodePorts nodePorts -> nodePorts(member, nodePorts);
-            }));
+            new TreeMap<>(outside)
+                    .forEach((member, address) -> lines.append(
+                            switch (address) {
+                                case Outside.Pending pending -> "";
+                                case Outside.Balancer(String host) ->
+                                    line(member, ANY, "cluster-announce-hostname", host);
+                                case Outside.NodePorts nodePorts -> nodePorts(member, nodePorts);
+                            }));
         }
         return lines.toString();
     }

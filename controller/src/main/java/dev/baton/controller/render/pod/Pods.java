@@ -2,7 +2,6 @@ package dev.baton.controller.render.pod;
 
 import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
-import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.kube.ServerContainer;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Timings;
@@ -17,9 +16,6 @@ import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.ServerStart;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFile;
 import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFileBuilder;
-import io.fabric8.kubernetes.api.model.HostAlias;
-import io.fabric8.kubernetes.api.model.KeyToPath;
-import io.fabric8.kubernetes.api.model.KeyToPathBuilder;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -76,7 +72,7 @@ public final class Pods {
                 .addAllToVolumes(options.volumes())
                 .withTerminationGracePeriodSeconds(graceSeconds(revision, start));
         new Placement(cluster, member, revision.scheduling()).applyTo(spec);
-        
+
         return new PodBuilder()
                 .withMetadata(metadata(cluster, member, revision, start))
                 .withSpec(spec.build())
@@ -165,7 +161,12 @@ public final class Pods {
                         .withNewEmptyDir()
                         .withMedium("Memory")
                         .endEmptyDir()
-                        .build(), volume("socket").withNewEmptyDir().withMedium("Memory").endEmptyDir().build());
+                        .build(),
+                volume("socket")
+                        .withNewEmptyDir()
+                        .withMedium("Memory")
+                        .endEmptyDir()
+                        .build());
     }
 
     private static Volume configMap(String name, String source) {

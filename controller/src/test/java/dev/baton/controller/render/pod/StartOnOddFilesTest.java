@@ -1,5 +1,4 @@
 package dev.baton.controller.render.pod;
-import java.util.Map;
 
 import static dev.baton.controller.fixture.LocalCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,7 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -54,7 +53,14 @@ class StartOnOddFilesTest {
         pod.kill();
         UserLine reader = new UserLine(
                 "default", UserLine.unrestricted(Rendered.APP).access(), List.of("~*", "+@all", "-@write"));
-        pod.mount(new PodSecret(secret.credentials(), List.of(reader), 2, FullSync.SINGLE_CHANNEL, Specs.CLUSTER, secret.wire(), Map.of()));
+        pod.mount(new PodSecret(
+                secret.credentials(),
+                List.of(reader),
+                2,
+                FullSync.SINGLE_CHANNEL,
+                Specs.CLUSTER,
+                secret.wire(),
+                Map.of()));
         pod.startReleased();
         pod.awaitReady();
 

@@ -1,14 +1,12 @@
 package dev.baton.controller.plan.steps.config;
-import dev.baton.controller.plan.query.Deliveries;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Security;
-import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
+import dev.baton.controller.plan.query.Deliveries;
 import java.util.function.Consumer;
 
 /** Has a server try new users' rules, rotates the system passwords, and names the Secrets that are not usable. */
@@ -17,7 +15,6 @@ public record UsersAndPasswords(Snapshot snapshot, Consumer<Proposal> out) imple
     public void propose() {
         Security security = snapshot.security();
 
-        
         security.userProblems().forEach(problem -> out.accept(Reason.SECRET_MISSING.inCluster(problem)));
         if (!security.untried().isEmpty()) {
             // Every revision loads the same ACL. The canary speaks for a new one, so an old one judges while it runs.
@@ -29,12 +26,11 @@ public record UsersAndPasswords(Snapshot snapshot, Consumer<Proposal> out) imple
                     .orElseGet(() -> Reason.CONVERGING.inCluster("spec.users waits for a server to try it on")));
         }
         if (security.rotating()) {
-            out.accept(Deliveries.haveArrived(snapshot)
+            out.accept(
+                    Deliveries.haveArrived(snapshot)
                             ? new Action.RotatePasswords()
                             : Reason.CONVERGING.inCluster(
                                     "rotating the system passwords, once every server has loaded the last step"));
         }
     }
-
-    
 }

@@ -1,5 +1,4 @@
 package dev.baton.controller.plan.steps.provision;
-import java.util.List;
 
 import static java.util.function.Predicate.not;
 
@@ -19,6 +18,7 @@ import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.action.Wait;
 import dev.baton.controller.plan.query.Canary;
 import dev.baton.controller.plan.query.LostNodes;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -30,7 +30,9 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
 
         snapshot.drift().forEach(object -> out.accept(new Action.Apply(object)));
         // A name that is taken by someone else's Secret or ConfigMap must not be mounted as if it were Baton's.
-        boolean mountsExist = snapshot.drift().stream().filter(this::precedesPods).noneMatch(Drift::missing) && snapshot.network().hasCertificate();
+        boolean mountsExist =
+                snapshot.drift().stream().filter(this::precedesPods).noneMatch(Drift::missing)
+                        && snapshot.network().hasCertificate();
         long volumeBytes = snapshot.desired().volumeBytes();
         Optional<Wait> overlooked = overlookedVolume();
         overlooked.ifPresent(out);
@@ -47,7 +49,8 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
 
     // A running cluster may be the first to meet a quota on these two, and must still get its pods back.
     private boolean precedesPods(Drift object) {
-        return !List.of(snapshot.cluster().meshService(), snapshot.cluster().peersSecret()).contains(object.name());
+        return !List.of(snapshot.cluster().meshService(), snapshot.cluster().peersSecret())
+                .contains(object.name());
     }
 
     // It would serve no keys, and look healthy.
