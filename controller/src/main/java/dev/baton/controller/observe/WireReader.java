@@ -184,7 +184,7 @@ record WireReader(
     }
 
     private List<String> names(List<String> services) {
-        Stream<String> outside = Stream.ofNullable(spec.networkingOrDefault().external())
+        Stream<String> outside = Optional.ofNullable(spec.networkingOrDefault().external()).stream()
                 .flatMap(external -> services.stream().flatMap(service -> external.hostnameOf(service).stream()));
         return serverName()
                 .map(List::of)

@@ -106,7 +106,7 @@ final class Watches {
 
     /** The address of each node that is there to stay. There are none if nodes are not watched. */
     Map<String, String> nodeAddresses() {
-        return Nodes.addresses(Stream.ofNullable(nodes).flatMap(InformerEventSource::list));
+        return Nodes.addresses(Optional.ofNullable(nodes).stream().flatMap(InformerEventSource::list));
     }
 
     Location location(String node) {
