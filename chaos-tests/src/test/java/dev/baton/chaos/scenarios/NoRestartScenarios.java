@@ -51,7 +51,7 @@ class NoRestartScenarios {
                 () -> stage.shared(SPEC).edit("{persistence: {size: 1Gi}}"), "spec.persistence", "cannot be added");
         assertRefused(
                 () -> stage.shared(SPEC).edit("{networking: {tls: {certificates: {server: {secretName: x}}}}}"),
-                "TLS cannot be turned on");
+                "plaintext: Allowed");
     }
 
     @Test

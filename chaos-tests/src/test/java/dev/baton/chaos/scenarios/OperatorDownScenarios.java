@@ -102,8 +102,10 @@ class OperatorDownScenarios {
 
     @Test
     void anotherClustersServerGetsADeadPrimarysAddress() {
-        TestCluster other = stage.fresh(SPEC);
-        inheritsTheAddress(stage.shared(SPEC), other.replica(0));
+        // With TLS the two would not get as far as a password.
+        String plain = SPEC.replaceFirst("\\{", "{networking: {peerTls: Disabled}, ");
+        TestCluster other = stage.fresh(plain);
+        inheritsTheAddress(stage.fresh(plain), other.replica(0));
 
         other.awaitReady();
         RollChecks.assertOldIdsForgotten(other);

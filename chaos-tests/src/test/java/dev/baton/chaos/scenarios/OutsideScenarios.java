@@ -33,7 +33,7 @@ class OutsideScenarios {
 
         cluster.edit("{networking: {external: {annotations: {example.com/name: 'of {member}'}}}}");
         cluster.awaitProgress("its load balancer is pending");
-        Waiting.upTo(Duration.ofSeconds(20), "every Service to ask")
+        Waiting.upTo(Duration.ofMinutes(1), "every Service to ask")
                 .until(() -> services(cluster, "LoadBalancer").size() == 5);
         List<Service> balanced = services(cluster, "LoadBalancer");
         for (int i = 0; i < balanced.size(); i++) {

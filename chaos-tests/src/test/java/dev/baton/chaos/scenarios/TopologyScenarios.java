@@ -47,7 +47,7 @@ class TopologyScenarios {
             target.call("CLUSTER", "SETSLOT", slot, "IMPORTING", source.id());
             source.call("CLUSTER", "SETSLOT", slot, "MIGRATING", target.id());
             assertThat(source.attempt(
-                                    password, "MIGRATE", target.ip(), "6379", "{b}moved", "0", "5000", "AUTH", password)
+                                    password, "MIGRATE", target.ip(), "6380", "{b}moved", "0", "5000", "AUTH", password)
                             .text())
                     .isEqualTo("OK");
         });

@@ -12,13 +12,13 @@ import java.util.Optional;
  * @param wire what pods are given now
  * @param next what they are given after one more step
  * @param peers Baton's own certificate, if the spec needs one
- * @param clientAuthorities what applications are to trust; empty without TLS for clients
+ *
  * @param outside by the name of each Service that is to have an outside address
  */
 public record Wiring(
         Wire wire,
         Optional<Wire> next,
         Optional<Certificate> peers,
-        String clientAuthorities,
+
         Map<String, Outside> outside,
         String operatorNamespace) {}

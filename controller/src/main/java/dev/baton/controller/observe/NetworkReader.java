@@ -67,13 +67,7 @@ record NetworkReader(
     }
 
     Wiring wiring(String operatorNamespace) {
-        return new Wiring(
-                found.wire(),
-                found.next().map(Wire.Step::result),
-                found.peers(),
-                found.clientAuthorities(),
-                outside,
-                operatorNamespace);
+        return new Wiring(found.wire(), found.next().map(Wire.Step::result), found.peers(), outside, operatorNamespace);
     }
 
     private Listeners listeners() {

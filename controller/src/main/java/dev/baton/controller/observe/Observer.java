@@ -27,6 +27,7 @@ import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Location;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.network.Listeners;
 import dev.baton.controller.model.network.Outside;
 import dev.baton.controller.model.topology.History;
 import dev.baton.controller.model.topology.Ownership;
@@ -101,7 +102,8 @@ public record Observer(
         Optional<Secret> lastGiven = live.secret(cluster.aclSecret());
         var security = new SecurityReader(cluster, spec, name -> secret(cluster, name), lastGiven)
                 .read(app, tried, credentials.needsStep(rotation));
-        var wire = new WireReader(cluster, spec, live, name -> secret(cluster, name), clock.instant())
+        var wire = new WireReader(
+                        cluster, spec, live, name -> secret(cluster, name), history.hasServed(), clock.instant())
                 .read(members.serviceNames());
         var network = new NetworkReader(cluster, members, credentials, wire, outside(cluster, spec, live));
         Map<String, Connection> lines = connections.to(cluster.toString(), network.endpoints());
@@ -110,7 +112,9 @@ public record Observer(
         Wiring wiring = network.wiring(requireNonNullElse(client.getNamespace(), "default"));
 
         Revisions revisions = ConfigMapData.readRevisions(live.configMaps(), desired.revision());
-        List<UserLine> users = security.users();
+        boolean exposed = spec.networkingOrDefault().external() != null
+                || wire.wire().listeners().naming().isAtLeast(Listeners.Naming.EXPOSED);
+        List<UserLine> users = exposed ? security.usersWithPasswords() : security.users();
         Rendering rendering = render.apply(
                 new Inventory(cluster, spec, desired, live, credentials, app, users, wiring, revisions, shards));
 
@@ -141,13 +145,12 @@ public record Observer(
     private Safekeeping safekeeping(ValkeyCluster resource, ValkeyClusterSpec spec, LiveObjects live, History history) {
         ClusterId cluster = ClusterId.of(resource);
         Instant created = Instant.parse(resource.getMetadata().getCreationTimestamp());
-        boolean hasServed = history.lastSeen().values().stream()
-                .anyMatch(seen -> !seen.slots().isEmpty());
+
         return new Safekeeping(
                 spec.backup() == null
                         ? Backups.NONE
                         : new BackupReader(client, recent, cluster, clock.instant()).read(spec.backup(), created),
-                hasServed
+                history.hasServed()
                         ? Restore.NONE
                         : new RestoreReader(client, cluster).read(Optional.ofNullable(spec.bootstrap()), live.pods()),
                 spec.hibernates() && spec.persistence() != null);

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Works out what pods should be given from the spec and the Secrets that it names. Whatever is missing, unusable or
@@ -36,7 +37,16 @@ final class SecurityReader {
     private final List<String> userProblems = new ArrayList<>();
 
     /** What pods should mount, and what stands between that and the spec. */
-    record Result(List<UserLine> users, Security security) {}
+    record Result(List<UserLine> users, Security security) {
+
+        /** For servers that outsiders can reach. The spec may have a password for a user whose former line has none. */
+        List<UserLine> usersWithPasswords() {
+            return users.stream()
+                    .filter(user -> Stream.concat(user.access().stream(), user.rules().stream())
+                            .noneMatch("nopass"::equalsIgnoreCase))
+                    .toList();
+        }
+    }
 
     SecurityReader(
             ClusterId cluster,

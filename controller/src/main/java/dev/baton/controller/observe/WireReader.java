@@ -32,19 +32,21 @@ import java.util.stream.Stream;
  * spec's certificate is unusable, everything stays as pods last got it.
  *
  * @param secrets finds a Secret that the spec names
+ * @param hasServed some shard has had slots
  */
 record WireReader(
         ClusterId cluster,
         ValkeyClusterSpec spec,
         LiveObjects live,
         Function<String, Optional<Secret>> secrets,
+        boolean hasServed,
         Instant now) {
 
     /**
      * What it has found.
      *
      * @param peers Baton's own certificate as it is to be stored, if the spec needs one
-     * @param clientAuthorities what applications are to trust
+     *
      * @param tlsName the name to verify a server by
      */
     record Result(
@@ -52,7 +54,7 @@ record WireReader(
             Optional<Wire.Step> next,
             Optional<String> problem,
             Optional<Certificate> peers,
-            String clientAuthorities,
+
             String tlsName) {
 
         boolean hasCertificate() {
@@ -67,6 +69,8 @@ record WireReader(
         Networking.Tls tls = spec.networkingOrDefault().tls();
         if (tls == null) {
             return goal.peers().listens()
+                            || given.filter(it -> it.listeners().peers().listens())
+                                    .isPresent()
                     ? withOwnAuthority(given, goal)
                     : toward(given, new Wire(goal, Optional.empty()), Optional.empty());
         }
@@ -101,7 +105,13 @@ record WireReader(
                         || it.problem(List.of(seed()), now).isEmpty());
         Certificate own = stored.orElseGet(() -> PeerAuthority.issue(cluster, now));
         // Running servers get none that is not stored, or each pass would give them another.
-        return toward(given, new Wire(goal, runsNothing() ? Optional.of(own) : stored), Optional.of(own));
+        return toward(
+                given,
+                new Wire(
+                        goal,
+                        stored.or(() -> inUse.filter(any -> !live.pods().isEmpty()))
+                                .or(() -> Optional.of(own))),
+                Optional.of(own));
     }
 
     private Result toward(Optional<Wire> given, Wire wanted, Optional<Certificate> peers) {
@@ -112,23 +122,21 @@ record WireReader(
         Wire target = wanted.listeners().clients() == Clients.TLS_ON_6379 && movedToItsOwnPort
                 ? new Wire(wanted.listeners().with(Clients.TLS_ON_6380), wanted.certificate())
                 : wanted;
-        Wire wire = given.filter(any -> !runsNothing())
+        Wire wire = given.filter(any -> needsSteps())
                 .map(it -> it.admitting(target, now))
-                .orElse(target);
+                .orElse(target.listeners().peers().listens() ? target : new Wire(target.listeners(), Optional.empty()));
         return result(wire, wire.toward(target), Optional.empty(), peers);
     }
 
     private Result result(Wire wire, Optional<Wire.Step> next, Optional<String> problem, Optional<Certificate> peers) {
         List<String> names =
                 Stream.concat(serverName().stream(), Stream.of(seed())).toList();
-        Optional<Certificate> forClients =
-                wire.certificate().filter(any -> wire.listeners().clients().hasTls());
+
         return new Result(
                 wire,
                 next,
                 problem,
                 peers,
-                forClients.map(Certificate::authorities).orElse(""),
                 wire.certificate().map(it -> it.nameAmong(names)).orElse(seed()));
     }
 
@@ -136,13 +144,15 @@ record WireReader(
         return wire.certificate().isPresent() || !wire.listeners().peers().listens();
     }
 
-    // A pod that started with an earlier operator's scripts would not read its listeners.
-    private boolean runsNothing() {
-        return live.pods().isEmpty()
-                && live.configMap(cluster.scriptsConfigMap()).stream()
-                        .allMatch(map -> Metadata.read(Annotation.DELIVERY, map)
+    // A cluster that has never formed has nothing to keep up, and its listeners may be the reason. But a pod that
+    // started
+    // with an earlier operator's scripts would not read them.
+    private boolean needsSteps() {
+        return (hasServed && !live.pods().isEmpty())
+                || live.configMap(cluster.scriptsConfigMap()).stream()
+                        .anyMatch(map -> Metadata.read(Annotation.DELIVERY, map)
                                 .filter(it -> it.reach().equals(ScriptDelivery.EVERYONE))
-                                .isPresent());
+                                .isEmpty());
     }
 
     private Optional<Wire> given(Listeners goal) {
@@ -158,7 +168,9 @@ record WireReader(
                 || accepted.isPresent()
                 || live.pods().stream()
                         .anyMatch(pod -> Metadata.read(Annotation.START, pod).isEmpty());
-        boolean hadTls = certificate.isPresent() || (goal.clients() == Clients.TLS_ON_6379 && mounted.isEmpty());
+        boolean hadTls = certificate.isPresent()
+                || (goal.clients() == Clients.TLS_ON_6379
+                        && (mounted.isEmpty() || live.pods().isEmpty()));
         Listeners earlier = hadTls ? Listeners.TLS_ONLY : Listeners.PLAIN;
         return recorded.or(() -> Optional.of(earlier).filter(any -> fromEarlier))
                 .map(it -> new Wire(it, certificate));

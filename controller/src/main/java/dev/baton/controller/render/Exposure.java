@@ -32,10 +32,13 @@ record Exposure(ClusterId cluster, Optional<Networking.External> external, Wirin
         if (!isSeed || listeners.clients().hasTls()) {
             tlsPort(wanted).setTargetPort(new IntOrString(listeners.tlsPort()));
         }
-        if (external.isPresent() && Metadata.read(Annotation.RETIRED, live).isEmpty()) {
+        // By then every server has an ACL in which each user has a password.
+        boolean exposed = listeners.naming().isAtLeast(Listeners.Naming.EXPOSED);
+        if (exposed
+                && external.isPresent()
+                && Metadata.read(Annotation.RETIRED, live).isEmpty()) {
             expose(wanted, external.get());
-        } else if (!listeners.naming().isAtLeast(Listeners.Naming.EXPOSED)
-                && Metadata.read(Annotation.EXPOSED, live).isPresent()) {
+        } else if (!exposed && Metadata.read(Annotation.EXPOSED, live).isPresent()) {
             removeAnnotations(wanted);
             wanted.getSpec().setType("ClusterIP");
         }

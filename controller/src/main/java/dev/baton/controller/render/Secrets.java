@@ -10,6 +10,7 @@ import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Ports;
 import dev.baton.controller.model.network.Certificate;
 import dev.baton.controller.model.network.Listeners;
+import dev.baton.controller.model.network.Wire;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
@@ -48,14 +49,15 @@ public final class Secrets {
     }
 
     /** What an application needs to connect. There is no password if the spec defines the default user itself. */
-    static Secret app(ClusterId cluster, Optional<Password> generated, Listeners listeners, String authorities) {
+    static Secret app(ClusterId cluster, Optional<Password> generated, Wire wire) {
+        Listeners listeners = wire.listeners();
         String host = cluster.host(cluster.service());
         boolean plain = listeners.clients().hasPlain();
         int port = plain ? Ports.CLIENTS : listeners.tlsPort();
         Map<String, String> data = new HashMap<>(Map.of("host", host, "port", String.valueOf(port)));
         if (listeners.clients().hasTls()) {
             data.put("tls-port", String.valueOf(listeners.tlsPort()));
-            data.put(SecretData.AUTHORITIES, authorities);
+            wire.certificate().ifPresent(it -> data.put(SecretData.AUTHORITIES, it.authorities()));
         }
         generated.ifPresent(password -> {
             String escaped = URLEncoder.encode(password.reveal(), UTF_8).replace("+", "%20");

@@ -37,11 +37,7 @@ public record SupportingObjects(
         boolean generated = podSecret.users().contains(UserLine.unrestricted(app));
         Listeners listeners = wiring.wire().listeners();
         List<HasMetadata> objects = new ArrayList<>(List.of(
-                Secrets.app(
-                        cluster,
-                        generated ? Optional.of(app) : Optional.empty(),
-                        listeners,
-                        wiring.clientAuthorities()),
+                Secrets.app(cluster, generated ? Optional.of(app) : Optional.empty(), wiring.wire()),
                 podSecret.render(),
                 ConfigMaps.acceptedSpec(cluster, spec, listeners),
                 ConfigMaps.scripts(cluster, desired, scripts),

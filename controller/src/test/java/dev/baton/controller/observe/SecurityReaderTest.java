@@ -107,6 +107,16 @@ class SecurityReaderTest {
     }
 
     @Test
+    void aUserWhosePasswordHasYetToComeIsNotForOutsiders() {
+        settle("users: [{name: open, nopass: true}]");
+
+        SecurityReader.Result result = pass("users: [{name: open}]", Set.of());
+
+        assertThat(result.users()).extracting(UserLine::name).containsExactly("default", "open");
+        assertThat(result.usersWithPasswords()).extracting(UserLine::name).containsExactly("default");
+    }
+
+    @Test
     void aUserThatLeavesTheSpecLeavesTheAcl() {
         settle(READER);
 

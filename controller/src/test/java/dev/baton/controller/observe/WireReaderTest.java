@@ -50,6 +50,7 @@ class WireReaderTest {
     private final Authority authority = new Authority();
     private Instant now = Instant.now();
     private Wire given;
+    private boolean hasServed = true;
 
     @Test
     void aNewClusterBeginsAsItsSpecSays() {
@@ -83,6 +84,31 @@ class WireReaderTest {
 
         assertThat(settle(REFUSED)).isEmpty();
         assertThat(given).isEqualTo(new Wire(Listeners.TLS_ONLY, Optional.of(certificate)));
+    }
+
+    @Test
+    void aClusterThatTlsKeepsFromFormingCanDoWithout() {
+        hasServed = false;
+        settle("");
+
+        assertThat(settle(DISABLED)).isEmpty();
+        assertThat(given).isEqualTo(Rendered.PLAIN);
+    }
+
+    @Test
+    void aTlsClusterOfTheLastReleaseThatAwaitsItsCertificateDoesNotStartPlain() {
+        store(CLUSTER.aclSecret(), Map.of());
+
+        assertThat(pass(REFUSED).hasCertificate()).isFalse();
+    }
+
+    @Test
+    void aCertificateThatIsLostWhileTlsGoesOffIsReplaced() {
+        settle("");
+        step(DISABLED);
+        secrets.remove(CLUSTER.aclSecret());
+
+        assertThat(pass(DISABLED).hasCertificate()).isTrue();
     }
 
     @Test
@@ -232,6 +258,7 @@ class WireReaderTest {
                         Specs.of("networking: {" + networking + "}"),
                         live,
                         name -> Optional.ofNullable(secrets.get(name)),
+                        hasServed,
                         now)
                 .read(List.of("c-valkey", "c-valkey-0-0"));
         result.peers()
@@ -244,7 +271,7 @@ class WireReaderTest {
 
     // Some servers have the one while others still have the other.
     private void give(Wire next) {
-        if (given != null && !pods.isEmpty()) {
+        if (given != null && hasServed && !pods.isEmpty()) {
             given.certificate()
                     .ifPresent(old -> next.certificate().ifPresent(fresh -> {
                         assertThat(old.isVouchedFor(fresh.authorities(), now)).isTrue();

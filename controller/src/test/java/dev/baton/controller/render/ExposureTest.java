@@ -53,7 +53,10 @@ class ExposureTest {
 
     @Test
     void aBalancerStaysUntilNoServerAnnouncesIt() {
-        Service exposed = corrected(member, "external: {}", Listeners.PLAIN);
+        Service exposed = corrected(member, "external: {}", OUTSIDE);
+        assertThat(corrected(member, "external: {}", Listeners.PLAIN))
+                .as("before servers have the ACL that goes with it")
+                .isEqualTo(member);
 
         assertThat(corrected(exposed, "", Listeners.PLAIN.with(Listeners.Naming.EXPOSED))
                         .getSpec()
@@ -67,12 +70,7 @@ class ExposureTest {
 
     private static Service corrected(Service live, String networking, Listeners listeners) {
         var wiring = new Wiring(
-                new Wire(listeners, Optional.empty()),
-                Optional.empty(),
-                Optional.empty(),
-                "",
-                Map.of(),
-                "baton-system");
+                new Wire(listeners, Optional.empty()), Optional.empty(), Optional.empty(), Map.of(), "baton-system");
         var exposure = new Exposure(
                 CLUSTER,
                 Optional.ofNullable(Specs.of("networking: {" + networking + "}")

@@ -18,7 +18,6 @@ import dev.baton.controller.fixture.Specs;
 import dev.baton.controller.fixture.Texts;
 import dev.baton.controller.kube.SecretData;
 import dev.baton.controller.model.network.Certificate;
-import dev.baton.controller.model.network.Listeners;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -128,7 +127,7 @@ class SecretsTest {
     }
 
     private static Secret app(Password password) {
-        return Secrets.app(CLUSTER, Optional.of(password), Listeners.PLAIN, "");
+        return Secrets.app(CLUSTER, Optional.of(password), Rendered.PLAIN);
     }
 
     private static Optional<Secret> system(Credentials credentials) {

@@ -69,7 +69,7 @@ public record Listeners(Peers peers, Clients clients, Naming naming, ClientAuth 
         /** Each has a name, but redirects to addresses: it would say "?" for a peer whose name it has not heard. */
         OFFERED,
         NAMES,
-        /** The same, and the Services keep their outside addresses, which some server may still be giving out. */
+        /** The same, and the Services have outside addresses, which some server may still be giving out. */
         EXPOSED,
         OUTSIDE;
 

@@ -112,7 +112,9 @@ public record Wire(Listeners listeners, Optional<Certificate> certificate) {
                                 listeners.with(Peers.PLAIN),
                                 Optional.empty());
             case TLS ->
-                tls ? Optional.empty() : step("ending TLS between peers", Needs.REST, listeners.with(Peers.LEAVING));
+                tls
+                        ? Optional.empty()
+                        : step("ending TLS between peers", Needs.NOTHING_MORE, listeners.with(Peers.LEAVING));
             case MASKED -> step("moving the cluster bus off TLS", Needs.REST, listeners.with(Peers.LISTENING));
             case SWITCHING, LEAVING -> finishSwitch();
         };

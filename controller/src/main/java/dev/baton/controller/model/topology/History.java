@@ -69,6 +69,10 @@ public record History(Map<Integer, Shard.LastSeen> lastSeen, List<DataLoss> loss
         return new Shard.LastSeen(Slots.parse(slots), Optional.ofNullable(runId).filter(not(String::isEmpty)), term);
     }
 
+    public boolean hasServed() {
+        return lastSeen.values().stream().anyMatch(seen -> !seen.slots().isEmpty());
+    }
+
     @Override
     public String toString() {
         List<String> lines = new ArrayList<>();

@@ -62,6 +62,6 @@ public final class BackupSources {
         if (!snapshot.hasAcl(member) || settings.isDue(member)) {
             return Optional.of("has yet to get its users or its settings");
         }
-        return Reachability.whyUnreachable(snapshot, member).map(why -> "cannot be reached (" + why + ")");
+        return Reachability.whyNotFromInside(snapshot, member).map(why -> "cannot be reached (" + why + ")");
     }
 }

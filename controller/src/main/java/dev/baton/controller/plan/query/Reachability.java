@@ -15,27 +15,31 @@ public final class Reachability {
 
     /** Why clients may not reach a member at its address; empty if they can. */
     public static Optional<String> whyUnreachable(Snapshot snapshot, Member member) {
+        return whyNotFromInside(snapshot, member).or(() -> whyNotFromOutside(snapshot, member));
+    }
+
+    static Optional<String> whyNotFromInside(Snapshot snapshot, Member member) {
         if (!member.isListed()) {
             return Optional.of("its Service does not list it yet");
         }
         boolean routed = member.recorded(Annotation.LISTED_AT)
                 .filter(since -> snapshot.hasPassed(Timings.PROXIES_CATCH_UP, since))
                 .isPresent();
-        return routed ? whyNotFromOutside(snapshot, member) : Optional.of("the nodes may not route its address yet");
+        return routed ? Optional.empty() : Optional.of("the nodes may not route its address yet");
     }
 
     // A primary that is stopping has nothing better to offer clients outside.
     private static Optional<String> whyNotFromOutside(Snapshot snapshot, Member member) {
         Outside address = snapshot.network().outside().get(member.toString());
-        if (address == null || snapshot.shardOf(member).primaryIs(Member::isStopping)) {
+        if (address == null
+                || snapshot.network().listeners().naming() != Listeners.Naming.OUTSIDE
+                || snapshot.shardOf(member).primaryIs(Member::isStopping)) {
             return Optional.empty();
         }
         if (address instanceof Outside.Pending(String why)) {
             return Optional.of(why);
         }
-        boolean announced =
-                snapshot.network().listeners().naming() == Listeners.Naming.OUTSIDE && snapshot.hasAcl(member);
-        return announced ? Optional.empty() : Optional.of("it does not announce its outside address yet");
+        return snapshot.hasAcl(member) ? Optional.empty() : Optional.of("it does not announce its outside address yet");
     }
 
     /** A blank server that was alone for 2 s answers CLUSTERDOWN for up to 5 s more, unless it becomes a replica. */

@@ -39,10 +39,15 @@ record Containers(ClusterId cluster, MemberId member, Revision revision, String 
         for (Container given : revision.pod().containers()) {
             byName.merge(given.getName(), given, (ours, theirs) -> Overlay.of(ours, theirs, Container.class));
         }
-        // Sidecars too, since a unixsocket from spec.config is a link to this one.
+        // Sidecars too, since a unixsocket from spec.config is a link to this one. One that could replace it would be
+        // sent passwords.
         return byName.values().stream()
                 .map(it -> it.edit()
-                        .addToVolumeMounts(writable("baton-socket", ServerContainer.SOCKET_DIRECTORY))
+                        .addNewVolumeMount()
+                        .withName("baton-socket")
+                        .withMountPath(ServerContainer.SOCKET_DIRECTORY)
+                        .withReadOnly(!it.getName().equals(ServerContainer.NAME))
+                        .endVolumeMount()
                         .build())
                 .toList();
     }
