@@ -57,7 +57,7 @@ class UpgradeScenarios {
         List<Run> runs = clusters.stream()
                 .map(it -> stage.underWrites(
                         it,
-                        it == clusters.get(1)
+                        it.equals(clusters.get(1))
                                 ? WorkloadPod.Clients.WITH_DEFAULT_CLIENTS
                                 : WorkloadPod.Clients.LEDGER_ONLY))
                 .toList();
@@ -69,7 +69,8 @@ class UpgradeScenarios {
             run.cluster().awaitReady();
             assertNoPodTouched(run.story());
             RollChecks.assertLive(run.cluster(), "tls-cluster", "yes");
-            assertThat(run.cluster().replica(0).info("master_port")).isEqualTo(run.cluster() == tls ? "6379" : "6380");
+            assertThat(run.cluster().replica(0).info("master_port"))
+                    .isEqualTo(run.cluster().equals(tls) ? "6379" : "6380");
             assertThat(run.cluster().primary(0).info("sync_full")).isEqualTo("1");
         }
         for (TestCluster cluster : clusters) {
