@@ -114,6 +114,16 @@ final class Clients {
         }
     }
 
+    /** A shard with no slots owes what its members hold only until a person has discarded the last of them. */
+    void writeOffStranded(int shard) {
+        if (primaryOf(shard).isEmpty()
+                && owners.containsKey(shard)
+                && !owners.get(shard).self.ownsSlots()
+                && world.kube.podsOf(shard).stream().allMatch(pod -> pod.discarded)) {
+            lose(shard, owedBy(shard));
+        }
+    }
+
     void restarted(Valkey primary) {
         if (isOwner(primary.shard(), primary.conf)) {
             moveTo(primary);

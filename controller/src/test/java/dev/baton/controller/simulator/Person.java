@@ -148,6 +148,7 @@ final class Person {
         pod.discarded = true;
         world.kube.delete(pod, world.now);
         Optional.ofNullable(world.kube.volumes.get(pod.id)).ifPresent(volume -> volume.terminating = true);
+        world.clients.writeOffStranded(pod.id.shard());
     }
 
     private void gather(Valkey primary, String message) {

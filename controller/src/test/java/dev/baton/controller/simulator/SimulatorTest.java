@@ -26,7 +26,20 @@ class SimulatorTest {
 
     @ParameterizedTest
     @ValueSource(
-            longs = {20_143, 22_480, 63_751, 87_415, 1_400_020_334L, 1_400_025_292L, 1_400_030_698L, 1_400_034_105L})
+            longs = {
+                20_143,
+                22_480,
+                63_751,
+                87_415,
+                1_400_020_334L,
+                1_400_025_292L,
+                1_400_030_698L,
+                1_400_034_105L,
+                1_400_044_074L,
+                1_400_053_345L,
+                1_400_062_182L,
+                1_400_068_784L
+            })
     void rareHistoriesDoNoHarm(long seed) {
         assertThat(Simulate.failures(seed, 1)).isEmpty();
     }

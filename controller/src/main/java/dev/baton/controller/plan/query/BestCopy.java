@@ -63,8 +63,18 @@ public final class BestCopy {
      */
     public static boolean isCurrent(Snapshot snapshot, Member replica) {
         Shard shard = snapshot.shardOf(replica);
-        return replica.serverIs(up -> up.hasLiveCopy() && !up.hasDiverged() && !up.hasGap(Replication.Gap.FELL_BEHIND))
+        return replica.serverIs(up -> hasKeptUp(shard, up) && !up.hasDiverged())
                 && possibleOwners(shard).noneMatch(owner -> mayHaveSavedMore(snapshot, shard, owner));
+    }
+
+    /** Whether a replica kept up with its shard's last owner. One that was frozen through an election only seems to. */
+    public static boolean hasKeptUp(Shard shard, Server.Up replica) {
+        boolean termIsKnown = shard.owner()
+                .filter(owner -> owner.epoch() == shard.lastSeen().epoch())
+                .isPresent();
+        return replica.hasLiveCopy()
+                && !replica.hasGap(Replication.Gap.FELL_BEHIND)
+                && (!termIsKnown || isOfLastTerm(shard, replica));
     }
 
     // A member that has lost both its pod and its Service can no longer be told by its address.

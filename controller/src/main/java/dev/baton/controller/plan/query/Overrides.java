@@ -1,5 +1,6 @@
 package dev.baton.controller.plan.query;
 
+import dev.baton.api.Rollout;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Settings;
@@ -53,10 +54,20 @@ public final class Overrides {
         // A smaller memory limit comes only after this.
         long room =
                 member.recorded(Annotation.RESIZE).map(PendingResize::maxmemory).orElse(0L);
-        if (room > 0 && member.podIs(pod -> !isWithin(snapshot.settingsOf(pod).maxmemory(pod.limits()), room))) {
+        if (room > 0
+                && !wouldOverfill(member, room)
+                && member.podIs(pod -> !isWithin(snapshot.settingsOf(pod).maxmemory(pod.limits()), room))) {
             values.put("maxmemory", String.valueOf(room));
         }
         return new Settings(values);
+    }
+
+    // Its data has grown since the resize was noted, or it has started again with its former maxmemory.
+    private boolean wouldOverfill(Member member, long room) {
+        return !snapshot.skips(Rollout.Check.MEMORY)
+                && member.serverIs(up -> up.ownsSlots()
+                        && up.usage().usedBytes() > room
+                        && !isWithin(up.usage().maxBytes(), room));
     }
 
     private static boolean isWithin(long maxmemory, long room) {

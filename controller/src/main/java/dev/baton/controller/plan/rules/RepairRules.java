@@ -41,7 +41,7 @@ final class RepairRules {
     private static Optional<Wait> awaitOtherCopies(Snapshot snapshot, Member heir) {
         Shard shard = snapshot.shardOf(heir);
         boolean liveCopy = heir.serverIs(Server.Up::hasLiveCopy);
-        boolean keptUp = liveCopy && !heir.answer().hasGap(Replication.Gap.FELL_BEHIND);
+        boolean keptUp = BestCopy.hasKeptUp(shard, heir.answer());
         boolean current = BestCopy.isCurrent(snapshot, heir);
         for (Member other : shard.all()) {
             if (HeldStarts.isReleased(other)

@@ -3,6 +3,7 @@ package dev.baton.controller.plan.rules;
 import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.member.MemberPod;
@@ -28,9 +29,13 @@ final class RevisionRules {
         List<Member> others = snapshot.members()
                 .filter(member -> !member.id().equals(start.id()))
                 .toList();
+        // Two that have each begun to prepare for a resize must not wait for one another.
+        boolean prepares = snapshot.members()
+                .anyMatch(member -> member.id().equals(start.id()) && preparesToResize(member, target));
         Optional<MemberId> canary = Stream.concat(
                         others.stream()
                                 .filter(member -> Canary.isOnTarget(snapshot, member))
+                                .filter(member -> !(prepares && preparesToResize(member, target)))
                                 .map(Member::id),
                         pass.earlier(StartsRevision.class)
                                 .filter(earlier -> earlier.revision().equals(target))
@@ -48,6 +53,13 @@ final class RevisionRules {
                 .filter(member -> !alreadyAway && member.pendingStart().isPresent() && !snapshot.serves(member))
                 .findFirst()
                 .flatMap(away -> hold(start, "waits for " + away + " before a canary is chosen"));
+    }
+
+    private static boolean preparesToResize(Member member, String revision) {
+        return member.pendingStart().isEmpty()
+                && member.recorded(Annotation.RESIZE)
+                        .filter(it -> it.revision().equals(revision) && !it.asked())
+                        .isPresent();
     }
 
     private static boolean risksNothing(StartsRevision start, Snapshot snapshot) {
