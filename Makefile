@@ -32,8 +32,8 @@ test-all: lint unit check-generated scenarios networks ## Run every check and ev
 bench: ## Measure rolls, beside a plain StatefulSet; RUNS=n
 	@scripts/with-cluster scripts/scenarios '$(if $(ONLY),Benchmark#$(ONLY),Benchmark)' '-Druns=$(RUNS)'
 
-clients: ## Show what six client libraries see in a roll and in a drain
-	@scripts/clients
+clients: ## Show what six client libraries and three applications see; ONLY=RealClients or RealApplications
+	@scripts/clients $(ONLY)
 
 package: ## Build the jar, the kubectl plugin and the packaged chart
 	@scripts/package

@@ -30,7 +30,7 @@ spec:
       priority: 0
       type: "integer"
     - description: "How many primaries share the slots. Changing it moves slots, which\
-        \ needs Valkey 9."
+        \ needs Valkey 9. Mode Replication has one, whatever the default."
       jsonPath: ".spec.shards"
       name: "Shards"
       priority: 0
@@ -1498,6 +1498,15 @@ spec:
                       type: "string"
                   type: "object"
                 type: "array"
+              mode:
+                default: "Cluster"
+                description: "Cluster shares the keys among shards, and needs a cluster\
+                  \ client. Replication is one primary behind one address, for any\
+                  \ client. It cannot be changed."
+                enum:
+                - "Cluster"
+                - "Replication"
+                type: "string"
               networking:
                 description: "How servers are reached."
                 properties:
@@ -2474,7 +2483,8 @@ spec:
               shards:
                 default: 3
                 description: "How many primaries share the slots. Changing it moves\
-                  \ slots, which needs Valkey 9."
+                  \ slots, which needs Valkey 9. Mode Replication has one, whatever\
+                  \ the default."
                 maximum: 100.0
                 minimum: 1.0
                 type: "integer"
@@ -3351,6 +3361,12 @@ spec:
               message: "without persistence the data would go with the pods: take\
                 \ a backup, and restore it into a cluster that has volumes"
               rule: "!has(self.hibernate) || !self.hibernate || has(self.persistence)"
+            - fieldPath: ".mode"
+              message: "the mode cannot be changed: restore a backup into a new cluster"
+              rule: "self.mode == oldSelf.mode"
+            - fieldPath: ".shards"
+              message: "mode Replication has one primary: leave shards out"
+              rule: "self.mode != 'Replication' || self.shards in [1, 3]"
           status:
             default:
               observedGeneration: -1

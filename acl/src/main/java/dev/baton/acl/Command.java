@@ -19,7 +19,15 @@ import java.util.Set;
 public enum Command {
     HELLO(1, "hello", "Signs in: the client library's whole handshake", OPERATOR, MAINTAINER),
     AUTH(1, "auth", "Signs in", POD, REPLICATION, MIGRATION, MAINTAINER, EXPORTER, BACKUP),
-    INFO(1, "info", "Reads the role, the replication offset, memory use and counters", OPERATOR, POD, EXPORTER, BACKUP),
+    INFO(
+            1,
+            "info",
+            "Reads the role, the replication offset, memory use and counters",
+            OPERATOR,
+            MAINTAINER,
+            POD,
+            EXPORTER,
+            BACKUP),
     CLUSTER_INFO(1, "cluster|info", "Tells whether a server takes requests", OPERATOR, EXPORTER),
     CLUSTER_NODES(1, "cluster|nodes", "Reads one server's view of the cluster", OPERATOR, POD, BACKUP),
     CLUSTER_MYID(1, "cluster|myid", "Checks who is behind an address", OPERATOR, MAINTAINER),
@@ -80,14 +88,21 @@ public enum Command {
     CLIENT_KILL(
             3,
             "client|kill",
-            "Drops its link for that moment, since it would otherwise crash. Also ends plain connections once plaintext is refused",
-            POD),
+            "Closes the connections of a former primary, or plain ones once plaintext is refused; drops the link of such a replica",
+            POD,
+            OPERATOR),
     EXEC(3, "exec", "Runs the two as one", POD),
     BGSAVE(3, "bgsave", "Tries a failed snapshot again, since only one that works ends the refusal of writes", POD),
     CONFIG_RESETSTAT(
             3, "config|resetstat", "Clears a primary's count of errors, which on a replica means lost writes", POD),
-    CLIENT_PAUSE(3, "client|pause", "Holds writes for a second at most, so that all shards show one instant", BACKUP),
-    CLIENT_UNPAUSE(3, "client|unpause", "Lets them go on as soon as every snapshot has begun", BACKUP);
+    CLIENT_PAUSE(
+            3,
+            "client|pause",
+            "Holds writes, so that all shards show one instant; in mode Replication, for a hand-over",
+            BACKUP,
+            OPERATOR),
+    CLIENT_UNPAUSE(3, "client|unpause", "Lets them go on", BACKUP, OPERATOR),
+    REPLICAOF(3, "replicaof", "In mode Replication, makes a server the primary, or a replica of it", OPERATOR);
 
     private final int edition;
     private final String aclName;

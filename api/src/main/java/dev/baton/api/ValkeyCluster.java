@@ -16,11 +16,11 @@ import io.fabric8.kubernetes.model.annotation.Version;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A sharded Valkey Cluster. */
+/** Valkey servers that hold one set of keys. */
 @Group("valkey.baton.dev")
 @Version("v1alpha1")
 @ShortNames("vkc")
-@JsonClassDescription("A sharded Valkey Cluster that Baton forms, rolls and repairs.")
+@JsonClassDescription("A Valkey cluster, sharded or with one primary, that Baton forms, rolls and repairs.")
 @ValidationRule(
         value = "self.metadata.name.matches('^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$')",
         message = "the name becomes part of Service names: use at most 40 lower-case letters, digits and dashes,"

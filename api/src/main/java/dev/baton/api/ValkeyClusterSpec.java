@@ -1,6 +1,7 @@
 package dev.baton.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.crd.generator.annotation.PrinterColumn;
 import io.fabric8.generator.annotation.Default;
@@ -42,12 +43,26 @@ import org.jspecify.annotations.Nullable;
         fieldPath = ".hibernate",
         message =
                 "without persistence the data would go with the pods: take a backup, and restore it into a cluster that has volumes")
+@ValidationRule(
+        value = "self.mode == oldSelf.mode",
+        fieldPath = ".mode",
+        message = "the mode cannot be changed: restore a backup into a new cluster")
+@ValidationRule(
+        value = "self.mode != 'Replication' || self.shards in [1, 3]",
+        fieldPath = ".shards",
+        message = "mode Replication has one primary: leave shards out")
 public record ValkeyClusterSpec(
-        @JsonPropertyDescription("How many primaries share the slots. Changing it moves slots, which needs Valkey 9.")
+        @JsonPropertyDescription(
+                "Cluster shares the keys among shards, and needs a cluster client. Replication is one primary behind one address, for any client. It cannot be changed.")
+        @Default("Cluster")
+        @Nullable
+        Mode mode,
+
+        @JsonPropertyDescription(
+                "How many primaries share the slots. Changing it moves slots, which needs Valkey 9. Mode Replication has one, whatever the default.")
         @Default("3")
         @Min(1)
         @Max(100)
-        @PrinterColumn(name = "Shards")
         int shards,
 
         @JsonPropertyDescription("Replicas per shard, not counting the primary.")
@@ -152,6 +167,14 @@ public record ValkeyClusterSpec(
 
         @JsonPropertyDescription("Kubernetes refuses to delete this resource while it is true.") @Nullable
         Boolean deletionProtection) {
+
+    /** How servers share the data. */
+    public enum Mode {
+        @JsonProperty("Cluster")
+        CLUSTER,
+        @JsonProperty("Replication")
+        REPLICATION
+    }
 
     public boolean hibernates() {
         return Boolean.TRUE.equals(hibernate);

@@ -31,6 +31,11 @@ public record ValkeyClusterStatus(
         @Nullable
         String updated,
 
+        @JsonPropertyDescription("How many shards it is to have, which is 1 in mode Replication.")
+        @PrinterColumn(name = "Shards")
+        @Nullable
+        Integer shardCount,
+
         @JsonPropertyDescription("Each shard's slots and members.")
         List<Shard> shards,
 

@@ -1,5 +1,6 @@
 package dev.baton.chaos.harness;
 
+import dev.baton.api.ValkeyClusterSpec;
 import dev.baton.chaos.backend.Image;
 import dev.baton.chaos.workload.Outcome;
 import dev.baton.chaos.workload.Report;
@@ -128,6 +129,7 @@ public final class WorkloadPod {
                         - {name: VALKEY_PORT, valueFrom: {secretKeyRef: {name: %2$s, key: port}}}
                         - {name: VALKEY_USERNAME, valueFrom: {secretKeyRef: {name: %2$s, key: username}}}
                         - {name: VALKEY_PASSWORD, valueFrom: {secretKeyRef: {name: %2$s, key: password}}}
+                        - {name: VALKEY_KIND, value: "%9$s"}
                         - {name: DEFAULT_CLIENTS, value: "%3$s"}
                         - {name: TIME_LIMIT, value: "%4$s"}
                         - {name: WRITE_INTERVAL, value: "%7$s"}
@@ -147,7 +149,12 @@ public final class WorkloadPod {
                         Workload.PORT,
                         TIME_LIMIT.plusMinutes(5).toSeconds(),
                         Duration.ofMillis(clients == Clients.FLAT_OUT ? 0 : 15),
-                        clients.witnessesAcl());
+                        clients.witnessesAcl(),
+                        Optional.ofNullable(cluster.resource().get())
+                                        .filter(it -> it.getSpec().mode() == ValkeyClusterSpec.Mode.REPLICATION)
+                                        .isPresent()
+                                ? "PRIMARY"
+                                : "CLUSTER");
     }
 
     private boolean isReady() {

@@ -1,31 +1,57 @@
 package dev.baton.chaos.workload;
 
+import dev.baton.chaos.workload.Store.Read;
+import dev.baton.chaos.workload.Store.Reply;
 import io.lettuce.core.KeyValue;
+import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisException;
+import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.SlotHash;
-import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import io.lettuce.core.cluster.api.sync.RedisClusterCommands;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A Valkey Cluster, reached through Lettuce with the recommended settings. */
+/** Valkey through Lettuce: a cluster with the recommended settings, or one primary with the defaults and a timeout. */
 final class LettuceStore implements Store {
 
     private static final Logger LOG = LoggerFactory.getLogger(LettuceStore.class);
 
     private static final long SLOW_MILLIS = 40;
 
-    private final StatefulRedisClusterConnection<String, String> connection;
+    private final RedisClusterCommands<String, String> sync;
+    private final RedisClusterAsyncCommands<String, String> async;
     private final Transactions transactions;
 
     LettuceStore(Target target) {
-        RedisClusterClient client = RecommendedLettuce.create(target.uri());
-        connection = client.connect();
-        transactions = new Transactions(target, client);
+        if (target.kind() == Target.Kind.CLUSTER) {
+            RedisClusterClient client = RecommendedLettuce.create(target.uri());
+            var connection = client.connect();
+            sync = connection.sync();
+            async = connection.async();
+            transactions = new Transactions(
+                    target,
+                    client,
+                    key -> Optional.ofNullable(client.getPartitions().getMasterBySlot(SlotHash.getSlot(key)))
+                            .map(node -> target.at(
+                                    node.getUri().getHost(), node.getUri().getPort()))
+                            .orElse(target));
+        } else {
+            RedisClient client = RedisClient.create(RedisURI.builder(target.uri())
+                    .withTimeout(Duration.ofSeconds(10))
+                    .build());
+            var connection = client.connect();
+            sync = connection.sync();
+            async = connection.async();
+            transactions = new Transactions(target, client, key -> target);
+        }
     }
 
     @Override
@@ -53,11 +79,10 @@ final class LettuceStore implements Store {
 
     private @Nullable String send(Command command) {
         return switch (command) {
-            case Command.Create(String key, String value) -> connection.sync().set(key, value);
-            case Command.Overwrite(String key, String value) ->
-                connection.sync().setGet(key, value);
-            case Command.Delete(String key) -> connection.sync().getdel(key);
-            case Command.Increment(String key) -> connection.sync().incr(key).toString();
+            case Command.Create(String key, String value) -> sync.set(key, value);
+            case Command.Overwrite(String key, String value) -> sync.setGet(key, value);
+            case Command.Delete(String key) -> sync.getdel(key);
+            case Command.Increment(String key) -> sync.incr(key).toString();
             case Command.Transaction transaction -> {
                 transactions.run(transaction);
                 yield null;
@@ -66,9 +91,7 @@ final class LettuceStore implements Store {
     }
 
     private CompletableFuture<Read> readGroup(List<String> keys) {
-        return connection
-                .async()
-                .mget(keys.toArray(String[]::new))
+        return async.mget(keys.toArray(String[]::new))
                 .<Read>thenApply(values ->
                         new Read.Found(values.stream().map(KeyValue::optional).toList()))
                 .exceptionally(failure -> new Read.Unreadable())

@@ -1,13 +1,11 @@
 package dev.baton.chaos.workload;
 
+import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.RedisURI;
-import io.lettuce.core.cluster.RedisClusterClient;
-import io.lettuce.core.cluster.SlotHash;
-import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +13,7 @@ import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,14 +31,14 @@ final class Transactions {
     private static final Duration BACK_OFF_STEP = Duration.ofMillis(5);
 
     private final Target seed;
-    private final RedisClusterClient cluster;
+    private final Function<String, Target> primaries;
     private final RedisClient client;
     private final Map<Target, Queue<TransactionConnection>> idle = new ConcurrentHashMap<>();
 
-    /** Reads the cluster client's slot map but never refreshes it, which would help the plain writes along. */
-    Transactions(Target seed, RedisClusterClient cluster) {
+    /** It is told each key's primary, and never refreshes a slot map, which would help the plain writes along. */
+    Transactions(Target seed, AbstractRedisClient cluster, Function<String, Target> primaries) {
         this.seed = seed;
-        this.cluster = cluster;
+        this.primaries = primaries;
         client = RedisClient.create(cluster.getResources());
         client.setOptions(ClientOptions.builder()
                 // A reconnect would replay the unanswered writes without their MULTI.
@@ -53,7 +52,7 @@ final class Transactions {
     void run(Command.Transaction transaction) {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         Pace pace = new Pace(PATIENCE);
-        Target server = primaryOf(transaction);
+        Target server = primaries.apply(transaction.key());
         boolean asking = false;
         for (int attempts = 1; ; attempts++) {
             RedisException failure;
@@ -75,20 +74,13 @@ final class Transactions {
             } catch (RedisException | CancellationException broken) {
                 failure = new RedisException("no answer from " + server + ": " + broken, broken);
                 // The map may still name a former primary that has stopped. Any member can redirect.
-                server = server.equals(seed) ? primaryOf(transaction) : seed;
+                server = server.equals(seed) ? primaries.apply(transaction.key()) : seed;
                 asking = false;
             }
             if (!pace.next(BACK_OFF_STEP.multipliedBy(Math.max(0, attempts + 1 - ATTEMPTS_AT_ONCE)))) {
                 throw failure;
             }
         }
-    }
-
-    private Target primaryOf(Command.Transaction transaction) {
-        RedisClusterNode node = cluster.getPartitions().getMasterBySlot(SlotHash.getSlot(transaction.key()));
-        return node == null
-                ? seed
-                : seed.at(node.getUri().getHost(), node.getUri().getPort());
     }
 
     private Optional<String> attempt(Target server, Command.Transaction transaction, boolean asking, long deadline) {

@@ -65,7 +65,8 @@ public final class Workload {
                 Integer.parseInt(setting("VALKEY_PORT")),
                 setting("VALKEY_USERNAME"),
                 setting("VALKEY_PASSWORD"),
-                !authorities.isEmpty());
+                !authorities.isEmpty(),
+                Target.Kind.valueOf(setting("VALKEY_KIND")));
         Workload workload = new Workload(target, Duration.parse(setting("TIME_LIMIT")));
         if (Boolean.parseBoolean(setting("DEFAULT_CLIENTS"))) {
             workload.startApplications();

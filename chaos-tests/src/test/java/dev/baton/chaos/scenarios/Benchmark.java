@@ -308,6 +308,69 @@ class Benchmark {
     }
 
     @Test
+    void replication() {
+        TestCluster cluster = stage.fresh("{mode: Replication}");
+        try (Run run = stage.underWrites(cluster, WorkloadPod.Clients.UNWITNESSED)) {
+            run.awaitWrites(1500);
+            roll("Replication, a setting", run, SETTING);
+            figures.add(
+                    "Replication: writes lost in all runs",
+                    run.finish().ledger().lost().size());
+        }
+        Run run = stage.underWrites(cluster, WorkloadPod.Clients.UNWITNESSED);
+        for (int i = 0; i < RUNS; i++) {
+            run.workload().lap();
+            run.disturb(() -> cluster.primary(0).signal(Faults.Signal.KILL));
+            run.awaitHealed();
+            run.awaitWrites(300);
+            figures.add("Replication, a primary is killed: longest stall (ms)", (double)
+                    run.workload().lap());
+        }
+    }
+
+    @Test
+    void sentinel() {
+        TestCluster cluster = stage.unborn("c");
+        
+        cluster.putSecret(
+                "c-valkey-app",
+                Map.of(
+                        "host",
+                        "sentinel." + cluster.namespace() + ".svc",
+                        "port",
+                        "26379",
+                        "username",
+                        "default",
+                        "password",
+                        "any"));
+        kubectl(cluster, "apply -f chaos-tests/src/test/resources/sentinel.yaml");
+        kubectl(cluster, "rollout status statefulset/plain statefulset/sentinel");
+        String primary = cluster.member("plain-0").ip() + " 6379";
+        kubectl(cluster, "exec plain-1 -- valkey-cli REPLICAOF " + primary);
+        IntStream.range(0, 3)
+                .forEach(i -> kubectl(cluster, 
+                        "exec sentinel-" + i + " -- valkey-cli -p 26379 SENTINEL MONITOR plain " + primary + " 2"));
+        WorkloadPod workload =
+                WorkloadPod.start(cluster, WorkloadPod.Clients.UNWITNESSED, Map.of("VALKEY_KIND", "SENTINEL"));
+        for (int i = 0; i < RUNS; i++) {
+            workload.awaitWrites(1000);
+            workload.lap();
+            String former = "plain-" + i % 2;
+            Waiting.upTo(Duration.ofMinutes(1), "Sentinel to agree")
+                    .until(() -> kubectl(cluster, "exec sentinel-0 -- valkey-cli -p 26379 SENTINEL FAILOVER plain")
+                            .equals("OK"));
+            Waiting.upTo(Duration.ofMinutes(1), "the former primary to follow")
+                    .until(() -> kubectl(cluster, "exec " + former + " -- valkey-cli INFO replication")
+                            .contains("master_link_status:up"));
+            workload.awaitWrites(500);
+            figures.add("Sentinel: longest stall (ms)", (double) workload.lap());
+        }
+        figures.add(
+                "Sentinel: writes lost in all runs",
+                workload.finish().ledger().lost().size());
+    }
+
+    @Test
     void statefulSet() throws IOException {
         TestCluster cluster = stage.unborn("c");
         Shell shell = new Shell(Path.of("."));
@@ -390,4 +453,6 @@ class Benchmark {
                         .getItems()
                         .isEmpty());
     }
+
+private static String kubectl(TestCluster cluster, String arguments) { return new Shell(Path.of(".")).run(("kubectl -n " + cluster.namespace() + " " + arguments).split(" ")); }
 }

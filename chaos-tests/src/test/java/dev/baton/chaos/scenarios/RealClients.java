@@ -105,7 +105,8 @@ class RealClients {
         adapters.put("ioredis", List.of("node", BUILT + "adapter.js"));
         adapters.put("go-redis", List.of(BUILT + "go-redis"));
         for (String library : List.of("redis-py", "glide")) {
-            adapters.put(library, List.of(BUILT + "venv/bin/python", "chaos-tests/clients/python/adapter.py", library));
+            adapters.put(
+                    library, List.of(BUILT + "python/bin/python", "chaos-tests/clients/python/adapter.py", library));
         }
         return adapters;
     }

@@ -25,6 +25,6 @@ class AclWitnessTest {
     }
 
     private static Target seed(boolean tls) {
-        return new Target("c-valkey.shop.svc", 6379, "default", "password", tls);
+        return new Target("c-valkey.shop.svc", 6379, "default", "password", tls, Target.Kind.CLUSTER);
     }
 }

@@ -3,6 +3,7 @@ package dev.baton.controller.act;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.api.ValkeyCluster;
+import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.member.Annotation;
@@ -226,12 +227,26 @@ record Api(KubernetesClient client, ClusterId cluster) {
                     record.redirects().map(it -> it.count() + " " + it.at().getEpochSecond());
             patch = patch(change, new Annotation.Change(Annotation.QUIET_SINCE, count));
         }
+        if (change.annotation() == Annotation.ROLE) {
+            patch.withObject("/metadata/labels").put(Labels.ROLE, change.text().orElse(null));
+        }
         switch (change.annotation().on()) {
             case POD -> patchPod(member, patch);
             case SERVICE -> merge(new Service(), member.id().name(), patch);
             case VOLUME -> merge(new PersistentVolumeClaim(), member.id().name(), patch);
             case CONFIG_MAP -> throw new IllegalArgumentException("a member has no ConfigMap");
         }
+    }
+
+    Service service(Member member) {
+        return resource(Service.class, member.id().name()).require();
+    }
+
+    /** Fails if the Service has changed since it was read. */
+    void annotateUnchanged(Service read, Annotation.Change change) {
+        ObjectNode patch = patch(change);
+        patch.withObject("/metadata").put("resourceVersion", read.getMetadata().getResourceVersion());
+        merge(new Service(), read.getMetadata().getName(), patch);
     }
 
     void annotate(String configMap, Annotation.Change change) {

@@ -3,7 +3,6 @@ package dev.baton.controller.act;
 import dev.baton.acl.Command;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
-import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
@@ -19,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The commands that change a cluster's topology. An {@code OK} proves nothing: the next pass sees what happened. */
-record ServerActions(Api api, Observation.Seen seen) {
+record ServerActions(Api api, Observation.Seen seen) implements Roles {
     void meet(Member member, Member other) throws ValkeyException {
         // One MEET to a stranger merges two clusters. While the observed process answers, the IP is still its own.
         send(other, Command.CLUSTER_MYID);
@@ -37,12 +36,13 @@ record ServerActions(Api api, Observation.Seen seen) {
     void confirmPrimary(Member leaving) throws ValkeyException {
         Optional<Member> primary = seen.snapshot().shardOf(leaving).primary();
         if (primary.isPresent()) {
-            send(primary.get(), Command.CLUSTER_MYID);
+            send(primary.get(), Command.INFO, "replication");
             api.confirmStaying(primary.get());
         }
     }
 
-    void replicate(Member member, Member primary) throws ValkeyException {
+    @Override
+    public void replicate(Member member, Member primary) throws ValkeyException {
         send(member, Command.CLUSTER_REPLICATE, primary.answer().id());
     }
 
@@ -65,7 +65,8 @@ record ServerActions(Api api, Observation.Seen seen) {
         send(member, Command.CLUSTER_BUMPEPOCH);
     }
 
-    void assignSlots(Action.AssignSlots assign) throws ValkeyException {
+    @Override
+    public void assignSlots(Action.AssignSlots assign) throws ValkeyException {
         if (!assign.lostOwners().isEmpty()) {
             raiseEpoch(assign.member());
         }
@@ -89,16 +90,28 @@ record ServerActions(Api api, Observation.Seen seen) {
     }
 
     // The record comes first, so that an operator which dies here does not pause the shard again at once.
-    void handOver(Action.HandOver handOver) throws ValkeyException, ActionException {
+    void handOver(Action.HandOver handOver, Roles roles) throws ValkeyException, ActionException {
         api.annotate(handOver.member(), Annotation.HAND_OVER.to(handOver.attempt()));
         try {
             prepare(handOver.replica(), handOver.meanwhile());
-            new ManualFailover(side(handOver.member()), side(handOver.replica())).start();
-        } catch (ValkeyException e) {
-            HandOverRecord failed = handOver.attempt().withError(e.reply());
-            api.annotate(handOver.member(), Annotation.HAND_OVER.to(failed));
+            roles.switchOver(handOver.member(), handOver.replica());
+        } catch (ValkeyException | ActionException e) {
+            String error = e instanceof ValkeyException refusal ? refusal.reply() : String.valueOf(e.getMessage());
+            api.annotate(
+                    handOver.member(),
+                    Annotation.HAND_OVER.to(handOver.attempt().withError(error)));
             throw e;
         }
+    }
+
+    @Override
+    public void switchOver(Member primary, Member replica) throws ValkeyException {
+        new ManualFailover(side(primary), side(replica)).start();
+    }
+
+    @Override
+    public void release(Action.Release release) {
+        api.annotate(release.member(), Annotation.START_SIGNAL.to(release.signal()));
     }
 
     private void prepare(Member successor, Settings meanwhile) throws ValkeyException, ActionException {
@@ -116,7 +129,8 @@ record ServerActions(Api api, Observation.Seen seen) {
         seen.maintainer(member).sendLast(Request.of(Command.SHUTDOWN, "SAVE"));
     }
 
-    void promote(Action.Promote promote) throws ValkeyException {
+    @Override
+    public void promote(Action.Promote promote) throws ValkeyException {
         send(promote.member(), Command.CLUSTER_FAILOVER, promote.mode().name());
     }
 

@@ -24,6 +24,9 @@ public final class Labels {
     /** On a scheduled backup: the uid of the cluster whose {@code keep} it counts for. */
     public static final String SCHEDULED_BY = "valkey.baton.dev/scheduled-by";
 
+    /** In a cluster of one shard: {@code primary}, or {@code replica} on one that is in sync. */
+    public static final String ROLE = "valkey.baton.dev/role";
+
     public static final String ZONE = "topology.kubernetes.io/zone";
 
     private Labels() {}

@@ -60,6 +60,16 @@ public record ClusterId(String namespace, String name, String uid) {
         return service() + "-allow-from";
     }
 
+    /** Leads to the primary of a cluster with one shard. */
+    public String primaryService() {
+        return service() + "-primary";
+    }
+
+    /** Leads to the synced replicas, in mode Replication. */
+    public String readService() {
+        return service() + "-read";
+    }
+
     public String meshService() {
         return service() + "-mesh";
     }

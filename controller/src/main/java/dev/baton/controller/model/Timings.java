@@ -92,6 +92,23 @@ public final class Timings {
     /** By default kube-proxy takes up changes once a second. */
     public static final Duration PROXIES_CATCH_UP = Duration.ofMillis(1500);
 
+    // Mode Replication
+
+    /** By default kube-proxy has taken up a change within a second. A former primary holds its clients that long. */
+    public static final Duration PROXY_PERIOD = Duration.ofSeconds(1);
+    /** No node or balancer still routes to a former primary after this. */
+    public static final Duration STALE_ROUTES = Duration.ofMinutes(2);
+    /** The pause of a primary whose successor may have taken over. Only the operator can know when it may end. */
+    public static final Duration UNTIL_DEMOTED = Duration.ofDays(365);
+    /** A replica whose link broke no longer ago than this had all that its primary had sent. */
+    public static final Duration LINK_JUST_BROKE = Duration.ofSeconds(2);
+    /** Two of a primary's pings. One that is cut off has stopped taking writes by then. */
+    public static final Duration PRIMARY_UNHEARD = Duration.ofSeconds(20);
+    /** A stopping primary with no volume waits this long for the operator to hand it over. It is two leases. */
+    public static final Duration STAYS_FOR_OPERATOR = Duration.ofSeconds(30);
+    /** How often a primary's pod looks whether it is cut off. */
+    public static final Duration FENCE_PERIOD = Duration.ofSeconds(3);
+
     // Pods
 
     /** For a volume to be provisioned, or for the former pod to free its place. */

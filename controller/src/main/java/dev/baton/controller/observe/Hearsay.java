@@ -22,25 +22,29 @@ final class Hearsay {
     }
 
     /** What is still lacking, given a connection to each member that answers. */
-    static Optional<String> unheard(Map<String, Connection> members, Network.Needs needs, Listeners listeners) {
+    static Optional<String> unheard(
+            Map<String, Connection> members, Network.Needs needs, Listeners listeners, boolean gossips) {
         Predicate<List<String>> heard = needs == Network.Needs.NAMES_HEARD
                 ? line -> line.get(1).endsWith(".svc") || line.get(2).contains("fail")
                 : line -> line.get(7).equals("connected")
                         && (!listeners.peers().masks() || line.get(1).contains(":" + Ports.CLIENTS + "@"));
-        return Concurrently.map(List.copyOf(members.entrySet()), it -> ask(it.getKey(), it.getValue(), heard)).stream()
+        return Concurrently.map(List.copyOf(members.entrySet()), it -> ask(it.getKey(), it.getValue(), heard, gossips))
+                .stream()
                 .flatMap(Optional::stream)
                 .findFirst();
     }
 
-    private static Optional<String> ask(String member, Connection connection, Predicate<List<String>> heard) {
+    private static Optional<String> ask(
+            String member, Connection connection, Predicate<List<String>> heard, boolean gossips) {
         try {
             connection.open();
-            boolean all = connection
-                    .send(Request.of(Command.CLUSTER_NODES))
-                    .text()
-                    .lines()
-                    .filter(line -> !line.isBlank())
-                    .allMatch(line -> heard.test(List.of(line.split(" "))));
+            boolean all = !gossips
+                    || connection
+                            .send(Request.of(Command.CLUSTER_NODES))
+                            .text()
+                            .lines()
+                            .filter(line -> !line.isBlank())
+                            .allMatch(line -> heard.test(List.of(line.split(" "))));
             return all ? Optional.empty() : Optional.of(member + " has heard from all its peers");
         } catch (ValkeyException e) {
             return Optional.of(member + " can be reached on port " + Ports.TLS + " (" + e.reply()

@@ -1,5 +1,6 @@
 package dev.baton.controller.observe;
 
+import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import java.util.HashMap;
 import java.util.Map;
@@ -78,5 +79,28 @@ public record InfoReply(Map<String, String> fields) {
 
     public boolean isPrimary() {
         return is("role", "master");
+    }
+
+    Replication.Link link() {
+        return is("master_sync_in_progress", "1")
+                ? Replication.Link.SYNCING
+                : is("master_link_status", "up") ? Replication.Link.UP : Replication.Link.DOWN;
+    }
+
+    boolean hasBeenLinked() {
+        return !is("master_link_down_since_seconds", "-1");
+    }
+
+    /** What a replica itself knows that it lacks. */
+    Replication.Gap knownGap() {
+        if (hasFailedToApply()) {
+            return Replication.Gap.DIVERGED;
+        }
+        if (is("slave_priority", "1")) {
+            return Replication.Gap.DIVERGED_EARLIER;
+        }
+        return is("master_link_status", "up") && number("repl_backlog_histlen") == 0
+                ? Replication.Gap.NO_STREAM_YET
+                : Replication.Gap.NONE;
     }
 }

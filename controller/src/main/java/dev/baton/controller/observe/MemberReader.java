@@ -41,6 +41,7 @@ final class MemberReader {
     private final Map<MemberId, MemberPod> pods = new HashMap<>();
     private final Map<MemberId, Pod> podObjects;
     private final Set<String> listedPods = new HashSet<>();
+    private final Set<String> seededPods = new HashSet<>();
 
     MemberReader(ClusterId cluster, LiveObjects live, Function<String, Location> locations, Instant now) {
         this.cluster = cluster;
@@ -52,10 +53,14 @@ final class MemberReader {
             String service = slice.getMetadata().getLabels().get("kubernetes.io/service-name");
             Stream.ofNullable(slice.getEndpoints())
                     .flatMap(List::stream)
-                    .filter(it -> !Boolean.FALSE.equals(it.getConditions().getReady()))
+                    .filter(it -> !Boolean.FALSE.equals(it.getConditions().getReady())
+                            || (Boolean.TRUE.equals(it.getConditions().getServing())
+                                    && cluster.service().equals(service)))
                     .map(it -> it.getTargetRef())
-                    .filter(pod -> pod != null && pod.getName().equals(service))
-                    .forEach(pod -> listedPods.add(pod.getUid()));
+                    .filter(pod -> pod != null
+                            && (pod.getName().equals(service)
+                                    || cluster.service().equals(service)))
+                    .forEach(pod -> (pod.getName().equals(service) ? listedPods : seededPods).add(pod.getUid()));
         }
     }
 
@@ -77,7 +82,7 @@ final class MemberReader {
         return Stream.concat(Stream.of(cluster.service()), members).toList();
     }
 
-    List<Member> read(Map<String, Connection> connections) {
+    List<Member> read(Map<String, Connection> connections, boolean clustered) {
         List<ServerReader> readers = new ArrayList<>();
         pods.forEach((id, pod) -> {
             Connection connection = connections.get(pod.uid());
@@ -85,7 +90,7 @@ final class MemberReader {
                 if (pod.terminating()) {
                     connection.expectSilence();
                 }
-                readers.add(new ServerReader(id, pod.announces(), connection));
+                readers.add(new ServerReader(id, pod.announces(), connection, clustered));
             }
         });
         Map<MemberId, Server> servers = ServerSurvey.of(readers);
@@ -107,7 +112,12 @@ final class MemberReader {
         return new Member(
                 id,
                 Optional.ofNullable(services.get(id))
-                        .map(it -> new MemberAddress(it.getSpec().getClusterIP(), listed)),
+                        .map(it -> new MemberAddress(
+                                it.getSpec().getClusterIP(),
+                                listed,
+                                pod.map(MemberPod::uid)
+                                        .filter(seededPods::contains)
+                                        .isPresent())),
                 Optional.ofNullable(volumes.get(id)).map(this::volume),
                 pod,
                 runs ? answer : new Server.Down(),

@@ -44,7 +44,7 @@ record NetworkReader(
                 .orElse(List.of());
     }
 
-    Network read(List<Member> seen, Map<String, Connection> lines, Connections connections) {
+    Network read(List<Member> seen, Map<String, Connection> lines, Connections connections, boolean gossips) {
         Optional<Network.Change> next = found.next().map(Wire.Step::change);
         Optional<Network.Needs> needs = next.map(Network.Change::needs).filter(Hearsay::isNeededFor);
         boolean triesTls = needs.equals(Optional.of(Network.Needs.REST))
@@ -62,7 +62,7 @@ record NetworkReader(
                 found.hasCertificate(),
                 found.problem(),
                 next,
-                needs.flatMap(it -> Hearsay.unheard(answering, it, listeners())),
+                needs.flatMap(it -> Hearsay.unheard(answering, it, listeners(), gossips)),
                 outside);
     }
 

@@ -2,10 +2,12 @@ package dev.baton.controller.observe;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.acl.Command;
 import dev.baton.controller.kube.Rendering;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.valkey.Connection;
+import dev.baton.controller.valkey.Request;
 import dev.baton.controller.valkey.ValkeyException;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import java.util.Map;
@@ -35,7 +37,12 @@ public sealed interface Observation {
         }
 
         public Connection maintainer(Member member) throws ValkeyException {
-            return connection(member).asMaintainer(member.answer().id());
+            return snapshot.desired().isClustered()
+                    ? connection(member).asMaintainer(member.answer().id())
+                    : connection(member)
+                            .asMaintainer(
+                                    Request.of(Command.INFO, "server"),
+                                    member.answer().runId());
         }
     }
 }

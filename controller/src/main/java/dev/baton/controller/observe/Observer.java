@@ -29,6 +29,7 @@ import dev.baton.controller.model.member.Location;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.network.Listeners;
 import dev.baton.controller.model.network.Outside;
+import dev.baton.controller.model.topology.Appointments;
 import dev.baton.controller.model.topology.History;
 import dev.baton.controller.model.topology.Ownership;
 import dev.baton.controller.model.topology.Shard;
@@ -104,10 +105,19 @@ public record Observer(
                 .read(app, tried, credentials.needsStep(rotation));
         var wire = new WireReader(
                         cluster, spec, live, name -> secret(cluster, name), history.hasServed(), clock.instant())
-                .read(members.serviceNames());
-        var network = new NetworkReader(cluster, members, credentials, wire, outside(cluster, spec, live));
+                .read(
+                        desired.isClustered()
+                                ? members.serviceNames()
+                                : List.of(cluster.service(), cluster.readService()));
+        var network = new NetworkReader(cluster, members, credentials, wire, outside(cluster, spec, live, desired));
         Map<String, Connection> lines = connections.to(cluster.toString(), network.endpoints());
-        List<Member> seen = members.read(lines);
+        List<Member> answers = members.read(lines, desired.isClustered());
+        List<Member> seen = desired.isClustered()
+                ? answers
+                : Appointments.asOneShard(
+                        answers,
+                        history.lastSeen().getOrDefault(0, Shard.LastSeen.NEVER),
+                        wire.wire().listeners().replicationPort());
         List<Shard> shards = Ownership.shards(desired.shards(), seen, history.lastSeen());
         Wiring wiring = network.wiring(requireNonNullElse(client.getNamespace(), "default"));
 
@@ -130,16 +140,18 @@ public record Observer(
                 history.losses(),
                 new Requests(tokens(resource, Requests.TAKEOVERS), tokens(resource, Requests.FAILOVERS)),
                 security.security(),
-                network.read(seen, lines, connections),
+                network.read(seen, lines, connections, desired.isClustered()),
                 rendering.scripts(),
                 safekeeping(resource, spec, live, history),
                 Snapshot.Turn.GRANTED);
         return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), specMap, rendering, lines);
     }
 
-    private Map<String, Outside> outside(ClusterId cluster, ValkeyClusterSpec spec, LiveObjects live) {
+    private Map<String, Outside> outside(ClusterId cluster, ValkeyClusterSpec spec, LiveObjects live, Desired desired) {
         Networking.External external = spec.networkingOrDefault().external();
-        return external == null ? Map.of() : new OutsideReader(cluster, external, live, nodeAddresses.get()).read();
+        return external == null
+                ? Map.of()
+                : new OutsideReader(cluster, external, live, nodeAddresses.get()).read(desired.isClustered());
     }
 
     private Safekeeping safekeeping(ValkeyCluster resource, ValkeyClusterSpec spec, LiveObjects live, History history) {

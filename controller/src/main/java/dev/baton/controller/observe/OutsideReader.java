@@ -30,14 +30,16 @@ record OutsideReader(ClusterId cluster, Networking.External external, LiveObject
     // All that a server accepts as its name. It also keeps a cloud's text from becoming syntax.
     private static final Pattern HOST = Pattern.compile("[-A-Za-z0-9.]{1,253}");
 
-    Map<String, Outside> read() {
+    /** Without cluster mode, no client is sent to a member. */
+    Map<String, Outside> read(boolean clustered) {
         Map<String, Outside> found = new TreeMap<>();
         for (Service service : live.services()) {
             String name = service.getMetadata().getName();
-            if (Labels.member(cluster, service).isPresent()
+            if (clustered
+                    && Labels.member(cluster, service).isPresent()
                     && Metadata.read(Annotation.RETIRED, service).isEmpty()) {
                 found.put(name, isBalanced() ? balancer(service) : nodePorts(service));
-            } else if (name.equals(cluster.service()) && isBalanced()) {
+            } else if ((name.equals(cluster.service()) || name.equals(cluster.readService())) && isBalanced()) {
                 found.put(name, balancer(service));
             }
         }

@@ -7,6 +7,7 @@ import dev.baton.acl.SystemUser;
 import dev.baton.controller.model.Redaction;
 import dev.baton.controller.model.member.MemberId;
 import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
@@ -27,7 +28,8 @@ import java.util.stream.Stream;
  *
  * @param announces the address that the server must give as its own; any other server has only inherited the pod's IP
  */
-record ServerReader(MemberId member, String announces, Connection connection) {
+record ServerReader(MemberId member, String announces, Connection connection, boolean clustered) {
+
     // A refusal that matters is repeated within seconds, by the script or the replica that met it.
     private static final double RECENT_SECONDS = 15;
     // The time since a link broke is given in whole seconds, and a primary that ends closes its connections in turn.
@@ -56,12 +58,14 @@ record ServerReader(MemberId member, String announces, Connection connection) {
         try {
             connection.open();
             InfoReply first = InfoReply.parse(connection.send(GLANCE).text());
-            if (first.is("cluster_enabled", "0")) {
+            if (clustered && first.is("cluster_enabled", "0")) {
                 List<String> users = texts(connection.send(Request.of(Command.ACL_USERS)));
                 Optional<Server> held = HeldReport.among(users, announces).map(Server.Silent::new);
                 return () -> Optional.of(held.orElse(STRANGER));
             }
-            return first.is("loading", "1") ? () -> Optional.of(LOADING) : () -> read(first, share);
+            return first.is("loading", "1")
+                    ? () -> Optional.of(LOADING)
+                    : () -> clustered ? read(first, share) : readStandalone(first);
         } catch (ValkeyException e) {
             return () -> Optional.of(silent(e));
         }
@@ -84,7 +88,7 @@ record ServerReader(MemberId member, String announces, Connection connection) {
             }
             List<String> users = texts(replies.get(2));
             connection.allowEdition(AclFile.editionAmong(users));
-            connection.keepMaintainer();
+            connection.keepMaintainer(Request.of(Command.CLUSTER_MYID));
             Server.Usage usage = info.usage();
             Transfers marks = view.marks();
             return Optional.of(new Server.Up(
@@ -100,27 +104,39 @@ record ServerReader(MemberId member, String announces, Connection connection) {
         }
     }
 
+    private Optional<Server> readStandalone(InfoReply first) {
+        try {
+            List<Reply> replies = connection.send(READING.subList(2, 4));
+            List<String> users = texts(replies.get(0));
+            InfoReply info = InfoReply.parse(replies.get(1).text());
+            Optional<HeldServer> files = HeldReport.among(users, announces);
+            if (files.isEmpty() || info.is("loading", "1")) {
+                return Optional.of(files.isEmpty() ? STRANGER : LOADING);
+            }
+            if (info.isPrimary() != first.isPrimary()) {
+                return Optional.empty();
+            }
+            connection.allowEdition(AclFile.editionAmong(users));
+            connection.keepMaintainer(Request.of(Command.INFO, "cluster"));
+            return Optional.of(StandaloneReply.read(announces, first, info, files.get(), access(users, info)));
+        } catch (ValkeyException e) {
+            return Optional.of(silent(e));
+        }
+    }
+
     private static Replication replication(InfoReply first, InfoReply info, View view) {
         String history = info.text("master_replid");
         if (info.isPrimary()) {
             long offset = first.number("master_repl_offset");
             return new Replication(history, offset, Replication.Link.NONE, false, Replication.Gap.NONE);
         }
-        Replication.Link link = info.is("master_sync_in_progress", "1")
-                ? Replication.Link.SYNCING
-                : info.is("master_link_status", "up") ? Replication.Link.UP : Replication.Link.DOWN;
-        return new Replication(history, info.number("slave_repl_offset"), link, hasBeenLinked(info), gap(info, view));
+        return new Replication(
+                history, info.number("slave_repl_offset"), info.link(), info.hasBeenLinked(), gap(info, view));
     }
 
     private static Replication.Gap gap(InfoReply replica, View view) {
-        if (replica.hasFailedToApply()) {
-            return Replication.Gap.DIVERGED;
-        }
-        if (replica.is("slave_priority", "1")) {
-            return Replication.Gap.DIVERGED_EARLIER;
-        }
-        if (replica.is("master_link_status", "up") && replica.number("repl_backlog_histlen") == 0) {
-            return Replication.Gap.NO_STREAM_YET;
+        if (replica.knownGap() != Replication.Gap.NONE) {
+            return replica.knownGap();
         }
         long down = replica.number("master_link_down_since_seconds");
         boolean outlived = view.primaryHeardAt().isAfter(clock(replica).minusSeconds(down - OUTLIVED_SECONDS));
@@ -139,13 +155,9 @@ record ServerReader(MemberId member, String announces, Connection connection) {
         return Instant.ofEpochMilli(info.number("server_time_usec") / 1000);
     }
 
-    private static boolean hasBeenLinked(InfoReply replica) {
-        return !replica.is("master_link_down_since_seconds", "-1");
-    }
-
     private static Server.Vitals vitals(InfoReply info, InfoReply cluster) {
         // A promoted replica keeps its former primary's history as its second.
-        boolean fromPrimary = info.isPrimary() ? !info.is("master_replid2", NO_HISTORY) : hasBeenLinked(info);
+        boolean fromPrimary = info.isPrimary() ? !info.is("master_replid2", NO_HISTORY) : info.hasBeenLinked();
         boolean fromDisk =
                 info.number("rdb_last_load_keys_loaded") > 0 || (info.is("aof_enabled", "1") && info.keys() > 0);
         return new Server.Vitals(

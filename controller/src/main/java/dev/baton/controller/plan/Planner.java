@@ -34,8 +34,10 @@ import dev.baton.controller.plan.steps.topology.OpenSlots;
 import dev.baton.controller.plan.steps.topology.ReleaseStarts;
 import dev.baton.controller.plan.steps.topology.Reshard;
 import dev.baton.controller.plan.steps.topology.RestorePrimaries;
+import dev.baton.controller.plan.steps.topology.RoleLabels;
 import dev.baton.controller.plan.steps.topology.StaleRoles;
 import dev.baton.controller.plan.steps.topology.StaleSlots;
+import dev.baton.controller.plan.steps.topology.Terms;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -57,6 +59,8 @@ public final class Planner {
             Routes::new, // Before a server gets a role, in which the pod scripts must reach it without the operator.
             RestorePrimaries::new,
             ReleaseStarts::new,
+            Terms::new,
+            RoleLabels::new,
             Join::new,
             StaleRoles::new, // Before any hand-over or migration, whose epoch must be the later one.
             Configure::new,

@@ -74,6 +74,7 @@ public final class ConfigMaps {
                 .addToData(Scripts.files(live.map(ConfigMap::getData).orElse(Map.of()), delivery(live)))
                 .addToData("drain-seconds", desired.rollout().drainSeconds() + "\n")
                 .addToData("has-replicas", (desired.replicas() > 0) + "\n")
+                .addToData("is-replicated", !desired.isClustered() + "\n")
                 .addToData("has-volume", desired.persistence().isPresent() + "\n")
                 .addToData("volume-tag", cluster.volumeTag() + "\n")
                 .build();

@@ -55,7 +55,10 @@ public final class DriftDetection {
                 .forEach(pod ->
                         withPresentConfig(pod, found).ifPresent(it -> drifted.put(drift(it, Drift.State.CHANGED), it)));
         var exposure = new Exposure(
-                cluster, Optional.ofNullable(found.spec().networkingOrDefault().external()), wiring);
+                cluster,
+                Optional.ofNullable(found.spec().networkingOrDefault().external()),
+                wiring,
+                desired.isClustered());
         if (drifted.keySet().stream().noneMatch(it -> it.state() == Drift.State.ORPHANED)) {
             live.services()
                     .forEach(service -> exposure.corrected(service)
@@ -114,7 +117,11 @@ public final class DriftDetection {
                     .filter(Volumes::isTrackedByGitOps)
                     .forEach(claim -> drifted.put(drift(claim, Drift.State.CHANGED), Volumes.untracked(claim)));
             others.forEach(wanted -> compare(live, wanted, drifted));
-            Stream.<HasMetadata>concat(live.budgets().stream(), live.policies().stream())
+            Stream.of(
+                            live.budgets().stream(),
+                            live.policies().stream(),
+                            LiveObjects.named(live.services(), cluster.primaryService()).stream())
+                    .<HasMetadata>flatMap(kind -> kind)
                     .filter(it -> others.stream()
                             .noneMatch(wanted ->
                                     drift(wanted, Drift.State.SURPLUS).equals(drift(it, Drift.State.SURPLUS))))

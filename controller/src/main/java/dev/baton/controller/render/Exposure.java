@@ -17,11 +17,13 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Gives the seed's Service and each member's its TLS port and its outside address. What others have added stays. */
-record Exposure(ClusterId cluster, Optional<Networking.External> external, Wiring wiring) {
+record Exposure(ClusterId cluster, Optional<Networking.External> external, Wiring wiring, boolean clustered) {
 
     /** The Service as it should be, if it is one of those and differs. */
     Optional<Service> corrected(Service live) {
-        boolean isSeed = live.getMetadata().getName().equals(cluster.service());
+        String name = live.getMetadata().getName();
+        boolean isSeed = List.of(cluster.service(), cluster.readService(), cluster.primaryService())
+                .contains(name);
         if (live.isMarkedForDeletion()
                 || (!isSeed && Labels.member(cluster, live).isEmpty())) {
             return Optional.empty();
@@ -34,7 +36,9 @@ record Exposure(ClusterId cluster, Optional<Networking.External> external, Wirin
         }
         // By then every server has an ACL in which each user has a password.
         boolean exposed = listeners.naming().isAtLeast(Listeners.Naming.EXPOSED);
+        boolean forOutsiders = isSeed ? !name.equals(cluster.primaryService()) : clustered;
         if (exposed
+                && forOutsiders
                 && external.isPresent()
                 && Metadata.read(Annotation.RETIRED, live).isEmpty()) {
             expose(wanted, external.get());

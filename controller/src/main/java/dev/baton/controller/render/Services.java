@@ -4,13 +4,16 @@ import dev.baton.controller.kube.Labels;
 import dev.baton.controller.kube.Metadata;
 import dev.baton.controller.model.ClusterId;
 import dev.baton.controller.model.Ports;
+import dev.baton.controller.model.desired.Desired;
 import dev.baton.controller.model.member.MemberId;
+import dev.baton.controller.model.member.RoleLabel;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceBuilder;
 import io.fabric8.kubernetes.api.model.ServicePort;
 import io.fabric8.kubernetes.api.model.ServicePortBuilder;
+import java.util.List;
 import java.util.Map;
 
 /** The addresses that clients know. */
@@ -19,11 +22,32 @@ public final class Services {
 
     private Services() {}
 
-    /** Where clients start: any ready pod. */
+    /** Those that clients call first. In cluster mode any ready pod will do, since it redirects. */
+    static List<Service> forClients(ClusterId cluster, Desired desired) {
+        if (!desired.isClustered()) {
+            return List.of(
+                    selecting(cluster, cluster.service(), RoleLabel.PRIMARY),
+                    selecting(cluster, cluster.readService(), RoleLabel.REPLICA));
+        }
+        return desired.shards() == 1
+                ? List.of(seed(cluster), selecting(cluster, cluster.primaryService(), RoleLabel.PRIMARY))
+                : List.of(seed(cluster));
+    }
+
     static Service seed(ClusterId cluster) {
-        Service seed = service(Metadata.owned(cluster, cluster.service()), Labels.selecting(cluster));
-        seed.getSpec().getPorts().removeLast();
-        return seed;
+        return forClients(cluster, cluster.service());
+    }
+
+    private static Service forClients(ClusterId cluster, String name) {
+        Service service = service(Metadata.owned(cluster, name), Labels.selecting(cluster));
+        service.getSpec().getPorts().removeLast();
+        return service;
+    }
+
+    private static Service selecting(ClusterId cluster, String name, RoleLabel role) {
+        Service service = forClients(cluster, name);
+        service.getSpec().getSelector().put(Labels.ROLE, role.toString());
+        return service;
     }
 
     /** Lists every pod's IP and ports. A service mesh lets through only what some Service lists. */

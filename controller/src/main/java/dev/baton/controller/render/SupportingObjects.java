@@ -42,8 +42,8 @@ public record SupportingObjects(
                 ConfigMaps.acceptedSpec(cluster, spec, listeners),
                 ConfigMaps.scripts(cluster, desired, scripts),
                 ConfigMaps.revision(cluster, desired.revision(), accepted),
-                Services.seed(cluster),
                 Services.mesh(cluster)));
+        objects.addAll(Services.forClients(cluster, desired));
         wiring.peers().ifPresent(it -> objects.addFirst(Secrets.peers(cluster, it)));
         NetworkPolicies.of(cluster, spec.networkingOrDefault(), wiring.operatorNamespace())
                 .ifPresent(objects::add);

@@ -54,6 +54,11 @@ public final class Validation {
                 needRestart.put(name, lines);
             }
         });
+        boolean replicated = spec.mode() == ValkeyClusterSpec.Mode.REPLICATION;
+        if (replicated) {
+            needRestart.put(Revision.CLUSTER_ENABLED, List.of("no"));
+            ReplicationSettings.settle(live);
+        }
         Container server = PodFields.server(spec);
         Revision revision = new Revision(
                 server.getImage(),
@@ -68,7 +73,13 @@ public final class Validation {
         Optional<Persistence> persistence = Optional.ofNullable(spec.persistence());
         Map<String, String> labels = PodFields.labels(spec.podMetadata());
         return new Desired(
-                spec.shards(), spec.replicas(), revision, persistence, spec.rollout(), new Settings(live), labels);
+                replicated ? 1 : spec.shards(),
+                spec.replicas(),
+                revision,
+                persistence,
+                spec.rollout(),
+                new Settings(live),
+                labels);
     }
 
     private static List<String> pullSecrets(List<LocalObjectReference> references) throws InvalidSpecException {

@@ -50,6 +50,7 @@ public final class Statuses {
                 conditions(resource, Conditions.of(report, roll), snapshot.now()),
                 target,
                 updated + "/" + snapshot.members().count(),
+                snapshot.desired().shards(),
                 snapshot.stage() == Stage.RESTORING
                         ? List.of()
                         : shards(snapshot, resource.getStatus().shards()),
@@ -84,6 +85,7 @@ public final class Statuses {
                 conditions(resource, verdicts, now),
                 last.revision(),
                 last.updated(),
+                last.shardCount(),
                 last.shards(),
                 last.dataLosses(),
                 last.interruptions(),

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
  */
 final class OneInstant implements AutoCloseable {
     private static final Request INFO =
-            Request.of(Command.INFO, "server", "clients", "persistence", "replication", "keyspace");
+            Request.of(Command.INFO, "server", "clients", "persistence", "replication", "keyspace", "cluster");
 
     private static final Request PAUSE =
             Request.of(Command.CLIENT_PAUSE, String.valueOf(Timings.BACKUP_PAUSE.toMillis()), "WRITE");
@@ -67,7 +67,7 @@ final class OneInstant implements AutoCloseable {
             List<Snapshot> snapshots = forkWhilePaused(shards, began + Timings.BACKUP_PAUSE.toNanos());
             return new Taken(Instant.now(), Duration.ofNanos(System.nanoTime() - began), snapshots);
         } finally {
-            for (Lines shard : shards) {
+            for (Lines shard : toPause(shards)) {
                 unpause(shard);
             }
         }
@@ -137,11 +137,16 @@ final class OneInstant implements AutoCloseable {
         }
     }
 
+    // One shard's fork is one instant by itself. And in mode Replication, ending a pause could end a hand-over's.
+    private static List<Lines> toPause(List<Lines> shards) {
+        return shards.size() > 1 ? shards : List.of();
+    }
+
     private static List<Snapshot> forkWhilePaused(List<Lines> shards, long end) throws IOException {
-        for (Lines shard : shards) {
+        for (Lines shard : toPause(shards)) {
             shard.primary().send(PAUSE);
         }
-        for (Lines shard : shards) {
+        for (Lines shard : toPause(shards)) {
             shard.primary().read();
         }
         List<Snapshot> snapshots = survey(shards, end);
@@ -169,7 +174,7 @@ final class OneInstant implements AutoCloseable {
             snapshots.add(new Snapshot(
                     shard.copy(),
                     offset(primary),
-                    ownSlots(shard.primary().read()),
+                    ownSlots(shard.primary(), primary),
                     primary.keys(),
                     awaitOffset(shard, primary, end).text("valkey_version")));
         }
@@ -192,7 +197,12 @@ final class OneInstant implements AutoCloseable {
         return server.number(server.isPrimary() ? "master_repl_offset" : "slave_repl_offset");
     }
 
-    private static Slots ownSlots(String nodes) throws IOException {
+    private static Slots ownSlots(BackupLine primary, InfoReply info) throws IOException {
+        if (info.is("cluster_enabled", "0")) {
+            primary.skip();
+            return Slots.ALL;
+        }
+        String nodes = primary.read();
         String own = nodes.lines()
                 .filter(line -> line.contains(" myself,"))
                 .findFirst()

@@ -86,11 +86,11 @@ public final class Connection implements AutoCloseable {
      * up {@code maxclients}, there would be no other way to raise it.
      */
     @SuppressWarnings("FutureReturnValueIgnored") // The request only keeps the server's idle timeout away.
-    public void keepMaintainer() {
+    public void keepMaintainer(Request harmless) {
         if (allows(Command.ACL_SETUSER)) {
             Connection line = maintainer();
             line.dialUnlessOpen();
-            line.dial.thenAccept(open -> dispatch(open, Request.of(Command.CLUSTER_MYID)));
+            line.dial.thenAccept(open -> dispatch(open, harmless));
         }
     }
 
@@ -113,10 +113,15 @@ public final class Connection implements AutoCloseable {
 
     /** The second line to the server with this node id, as {@code _maintainer}. It is closed with this one. */
     public Connection asMaintainer(String nodeId) throws ValkeyException {
+        return asMaintainer(Request.of(Command.CLUSTER_MYID), nodeId);
+    }
+
+    /** The same, to the server whose answer to that question has this text. */
+    public Connection asMaintainer(Request question, String identity) throws ValkeyException {
         checkAllowed(Command.ACL_SETUSER);
         Connection line = maintainer();
         line.open();
-        if (!line.send(Request.of(Command.CLUSTER_MYID)).text().equals(nodeId)) {
+        if (!line.send(question).text().contains(identity)) {
             throw new ValkeyException(endpoint, Server.Silence.NO_ANSWER, "another server answers at its pod's IP");
         }
         return line;

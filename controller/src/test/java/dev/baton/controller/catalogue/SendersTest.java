@@ -116,7 +116,7 @@ class SendersTest {
 
     @Test
     void theScriptsReachAServerOnlyThroughCallsThatTheCheckCanRead() {
-        assertThat(linesWith("valkey-cli(?! --tls --version)|redis-cli"))
+        assertThat(linesWith("valkey-cli(?! --tls --version| -h \"\\$KUBERNETES_SERVICE_HOST)|redis-cli"))
                 .singleElement()
                 .asString()
                 .contains(" --user _pod ");

@@ -78,7 +78,7 @@ class OutsideReaderTest {
                                 .external(),
                         objects,
                         nodes)
-                .read()
+                .read(true)
                 .get("c-valkey-0-1");
     }
 }

@@ -192,7 +192,7 @@ class ServerSurveyTest {
     }
 
     private Server survey(Endpoint endpoint, String announces) {
-        return ServerSurvey.of(List.of(new ServerReader(MEMBER, announces, connection(endpoint))))
+        return ServerSurvey.of(List.of(new ServerReader(MEMBER, announces, connection(endpoint), true)))
                 .get(MEMBER);
     }
 }

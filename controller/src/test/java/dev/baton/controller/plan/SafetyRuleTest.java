@@ -3,6 +3,8 @@ package dev.baton.controller.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Annotation;
+import dev.baton.controller.model.member.Appointment;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
@@ -10,6 +12,7 @@ import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.rules.SafetyRule;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,6 +118,14 @@ class SafetyRuleTest {
                 new Row("Restart 0-0", "stays until it has handed over", it -> {
                     it.lastPrimaryToRoll();
                     it.member(0, 1).listed = false;
+                });
+            case SERVICE_MOVES_FIRST ->
+                new Row("Replicate 0-1", "until the Service leads to the new one", it -> {
+                    it.member(0, 1).follows = Optional.of("nobody");
+
+                    it.member(0, 1)
+                            .notes
+                            .add(Annotation.APPOINTED.to(new Appointment(1, "run", "history", false, true)));
                 });
             case KEEP_THE_LAST_COPY ->
                 new Row("DeletePod 0-2", "stays while the shard has no steady primary", it -> {

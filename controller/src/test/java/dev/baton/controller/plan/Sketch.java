@@ -271,9 +271,13 @@ final class Sketch {
         return sketch.build();
     }
 
-    /** The plan's actions in short, such as {@code Restart 0-1}. */
+    /** The plan's actions in short, such as {@code Restart 0-1}. No sketch has its roles' labels, so those are left out. */
     static List<String> actions(Plan plan) {
-        return plan.actions().stream().map(Sketch::inShort).distinct().toList();
+        return plan.actions().stream()
+                .map(Sketch::inShort)
+                .filter(action -> !action.startsWith("Set role"))
+                .distinct()
+                .toList();
     }
 
     private static String inShort(Action action) {

@@ -76,7 +76,8 @@ class ExposureTest {
                 Optional.ofNullable(Specs.of("networking: {" + networking + "}")
                         .networkingOrDefault()
                         .external()),
-                wiring);
+                wiring,
+                true);
         Service corrected = exposure.corrected(live).orElse(live);
         assertThat(exposure.corrected(corrected)).as("a second correction").isEmpty();
         return corrected;

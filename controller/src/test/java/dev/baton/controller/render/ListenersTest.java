@@ -159,9 +159,10 @@ class ListenersTest {
                 Connections connections = new Connections(name -> {})) {
             heard += overhear(listener);
             cluster.close();
-            CompletableFuture.runAsync(() ->
+            var call = CompletableFuture.runAsync(() ->
                     assertThatThrownBy(connections.to("c", List.of(endpoint)).get(endpoint.pod())::open));
             heard += overhear(listener);
+            call.join();
         }
 
         for (SystemUser user : List.of(SystemUser.REPLICATION, SystemUser.OPERATOR)) {

@@ -35,6 +35,7 @@ final class Actor {
         }
     }
 
+    private static final String NOT_CLUSTERED = "only mode Replication has this";
     private static final String NO_RESTORES = "the model restores no backups";
 
     private final World world;
@@ -58,6 +59,10 @@ final class Actor {
     }
 
     void perform(Action action) {
+        if (world.spec.replicated
+                && new AppointingActor(world, snapshot, this, referee, betweenCalls).perform(action)) {
+            return;
+        }
         switch (action) {
             case Action.Apply apply -> apply(apply.object());
             case Action.AddMember add -> addMember(add);
@@ -157,6 +162,9 @@ final class Actor {
             case Action.DeleteLoaderPod it -> throw new IllegalStateException(NO_RESTORES);
             case Action.DeleteLoaderVolume it -> throw new IllegalStateException(NO_RESTORES);
             case Action.FinishRestore it -> throw new IllegalStateException(NO_RESTORES);
+            case Action.CallOffHandOver it -> throw new IllegalStateException(NOT_CLUSTERED);
+            case Action.LiftFence it -> throw new IllegalStateException(NOT_CLUSTERED);
+            case Action.LetGo it -> throw new IllegalStateException(NOT_CLUSTERED);
             case Action.Rewire rewire -> throw new AssertionError("the model has no listeners");
             case Action.RotatePasswords rotate -> {
                 kube.rotation = kube.passwordStep % 3 == 0 ? world.spec.rotation : kube.rotation;
@@ -416,7 +424,7 @@ final class Actor {
         }
     }
 
-    private void annotate(Member member, Annotation.Change change) {
+    void annotate(Member member, Annotation.Change change) {
         Annotated object = switch (change.annotation().on()) {
             case POD -> pod(member);
             case SERVICE -> service(member);
@@ -441,9 +449,15 @@ final class Actor {
     }
 
     // A pass keeps its connection to the process that it observed, so it never reaches a stranger at that IP.
-    private Valkey server(Member member) {
+    Valkey server(Member member) {
         Valkey valkey = world.answeringAt(member.pod().flatMap(MemberPod::ip).orElseThrow());
-        require(valkey != null && member.serverIs(up -> up.runId().equals(valkey.runId)), "no answer");
+        require(
+                valkey != null
+                        && (member.serverIs(up -> up.runId().equals(valkey.runId))
+                                || member.held()
+                                        .filter(it -> it.token().equals(valkey.runId))
+                                        .isPresent()),
+                "no answer");
         return valkey;
     }
 

@@ -143,6 +143,7 @@ final class Clients {
                 valkey.redirects++;
             }
             if (valkey.self.ownsSlots()
+                    && (!world.spec.replicated || world.unclustered.takesWrites(valkey))
                     && valkey.pausedUntil <= world.now
                     && valkey.takesRequests(world.now)
                     && !valkey.lacksRoomFor(1)) {
@@ -156,7 +157,10 @@ final class Clients {
         int written = slots.size();
         slots.add(slot);
         int shard = primary.shard();
-        if (!isOwner(shard, primary.conf) && hasOutlivedItsSuccessor(primary)) {
+        if (primary.deposed && !primary.fenced) {
+            throw new Violation(Violation.Kind.MADE_SECOND_OWNER, primary + " takes writes beside its successor");
+        }
+        if (!world.spec.replicated && !isOwner(shard, primary.conf) && hasOutlivedItsSuccessor(primary)) {
             moveTo(primary);
         }
         primary.writes = primary.writes.with(written);

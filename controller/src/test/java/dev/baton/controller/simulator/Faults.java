@@ -59,14 +59,16 @@ final class Faults {
             case SERVICE_DELETED -> kube.services.remove(pod.id);
             case OBJECT_DELETED -> kube.missing.add(world.oneOf(List.of(Kubernetes.BUDGETS, Kubernetes.SECRETS)));
             case SLOTS_UNASSIGNED ->
-                steadyPrimary(pod.id.shard()).ifPresent(it -> it.self.slots = it.self.slots.minus(someSlots(it)));
+                steadyPrimary(pod.id.shard())
+                        .filter(any -> !world.spec.replicated)
+                        .ifPresent(it -> it.self.slots = it.self.slots.minus(someSlots(it)));
             case SLOTS_MOVED -> toNextShard(pod.id.shard(), (from, to) -> world.bus.setSlots(to, someSlots(from)));
             case SLOT_HALF_MIGRATED -> toNextShard(pod.id.shard(), world.marks::abandonMove);
             case MIGRATION_CANCELLED -> world.migrations.cancelAll();
             case WRONG_PRIMARY -> misdirect(pod);
             case MESSAGES_REORDERED ->
                 Optional.ofNullable(pod.valkey)
-                        .filter(it -> it.answers() && it.self.replica)
+                        .filter(it -> it.answers() && it.self.replica && !world.spec.replicated)
                         .ifPresent(world.bus::deliverLate);
             case OPERATOR_DOWN -> operator.downUntil = world.now + duration();
         }

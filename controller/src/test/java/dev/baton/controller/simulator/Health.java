@@ -104,6 +104,9 @@ final class Health {
                 || service.record.get(Annotation.PENDING_START).isPresent()) {
             return Optional.of(pod + " has no settled Service");
         }
+        if (world.spec.replicated) {
+            return world.unclustered.flaw();
+        }
         if (pod.valkey.conf.peers.size() != world.kube.pods.size() - 1) {
             return Optional.of(pod + " knows the nodes " + pod.valkey.conf.peers.keySet());
         }

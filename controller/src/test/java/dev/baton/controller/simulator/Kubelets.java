@@ -37,7 +37,7 @@ final class Kubelets {
             Valkey valkey = pod.valkey;
             if (valkey != null && !valkey.frozen) {
                 if (!valkey.listening
-                        && (valkey.loadsUntil > 0 || startScript.letsStart(valkey))
+                        && (valkey.loadsUntil > 0 || world.spec.replicated || startScript.letsStart(valkey))
                         && !world.disks.isLoading(valkey)) {
                     listen(valkey);
                 }
@@ -93,13 +93,16 @@ final class Kubelets {
         }
         pod.valkey = new Valkey(pod, pod.directory.conf, world.name("run"), world.now);
         world.running.add(pod.valkey);
+        if (world.spec.replicated) {
+            world.unclustered.start(pod.valkey);
+        }
     }
 
     private void listen(Valkey valkey) {
         world.disks.load(valkey);
         valkey.listening = true;
         valkey.listeningSince = world.now;
-        valkey.acceptsReplicas = valkey.self.replica || valkey.self.ownsSlots();
+        valkey.acceptsReplicas = !world.spec.replicated && (valkey.self.replica || valkey.self.ownsSlots());
         valkey.link = valkey.self.replica ? Replication.Link.DOWN : Replication.Link.NONE;
         valkey.self.podIp = valkey.pod.ip;
         valkey.self.clientIp = valkey.pod.announces;
@@ -144,6 +147,9 @@ final class Kubelets {
     }
 
     private boolean preStopIsOver(Valkey valkey, long waited) {
+        if (world.spec.replicated) {
+            return world.unclustered.mayStop(valkey, waited);
+        }
         RunningScripts.Role role = RunningScripts.roleOf(valkey);
         if (RunningScripts.stop(role, RunningScripts.Role.BLANK) == RunningScripts.Stop.ASKS_TO_BE_WITHDRAWN) {
             valkey.dismissed = true;

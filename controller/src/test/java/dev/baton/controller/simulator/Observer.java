@@ -2,6 +2,7 @@ package dev.baton.controller.simulator;
 
 import dev.baton.acl.UserLine;
 import dev.baton.api.ValkeyClusterStatus;
+import dev.baton.controller.model.Ports;
 import dev.baton.controller.model.Safekeeping;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Desired;
@@ -25,6 +26,7 @@ import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.server.Slots;
 import dev.baton.controller.model.server.Transfers;
+import dev.baton.controller.model.topology.Appointments;
 import dev.baton.controller.model.topology.Ownership;
 import dev.baton.controller.model.topology.Shard;
 import java.time.Instant;
@@ -82,7 +84,10 @@ final class Observer {
         Safekeeping safekeeping = world.keeping.observe();
         List<Member> objects = objects();
 
-        List<Member> members = survey(objects, pods, meanwhile, lostReplies);
+        List<Member> answers = survey(objects, pods, meanwhile, lostReplies);
+        List<Member> members = world.spec.replicated
+                ? Appointments.asOneShard(answers, lastSeen.getOrDefault(0, Shard.LastSeen.NEVER), Ports.CLIENTS)
+                : answers;
         return new Snapshot(
                 Instant.ofEpochMilli(world.now),
                 World.CLUSTER,
@@ -162,7 +167,8 @@ final class Observer {
             members.add(new Member(
                     id,
                     Optional.ofNullable(kube.services.get(id))
-                            .map(it -> new MemberAddress(it.ip, pod != null && it.endpoint == pod)),
+                            .map(it -> new MemberAddress(
+                                    it.ip, pod != null && it.endpoint == pod, world.unclustered.lists(pod))),
                     Optional.ofNullable(kube.volumes.get(id))
                             .map(it -> new MemberVolume(it.bound, it.owned, it.terminating, it.requested, it.capacity)),
                     Optional.ofNullable(pod).map(Observer::status),
@@ -241,7 +247,7 @@ final class Observer {
         peers.put(valkey.self.id, valkey.self.asSeenAt(world.now));
         int keys = valkey.writes.count();
         int offset = valkey.writes.offset();
-        return new Server.Up(
+        Server.Up up = new Server.Up(
                 valkey.self.asSeenAt(world.now),
                 views.computeIfAbsent(peers, same -> same),
                 new Replication(
@@ -275,5 +281,6 @@ final class Observer {
                                 : Server.Disk.FINE,
                         Server.Backlog.UNKNOWN),
                 valkey.self.replica ? Transfers.NONE : world.marks.seenBy(valkey, world.migrations.seenBy(valkey)));
+        return world.spec.replicated ? world.unclustered.answer(valkey, up) : up;
     }
 }

@@ -302,6 +302,26 @@ final class Referee {
                 valkey + " holds all that is left from before its primary started empty");
     }
 
+    void beforeFollowing(Valkey valkey) {
+        forbid(world.unclustered.routesTo(valkey.pod), Kind.CUT_OFF_CLIENTS, "clients are still led to " + valkey);
+    }
+
+    void beforeAppointing(Valkey heir, boolean resumes) {
+        int shard = heir.shard();
+        if (resumes) {
+            checkNothingBetter(
+                    heir,
+                    heir.writes,
+                    Copies.inMemory(world, shard, not(givenUp::contains))
+                            .plus(
+                                    approved.contains(shard)
+                                            ? Writes.NONE
+                                            : Copies.onVolumesBeside(world, heir.pod.id, givenUpFiles)));
+        } else if (!heir.self.ownsSlots()) {
+            checkHeir(heir);
+        }
+    }
+
     void beforeForgetting(String nodeId) {
         forbid(Copies.canReturn(world, nodeId), Kind.FORGOT_LIVING_NODE, nodeId + " runs, or will again");
     }
@@ -386,6 +406,7 @@ final class Referee {
                 world.clients
                         .primaryOf(shard)
                         .filter(counts)
+                        .filter(it -> !world.spec.replicated || !world.unclustered.isCutOff(it))
                         .filter(this::isInEvidence)
                         .isPresent(),
                 Kind.MADE_SECOND_OWNER,
@@ -423,6 +444,13 @@ final class Referee {
                 && world.running.stream()
                         .map(other -> other.conf.peers.get(primary.id))
                         .anyMatch(entry -> entry != null && entry.isFailing(world.now));
+        if (world.spec.replicated) {
+            // With no bus, only a pass can see that a link has broken before its primary.
+            long unheard = world.now - (heir.link == Replication.Link.UP ? heir.fedAt : heir.unlinkedAt);
+            return heir.linkedSinceStart
+                    && heir.pod.record.get(Annotation.ROLE).isPresent()
+                    && ((unheard < 3000 && !savedAll) || unheard >= 20_000);
+        }
         return heir.hasLiveCopy() && !heir.hasFallenBehind() && (!savedAll || timedOut);
     }
 

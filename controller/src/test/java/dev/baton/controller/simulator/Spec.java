@@ -35,6 +35,7 @@ final class Spec {
     private final List<Revision> former = new ArrayList<>();
     int shards;
     final boolean persistent;
+    final boolean replicated;
     private final boolean changesInPlace;
     int replicas;
     Revision revision;
@@ -51,9 +52,10 @@ final class Spec {
     /** How many large pods the machines can hold. */
     int roomForLarge;
 
-    Spec(World world) {
+    Spec(World world, boolean replicated) {
         this.world = world;
-        shards = world.oneOf(List.of(1, 2, 3, 3));
+        this.replicated = replicated;
+        shards = replicated ? 1 : world.oneOf(List.of(1, 2, 3, 3));
         replicas = world.oneOf(List.of(0, 1, 1, 1, 2));
         persistent = world.chance(0.5);
         reclaimPolicy = world.oneOf(List.of(Persistence.ReclaimPolicy.values()));
@@ -103,7 +105,11 @@ final class Spec {
     }
 
     private void editShards() {
-        shards = world.between(1, MOST_SHARDS);
+        if (replicated) {
+            replicas = world.between(0, 2);
+        } else {
+            shards = world.between(1, MOST_SHARDS);
+        }
     }
 
     private void editSettings() {
@@ -217,12 +223,16 @@ final class Spec {
 
     private Revision revision(
             String image, Map<String, String> requests, Map<String, List<String>> config, String restartedAt) {
+        Map<String, List<String>> all = new TreeMap<>(config);
+        if (replicated) {
+            all.put(Revision.CLUSTER_ENABLED, List.of("no"));
+        }
         return new Revision(
                 image,
                 List.of(),
                 requests,
                 Map.of(),
-                config,
+                all,
                 persistent,
                 Scheduling.DEFAULT,
                 PodOptions.DEFAULT,
@@ -243,9 +253,9 @@ final class Spec {
 
     @Override
     public String toString() {
-        return "%d shards, %d replicas, %s, revision %s (%s%s), %s, %s%s"
+        return "%s, %d replicas, %s, revision %s (%s%s), %s, %s%s"
                 .formatted(
-                        shards,
+                        replicated ? "mode Replication" : shards + " shards",
                         replicas,
                         persistent ? "volumes (" + reclaimPolicy + ")" : "no volumes",
                         revision.id(),

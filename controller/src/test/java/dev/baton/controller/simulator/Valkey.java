@@ -75,6 +75,14 @@ final class Valkey {
     long unlinkedAt;
     long linkBrokenUntil;
 
+    // In mode Replication
+    HeldServer files;
+    int promotedAt;
+    boolean hasClients;
+    boolean fenced;
+    /** Another has been appointed while this one was paused or fenced. */
+    boolean deposed;
+
     Valkey(Pod pod, NodesConf conf, String runId, long now) {
         this.pod = pod;
         this.conf = conf;
@@ -140,10 +148,15 @@ final class Valkey {
     }
 
     boolean passesReadinessProbe() {
-        return listening && !frozen && RunningScripts.isReady(RunningScripts.roleOf(this));
+        return listening
+                && !frozen
+                && (RunningScripts.isReady(RunningScripts.roleOf(this)) || (files != null && !self.replica));
     }
 
     boolean takesRequests(long now) {
+        if (files != null) {
+            return true;
+        }
         List<NodeEntry> owners = conf.owners();
         long inTouch = owners.stream()
                 .filter(owner -> owner == self || !owner.isFailing(now))
@@ -152,8 +165,9 @@ final class Valkey {
     }
 
     void save(boolean last) {
-        HeldServer.Extent extent =
-                last ? HeldServer.Extent.COMPLETE : appends ? HeldServer.Extent.APPENDED : HeldServer.Extent.PARTIAL;
+        HeldServer.Extent extent = last && !(files != null && self.replica)
+                ? HeldServer.Extent.COMPLETE
+                : appends ? HeldServer.Extent.APPENDED : HeldServer.Extent.PARTIAL;
         pod.directory.dump = new Directory.Dump(writes, appends ? "" : history, extent);
     }
 

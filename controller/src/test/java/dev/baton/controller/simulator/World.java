@@ -26,6 +26,7 @@ final class World {
     final Kubelets kubelets = new Kubelets(this);
     final Disks disks = new Disks(this);
     final InPlace inPlace = new InPlace(this);
+    final Unclustered unclustered = new Unclustered(this);
     final Keeping keeping = new Keeping(this);
     private final ReplicationLinks links = new ReplicationLinks(this);
     private final ControlPlane controlPlane = new ControlPlane(this);
@@ -45,7 +46,7 @@ final class World {
     World(long seed) {
         // Neighbouring seeds give java.util.Random nearly the same first numbers.
         random = new Random(new java.util.SplittableRandom(seed).nextLong());
-        spec = new Spec(this);
+        spec = new Spec(this, seed % 4 == 3);
         for (int i = between(3, 4); i > 0; i--) {
             kube.machines.add(new Machine(name("machine-")));
         }
@@ -59,7 +60,11 @@ final class World {
         due.forEach(timer -> timer.task().run());
         controlPlane.tick();
         kubelets.tick();
-        bus.tick();
+        if (spec.replicated) {
+            unclustered.tick();
+        } else {
+            bus.tick();
+        }
         clients.tick();
         links.tick();
         disks.tick();

@@ -16,6 +16,14 @@ public record Desired(
         Settings settings,
         Map<String, String> podLabels) {
 
+    public boolean isClustered() {
+        return !revision.config().containsKey(Revision.CLUSTER_ENABLED);
+    }
+
+    public int mostShards() {
+        return isClustered() ? Integer.MAX_VALUE : 1;
+    }
+
     public int membersPerShard() {
         return replicas + 1;
     }

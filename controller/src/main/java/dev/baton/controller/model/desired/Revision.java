@@ -44,6 +44,9 @@ public record Revision(
     /** The resources that Kubernetes can change in a running pod. */
     public static final List<String> RESIZABLE = List.of("cpu", "memory");
 
+    /** Only mode Replication has this among its {@code config}. */
+    public static final String CLUSTER_ENABLED = "cluster-enabled";
+
     public String id() {
         StringBuilder canonical = new StringBuilder();
         fields().forEach((field, values) -> {

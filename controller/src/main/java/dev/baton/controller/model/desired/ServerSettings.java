@@ -38,6 +38,7 @@ public final class ServerSettings {
         defaults.put("repl-backlog-ttl", "0");
         // Or a replica whose disk fails would crash, and its copy in memory would be gone too.
         defaults.put("replica-ignore-disk-write-errors", "yes");
+
         if (revision.persistent()) {
             // Also with no save points. Without force, a server that
             // cannot save goes on taking writes until it is killed.

@@ -71,6 +71,24 @@ public final class Annotation<T> {
     public static final Annotation<AppliedSettings> SETTINGS = of(On.POD, "settings", AppliedSettings::parse);
     public static final Annotation<SyncBaseline> SYNC_BASELINE = of(On.POD, "sync-baseline", SyncBaseline::parse);
     public static final Annotation<SlotSizes> SLOT_SIZES = of(On.POD, "slot-sizes", SlotSizes::parse);
+    /** It is also the pod's label of the same name. */
+    public static final Annotation<RoleLabel> ROLE = of(On.POD, "role", RoleLabel::parse);
+    /** When the clients' Service was first seen to lead to this primary alone. */
+    public static final Annotation<Instant> SERVES_SINCE = of(On.POD, "serves-since", Instant::parse);
+    /** The member's last appointment. Writing this one is what makes it the primary. */
+    public static final Annotation<Appointment> APPOINTED = of(On.SERVICE, "appointed", Appointment::parse);
+    /** Copies, in case the Service is lost. */
+    public static final Annotation<Appointment> VOLUME_APPOINTED = of(On.VOLUME, "appointed", Appointment::parse);
+
+    public static final Annotation<Appointment> POD_APPOINTED = of(On.POD, "appointed", Appointment::parse);
+    /** When a former primary last let its clients go, and how many writes it had refused by then. */
+    public static final Annotation<HandOverRecord.Redirects> LET_GO =
+            of(On.POD, "let-go", HandOverRecord.Redirects::parse);
+    /** Written only to make an appointment fail that is still on its way. */
+    public static final Annotation<Instant> CALLED_OFF = of(On.SERVICE, "called-off", Instant::parse);
+    /** The last term whose primary the member was told to follow. */
+    public static final Annotation<Long> FOLLOWED = of(On.SERVICE, "followed", Long::parseLong);
+
     /** The pod was made to load a file from the folder with this id. It lets no client sign in until this is removed. */
     public static final Annotation<String> RESTORES = text(On.POD, "restores");
 

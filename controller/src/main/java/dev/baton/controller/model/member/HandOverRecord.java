@@ -15,7 +15,17 @@ public record HandOverRecord(
         long epoch, Instant at, int attempts, Optional<String> error, Optional<Redirects> redirects) {
 
     /** The former primary's count of MOVED replies, and when it was first seen to have that value. */
-    public record Redirects(long count, Instant at) {}
+    public record Redirects(long count, Instant at) {
+        static Redirects parse(String text) {
+            String[] words = text.split("@", 2);
+            return new Redirects(Long.parseLong(words[0]), Instant.parse(words[1]));
+        }
+
+        @Override
+        public String toString() {
+            return count + "@" + at;
+        }
+    }
 
     public HandOverRecord withError(String reply) {
         return new HandOverRecord(epoch, at, attempts, Optional.of(reply), redirects);
@@ -27,16 +37,17 @@ public record HandOverRecord(
 
     static HandOverRecord parse(String text) {
         String[] words = text.split(" ", 5);
-        String[] count = words[3].split("@", 2);
+
         Optional<String> error = Stream.of(words).skip(4).findFirst();
-        var record = new HandOverRecord(
-                Long.parseLong(words[0]), Instant.parse(words[1]), Integer.parseInt(words[2]), error, Optional.empty());
-        return count.length > 1 ? record.withRedirects(Long.parseLong(count[0]), Instant.parse(count[1])) : record;
+        Optional<Redirects> redirects =
+                Optional.of(words[3]).filter(it -> !it.equals("-")).map(Redirects::parse);
+        return new HandOverRecord(
+                Long.parseLong(words[0]), Instant.parse(words[1]), Integer.parseInt(words[2]), error, redirects);
     }
 
     @Override
     public String toString() {
-        String counted = redirects.map(it -> it.count() + "@" + it.at()).orElse("-");
+        String counted = redirects.map(Redirects::toString).orElse("-");
         return epoch + " " + at + " " + attempts + " " + counted
                 + error.map(" "::concat).orElse("");
     }

@@ -7,8 +7,10 @@ import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One place in a shard, with whichever of its parts exist. */
 public record Member(
@@ -157,6 +159,21 @@ public record Member(
     /** Any mark is enough, so that losing one object cannot make a part of a backup pass for the whole. */
     public boolean isBeingRestored() {
         return has(Annotation.RESTORING) || has(Annotation.VOLUME_RESTORING) || has(Annotation.RESTORES);
+    }
+
+    /** Its latest appointment as the primary, in mode Replication. */
+    public Optional<Appointment> appointment() {
+        return Stream.of(Annotation.APPOINTED, Annotation.VOLUME_APPOINTED, Annotation.POD_APPOINTED)
+                .flatMap(where -> recorded(where).stream())
+                .max(Comparator.comparingLong(Appointment::term));
+    }
+
+    public boolean isLabelled(RoleLabel role) {
+        return recorded(Annotation.ROLE).equals(Optional.of(role));
+    }
+
+    public Member with(Server other) {
+        return new Member(id, address, volume, pod, other, record);
     }
 
     /** Whether a surge added it. */

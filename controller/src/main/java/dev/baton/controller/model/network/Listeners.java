@@ -87,6 +87,10 @@ public record Listeners(Peers peers, Clients clients, Naming naming, ClientAuth 
         return peers.callsWithTls() ? tlsPort() : Ports.CLIENTS;
     }
 
+    public int replicationPort() {
+        return peers.replicatesWithTls() ? tlsPort() : Ports.CLIENTS;
+    }
+
     public Listeners with(Peers other) {
         return new Listeners(other, clients, naming, clientAuth);
     }

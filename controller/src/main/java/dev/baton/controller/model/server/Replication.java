@@ -1,13 +1,21 @@
 package dev.baton.controller.model.server;
 
+import java.util.Optional;
+
 /**
  * A server's place in a replication stream.
  *
  * @param history the replication id; offsets compare only within one history
  * @param offset for a primary, read before any replica's
  * @param linkedSinceStart whether a replica's data came from its primary, and not only from its own disk
+ * @param standalone present in mode Replication
  */
-public record Replication(String history, long offset, Link link, boolean linkedSinceStart, Gap gap) {
+public record Replication(
+        String history, long offset, Link link, boolean linkedSinceStart, Gap gap, Optional<Standalone> standalone) {
+
+    public Replication(String history, long offset, Link link, boolean linkedSinceStart, Gap gap) {
+        this(history, offset, link, linkedSinceStart, gap, Optional.empty());
+    }
 
     /** What a replica is known to lack, beyond the writes that are on their way. */
     public enum Gap {

@@ -112,7 +112,7 @@ public sealed interface Server {
      *
      * @param runId changes with every start of the process
      * @param currentEpoch the highest epoch that it has heard of
-     * @param redirects how many requests it has answered with MOVED
+     * @param redirects how many requests it has answered with MOVED or, with cluster mode off, READONLY
      * @param startedEmpty it has loaded no data, from disk or from a primary
      * @param takesRequests it does not answer CLUSTERDOWN
      * @param handingOver it has paused writes for a failover
@@ -174,7 +174,7 @@ public sealed interface Server {
      * @param start the number of the start that made this process
      * @param acceptsReplicas its pod has let it become a source, which a blank server is not
      * @param canStopThreads its pod has found the library without which stopping a thread crashes it
-     * @param lacks what its pod has found it unable to do: {@code tls}, {@code tls-port}, {@code listeners}, or the name of a setting
+     * @param lacks what its pod has found it unable to do: {@code tls}, {@code tls-port}, {@code listeners}, {@code fence}, or the name of a setting
      * @param refusals commands that it has just refused to system users
      */
     record Access(

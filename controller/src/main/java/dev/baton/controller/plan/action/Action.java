@@ -41,11 +41,12 @@ public sealed interface Action extends Proposal {
     /** Whether it is bookkeeping that a healthy cluster may need, and that leaves it Ready. */
     default boolean isChore() {
         if (this instanceof Annotate(Member member, Annotation.Change change, String words)) {
-            return List.of(Annotation.HAND_OVER, Annotation.SYNC_BASELINE, Annotation.LISTED_AT)
+            return List.of(Annotation.HAND_OVER, Annotation.SYNC_BASELINE, Annotation.LISTED_AT, Annotation.ROLE)
                             .contains(change.annotation())
                     || change.equals(Annotation.START_SIGNAL.removed());
         }
         return this instanceof OnBackups
+                || this instanceof LetGo
                 || this instanceof DeleteService
                 || this instanceof DeleteRevision
                 || this instanceof ClearRequest;
@@ -212,6 +213,22 @@ public sealed interface Action extends Proposal {
 
     /** Lets a restarted primary start: as the replica of its successor if it has one, and else as the primary. */
     record Release(Member member, StartSignal signal) implements OnMember {}
+
+    /** Ends the pause of a primary whose successor was never appointed. */
+    record CallOffHandOver(Member member, HandOverRecord attempt) implements OnMember {}
+
+    /** Lets a server take writes with no replica again, after its pod took it for cut off. */
+    record LiftFence(Member member) implements OnMember {}
+
+    /** Ends any pause that a former primary still has. If it has refused writes, it also makes its clients connect again. */
+    record LetGo(Member member, HandOverRecord.Redirects refused) implements OnMember {
+        public boolean closes() {
+            return refused.count()
+                    != member.recorded(Annotation.LET_GO)
+                            .map(HandOverRecord.Redirects::count)
+                            .orElse(0L);
+        }
+    }
 
     // Backups
 

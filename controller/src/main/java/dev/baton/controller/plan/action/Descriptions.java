@@ -32,6 +32,9 @@ final class Descriptions {
             case Action.ApplySettings it -> "applying spec.config to " + it.member();
             case Action.TryUsers it -> "trying spec.users on " + it.member();
             case Action.Rewire it -> it.what();
+            case Action.CallOffHandOver it -> "calling off the hand-over of " + it.member();
+            case Action.LiftFence it -> "letting " + it.member() + " take writes with no replica again";
+            case Action.LetGo it -> "letting the clients of former primary " + it.member() + " go";
             case Action.RotatePasswords it -> "rotating the system passwords by one step";
             case Action.Restart it -> "restarting " + it.member() + " in a new pod (" + it.why() + ")";
             case Action.StopServer it -> "restarting " + it.member() + " in place (" + it.why() + ")";
@@ -59,7 +62,9 @@ final class Descriptions {
             case Action.FinishSlot it -> "finishing the move of slot " + it.slot() + " to " + it.target();
             case Action.CloseSlot it -> "clearing the mark that slot " + it.slot() + " has left on " + it.member();
             case Action.HandOver it -> "primary " + it.member() + " hands over to " + it.replica();
-            case Action.Promote it -> "promoting " + it.member() + " with " + it.mode();
+            case Action.Promote it ->
+                "promoting " + it.member()
+                        + (it.member().answer().replication().standalone().isPresent() ? "" : " with " + it.mode());
             case Action.Release it ->
                 "letting " + it.member() + " start as "
                         + (it.signal().successor().isPresent() ? "a replica" : "the primary");

@@ -77,6 +77,9 @@ public final class Effects {
             case Action.TryUsers it -> NONE;
             case Action.RotatePasswords it -> NONE;
             case Action.Rewire it -> NONE;
+            case Action.CallOffHandOver it -> NONE;
+            case Action.LiftFence it -> NONE;
+            case Action.LetGo it -> NONE;
             case Action.Meet it -> NONE;
             case Action.MeasureSlots it -> NONE;
             case Action.CloseSlot it -> NONE;

@@ -26,6 +26,11 @@ public enum SafetyRule {
     /** A former primary keeps redirecting while clients still call it. */
     CLIENTS_LEAVE_FIRST(on(Effect.EndsServer.class, TakeDownRules::clientsLeaveFirst)),
 
+    /** One that cannot redirect, as in mode Replication, holds its clients until their Service leads to its successor. */
+    SERVICE_MOVES_FIRST(
+            on(Effect.EmptiesServer.class, ServiceRules::beforeFollowing),
+            on(Effect.EndsServer.class, ServiceRules::beforeEnding)),
+
     /** A primary waits until its successor is synced, however long that takes. */
     SUCCESSOR_IS_SYNCED(on(Effect.PausesWrites.class, HandOverRules::successorIsSynced)),
     /** It also waits until a majority of primaries would vote for the successor, and no server could report it as failed. */

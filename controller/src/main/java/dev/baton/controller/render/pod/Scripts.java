@@ -37,6 +37,9 @@ public final class Scripts {
             Map.entry("NEXT_START", Timings.NEXT_START),
             Map.entry("PRIMARY_PAUSES", Timings.PRIMARY_PAUSES),
             Map.entry("REPLICA_TRIES", Timings.REPLICA_TRIES),
+            Map.entry("FENCE_PERIOD", Timings.FENCE_PERIOD),
+            Map.entry("PRIMARY_UNHEARD", Timings.PRIMARY_UNHEARD),
+            Map.entry("STAYS_FOR_OPERATOR", Timings.STAYS_FOR_OPERATOR),
             Map.entry("CLIENTS_QUIET", Timings.CLIENTS_QUIET)));
 
     private static final Map<String, String> TEXTS = texts();
@@ -72,7 +75,9 @@ public final class Scripts {
 
     private static Map<String, String> texts() {
         Map<String, String> texts = new TreeMap<>();
-        Stream.concat(ENTRIES.stream(), Stream.of("common.sh", "listeners.sh", "files.sh", "forks.sh"))
+        Stream.concat(
+                        ENTRIES.stream(),
+                        Stream.of("common.sh", "listeners.sh", "files.sh", "forks.sh", "replication.sh", "fence.sh"))
                 .forEach(it -> texts.put(it, script(it)));
         TIMINGS.forEach(
                 (name, time) -> texts.merge("timings.sh", name + "=" + time.toMillis() / 10 + "\n", String::concat));

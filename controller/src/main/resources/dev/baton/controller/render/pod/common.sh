@@ -15,10 +15,9 @@ umask 077
 
 say() { echo "baton: $*"; }
 
-# spec_says has-volume|has-replicas
+# spec_says has-volume|has-replicas|is-replicated
 spec_says() {
-  read -r answer <"$BATON/scripts/$1"
-  [ "$answer" = true ]
+  read -r answer <"$BATON/scripts/$1" && [ "$answer" = true ]
 }
 
 is_restoring() { [ -s "$BATON/pod/restores" ]; }
@@ -145,6 +144,7 @@ write_acl() {
   [ ! -s "$STATE/edition" ] || echo "user _scripts-$(cat "$STATE/edition") off" >>"$STATE/users.acl"
   [ ! -s "$STATE/start" ] || echo "user _start-$(cat "$STATE/start") off" >>"$STATE/users.acl"
   ! can_stop_threads || echo "user _stops-threads off" >>"$STATE/users.acl"
+  [ ! -s "$STATE/notes" ] || cat "$STATE/notes" >>"$STATE/users.acl"
   for lack in ${lacks:-}; do echo "user _lacks-$lack off"; done >>"$STATE/users.acl"
 }
 

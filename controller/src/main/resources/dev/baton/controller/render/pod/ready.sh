@@ -96,7 +96,7 @@ look() {
 vouch_for_scripts() {
   [ ! -f "$STATE/edition" ] || read -r vouched <"$STATE/edition"
   [ "${vouched:-}" != "$EDITION" ] || return 0
-  for script in "${0%/*}/start.sh" "${0%/*}/listeners.sh" "${0%/*}/files.sh" "${0%/*}/forks.sh" "${0%/*}/stop.sh"; do
+  for script in "${0%/*}/start.sh" "${0%/*}/listeners.sh" "${0%/*}/files.sh" "${0%/*}/forks.sh" "${0%/*}/stop.sh" "${0%/*}/replication.sh" "${0%/*}/fence.sh"; do
     sh -n "$script" || return 0
   done
   echo "$EDITION" >"$STATE/edition" && echo "$access none" >"$STATE/loaded" && load_acl
@@ -119,6 +119,7 @@ tend() {
   esac
 }
 
+! spec_says is-replicated || . "${0%/*}/replication.sh"
 clock
 if [ -f "$STATE/ready" ]; then end=$((now + PROBE_RECONNECTS)); else end=$((now + PROBE_PERIOD)); fi
 while look; [ -n "$unready" ]; do

@@ -106,6 +106,7 @@ cluster-announce-ip $BATON_POD_IP
 cluster-announce-client-$family $BATON_ADDRESS
 CONFIG
   printf %s "$listeners"
+  role_config
   default_maxmemory
   spec_says has-volume || echo "pidfile $DATA/has-run"
   [ ! -f "$DATA/diverged" ] || echo "replica-priority 1"
@@ -150,6 +151,7 @@ serve() {
   server=$!
   [ -z "${told:-}" ] || kill -TERM $server
   ! read_limit || sh "${0%/*}/forks.sh" $server >/dev/null 2>&1 &
+  watch_role $server
   # A signal ends a wait too.
   while wait $server; code=$?; kill -0 $server 2>/dev/null; do :; done
   trap 'exit 143' TERM
@@ -157,6 +159,11 @@ serve() {
   [ "$code${told:-}" = 0 ] || exit "$code"
   rm -f "$STATE/loaded"
 }
+
+prepare_role() { true; }
+role_config() { true; }
+watch_role() { true; }
+! spec_says is-replicated || . "${0%/*}/replication.sh"
 
 # As process 1, a shell ignores the signals that it has no trap for.
 trap 'exit 143' TERM
@@ -172,6 +179,7 @@ set_aside_on_request
 read_role
 refuse_half_a_map
 claim_volume
+prepare_role
 if [ "$my_role" = primary ]; then
   read_replicas
   if [ -n "$replicas" ] || spec_says has-replicas; then hold; fi

@@ -101,9 +101,11 @@ save() {
   finish
 }
 
+mark_last_save() { touch "$DATA/stopping"; }
+
 # From here on nobody would see it fail to apply a write, so it must then end without saving.
 finish() {
-  ! spec_says has-volume || touch "$DATA/stopping"
+  ! spec_says has-volume || mark_last_save
   if spec_says has-volume && ask_self config set propagation-error-behavior panic-on-replicas >/dev/null; then
     own=$(ask_self info stats replication persistence) && note_divergence "$own" && note_persistence "$own"
   fi
@@ -197,6 +199,8 @@ await_withdrawal() {
     clock
   done
 }
+
+! spec_says is-replicated || . "${0%/*}/replication.sh"
 
 # No server runs while the start script holds it back.
 [ -f "$STATE/loaded" ] || exit 0

@@ -71,6 +71,13 @@ public record LoadBackup(Snapshot snapshot, Consumer<Proposal> out) implements S
                                 .stream())
                 .findFirst();
         int files = first.map(JobResult.Fetched::files).orElse(1);
+        if (files > snapshot.desired().mostShards()) {
+            out.accept(
+                    Reason.RESTORE_FAILED.inCluster(
+                            "the backup has " + files
+                                    + " files, and mode Replication loads one. Restore it in mode Cluster, with shards: 1, and take a backup of that"));
+            return;
+        }
         List<Member> loaded = new ArrayList<>();
         for (int index = 0; index < files; index++) {
             if (index >= snapshot.shards().size() || snapshot.shard(index).all().isEmpty()) {
@@ -165,7 +172,7 @@ public record LoadBackup(Snapshot snapshot, Consumer<Proposal> out) implements S
             return ", which is of a newer Valkey, or of Redis 7.4 or later. Use an image that can read it";
         }
         return lastWords.contains("databases")
-                ? ", which has more databases. Raise config.cluster-databases, which needs Valkey 9"
+                ? ", which has more databases. Raise config.cluster-databases, which needs Valkey 9, or config.databases in mode Replication"
                 : "";
     }
 

@@ -7,6 +7,7 @@ import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.network.Network;
 import dev.baton.controller.model.network.Outside;
+import dev.baton.controller.model.topology.Appointments;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
@@ -109,7 +110,7 @@ public record Rewiring(Snapshot snapshot, Consumer<Proposal> out) implements Ste
         }
         return member.up().stream()
                 .flatMap(up -> up.access().lacks().stream())
-                .filter(name -> !name.equals(NO_TLS) && !name.equals(PORT_TAKEN))
+                .filter(name -> !name.equals(NO_TLS) && !name.equals(PORT_TAKEN) && !name.equals(Appointments.NO_FENCE))
                 .findFirst()
                 .map(
                         name -> Reason.NETWORKING_UNSUPPORTED.inCluster(

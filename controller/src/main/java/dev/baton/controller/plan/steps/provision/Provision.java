@@ -47,9 +47,12 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
         }
     }
 
-    // A running cluster may be the first to meet a quota on these two, and must still get its pods back.
+    // A running cluster may be the first to meet a quota on these, and must still get its pods back.
     private boolean precedesPods(Drift object) {
-        return !List.of(snapshot.cluster().meshService(), snapshot.cluster().peersSecret())
+        return !List.of(
+                        snapshot.cluster().meshService(),
+                        snapshot.cluster().primaryService(),
+                        snapshot.cluster().peersSecret())
                 .contains(object.name());
     }
 

@@ -1,0 +1,188 @@
+package dev.baton.controller.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Annotation;
+import dev.baton.controller.model.member.Appointment;
+import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.RoleLabel;
+import dev.baton.controller.model.member.StartSignal;
+import dev.baton.controller.model.server.HeldServer;
+import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
+import dev.baton.controller.model.server.Slots;
+import dev.baton.controller.model.server.Standalone;
+import dev.baton.controller.model.server.Transfers;
+import dev.baton.controller.model.topology.Appointments;
+import dev.baton.controller.model.topology.Ownership;
+import dev.baton.controller.model.topology.Shard;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Who gets which role in mode Replication. 0-0 is the appointed primary, and 0-1 and 0-2 follow it. */
+class AppointmentsTest {
+    private static final Set<String> ROLES =
+            Set.of("Promote", "AssignSlots", "Release", "Replicate", "LiftFence", "LetGo", "RecordLoss");
+
+    record Row(String name, Consumer<Given> given, List<String> actions) {
+        Row(String name, Consumer<Given> given, String... actions) {
+            this(name, given, List.of(actions));
+        }
+
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+
+    static List<Row> roles() {
+        return List.of(
+                new Row("a healthy cluster", it -> {}),
+                new Row(
+                        "a primary that has restarted empty",
+                        it -> it.restart(HeldServer.Extent.NONE, 0),
+                        "Promote 0-1 TAKEOVER"),
+                new Row(
+                        "the replica that is further on",
+                        it -> {
+                            it.restart(HeldServer.Extent.NONE, 0);
+                            it.member(2).offset = 101L;
+                        },
+                        "Promote 0-2 TAKEOVER"),
+                new Row(
+                        "a primary that saved more than its replicas have",
+                        it -> {
+                            it.restart(HeldServer.Extent.COMPLETE, 200);
+                            it.unheard = 5;
+                        },
+                        "Release 0-0"),
+                new Row(
+                        "a primary that has restarted and still loads",
+                        it -> {
+                            it.restart(HeldServer.Extent.PARTIAL, 50);
+                            it.member(0).silent(Server.Silence.LOADING);
+                        },
+                        "Promote 0-1 TAKEOVER"),
+                new Row(
+                        "a former primary that follows, and may still be paused",
+                        it -> it.member(1)
+                                .notes
+                                .add(Annotation.APPOINTED.to(new Appointment(0, "run", "old", false, true))),
+                        "LetGo 0-1"),
+                new Row(
+                        "a primary that only the operator cannot reach",
+                        it -> it.member(0).silent(Server.Silence.NO_ANSWER)),
+                new Row("a frozen primary on a healthy node", it -> {
+                    it.member(0).silent(Server.Silence.NO_ANSWER);
+                    it.unheard = 60;
+                }),
+                new Row(
+                        "a primary that is cut off and must have fenced itself",
+                        it -> it.cutOff(25),
+                        "Promote 0-1 TAKEOVER"),
+                new Row("a primary that is cut off and may not have yet", it -> it.cutOff(15)),
+                new Row("a primary that is cut off and has no fence", it -> {
+                    it.cutOff(60);
+                    it.fences = false;
+                }),
+                new Row("a primary that is cut off, perhaps together with a replica", it -> {
+                    it.cutOff(60);
+                    it.member(2).silent(Server.Silence.NO_ANSWER);
+                }),
+                new Row("a primary that is back behind its fence", it -> it.fenced = true, "LiftFence 0-0"),
+                new Row(
+                        "a server that takes itself for a primary with no appointment",
+                        it -> it.member(2).follows = Optional.empty(),
+                        "Replicate 0-2"));
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void roles(Row row) {
+        Given given = new Given();
+        row.given().accept(given);
+
+        assertThat(Sketch.actions(new Planner().plan(given.build())))
+                .filteredOn(action -> ROLES.contains(action.split(" ", 2)[0]))
+                .isEqualTo(row.actions());
+    }
+
+    static final class Given {
+        private final Sketch sketch = new Sketch(1, 2);
+        private HeldServer.Extent files = HeldServer.Extent.NONE;
+        private String appointedRun = "run-c-valkey-0-0";
+        long unheard;
+        boolean fences = true;
+        boolean fenced;
+
+        Given() {
+            sketch.forEachMember(member -> member.offset = 100L);
+        }
+
+        MemberSketch member(int index) {
+            return sketch.member(0, index);
+        }
+
+        void restart(HeldServer.Extent extent, long offset) {
+            files = extent;
+            member(0).startSignal = Optional.of(StartSignal.REPORT);
+            appointedRun = "an-earlier-run";
+            member(0).follows = Optional.of("nobody");
+            member(0).linkedSinceStart = false;
+            member(0).offset = offset;
+            member(0).keys = offset == 0 ? 0 : member(0).keys;
+            sketch.forEachMember(member -> member.link = Replication.Link.DOWN);
+        }
+
+        void cutOff(long seconds) {
+            member(0).silent(Server.Silence.NO_ANSWER);
+            member(0).nodeLost = true;
+            unheard = seconds;
+        }
+
+        Snapshot build() {
+            member(0)
+                    .notes
+                    .add(Annotation.APPOINTED.to(new Appointment(1, appointedRun, member(0).history, false, fences)));
+            sketch.forEachMember(member -> member.notes.add(
+                    Annotation.ROLE.to(member.equals(member(0)) ? RoleLabel.PRIMARY : RoleLabel.REPLICA)));
+            member(0).notes.add(Annotation.SERVES_SINCE.to(Sketch.NOW.minusSeconds(60)));
+            var seen = new Shard.LastSeen(
+                    Slots.ALL, Optional.of(appointedRun), Optional.of(new Shard.Term(1, member(0).history)));
+            List<Member> answers = sketch.members().stream()
+                    .map(member -> member.isUp() ? member.with(standalone(member.answer())) : member)
+                    .toList();
+            return sketch.build(Ownership.shards(1, Appointments.asOneShard(answers, seen, 6380), Map.of(0, seen)));
+        }
+
+        private Server.Up standalone(Server.Up up) {
+            Replication own = up.replication();
+            var facts = new Standalone(
+                    up.self().follows().map(id -> id.equals("nobody") ? "127.0.0.1 1" : "10.0.0.0 6380"),
+                    unheard,
+                    new HeldServer("", files, own.history(), own.offset(), up.self()),
+                    fenced && !up.isReplica(),
+                    Optional.empty());
+            return new Server.Up(
+                    up.self(),
+                    Map.of(),
+                    new Replication(
+                            own.history(),
+                            own.offset(),
+                            own.link(),
+                            own.linkedSinceStart(),
+                            own.gap(),
+                            Optional.of(facts)),
+                    up.vitals(),
+                    up.access(),
+                    up.usage(),
+                    Transfers.NONE);
+        }
+    }
+}
