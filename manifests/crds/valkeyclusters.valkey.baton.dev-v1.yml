@@ -29,12 +29,6 @@ spec:
       name: "Replicas"
       priority: 0
       type: "integer"
-    - description: "How many primaries share the slots. Changing it moves slots, which\
-        \ needs Valkey 9. Mode Replication has one, whatever the default."
-      jsonPath: ".spec.shards"
-      name: "Shards"
-      priority: 0
-      type: "integer"
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
       name: "Ready"
       priority: 0
@@ -47,6 +41,11 @@ spec:
       name: "Reason"
       priority: 0
       type: "string"
+    - description: "How many shards it is to have, which is 1 in mode Replication."
+      jsonPath: ".status.shardCount"
+      name: "Shards"
+      priority: 0
+      type: "integer"
     - description: "Members that serve on that revision, out of all, such as 4/6."
       jsonPath: ".status.updated"
       name: "Updated"
@@ -55,7 +54,8 @@ spec:
     name: "v1alpha1"
     schema:
       openAPIV3Schema:
-        description: "A sharded Valkey Cluster that Baton forms, rolls and repairs."
+        description: "A Valkey cluster, sharded or with one primary, that Baton forms,\
+          \ rolls and repairs."
         properties:
           spec:
             description: "The cluster that you want."
@@ -3455,6 +3455,9 @@ spec:
                     description: "When it began."
                     type: "string"
                 type: "object"
+              shardCount:
+                description: "How many shards it is to have, which is 1 in mode Replication."
+                type: "integer"
               shards:
                 description: "Each shard's slots and members."
                 items:

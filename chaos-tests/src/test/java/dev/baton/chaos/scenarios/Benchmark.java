@@ -331,7 +331,7 @@ class Benchmark {
     @Test
     void sentinel() {
         TestCluster cluster = stage.unborn("c");
-        
+
         cluster.putSecret(
                 "c-valkey-app",
                 Map.of(
@@ -348,7 +348,8 @@ class Benchmark {
         String primary = cluster.member("plain-0").ip() + " 6379";
         kubectl(cluster, "exec plain-1 -- valkey-cli REPLICAOF " + primary);
         IntStream.range(0, 3)
-                .forEach(i -> kubectl(cluster, 
+                .forEach(i -> kubectl(
+                        cluster,
                         "exec sentinel-" + i + " -- valkey-cli -p 26379 SENTINEL MONITOR plain " + primary + " 2"));
         WorkloadPod workload =
                 WorkloadPod.start(cluster, WorkloadPod.Clients.UNWITNESSED, Map.of("VALKEY_KIND", "SENTINEL"));
@@ -454,5 +455,7 @@ class Benchmark {
                         .isEmpty());
     }
 
-private static String kubectl(TestCluster cluster, String arguments) { return new Shell(Path.of(".")).run(("kubectl -n " + cluster.namespace() + " " + arguments).split(" ")); }
+    private static String kubectl(TestCluster cluster, String arguments) {
+        return new Shell(Path.of(".")).run(("kubectl -n " + cluster.namespace() + " " + arguments).split(" "));
+    }
 }
