@@ -1499,10 +1499,9 @@ spec:
                   type: "object"
                 type: "array"
               mode:
-                default: "Cluster"
-                description: "Cluster shares the keys among shards, and needs a cluster\
-                  \ client. Replication is one primary behind one address, for any\
-                  \ client. It cannot be changed."
+                description: "Cluster, the default, shares the keys among shards,\
+                  \ and needs a cluster client. Replication is one primary behind\
+                  \ one address, for any client. It cannot be changed."
                 enum:
                 - "Cluster"
                 - "Replication"
@@ -1594,9 +1593,8 @@ spec:
                         type: "string"
                     type: "object"
                   peerTls:
-                    default: "Required"
-                    description: "Whether the servers, and Baton, use TLS among themselves.\
-                      \ Without tls, Baton makes the certificate."
+                    description: "Whether the servers, and Baton, use TLS among themselves;\
+                      \ the default is Required. Without tls, Baton makes the certificate."
                     enum:
                     - "Disabled"
                     - "Required"
@@ -1660,9 +1658,8 @@ spec:
                             type: "string"
                         type: "object"
                       plaintext:
-                        default: "Refused"
                         description: "With Allowed, plain clients stay on port 6379,\
-                          \ and TLS is on 6380."
+                          \ and TLS is on 6380. The default is Refused."
                         enum:
                         - "Allowed"
                         - "Refused"
@@ -3355,18 +3352,24 @@ spec:
               message: "turning TLS on or off at once would cut every client off:\
                 \ go by way of networking.tls.plaintext: Allowed, and move the clients"
               rule: "(has(self.networking) && has(self.networking.tls)) == (has(oldSelf.networking)\
-                \ && has(oldSelf.networking.tls)) || (has(self.networking) && has(self.networking.tls)\
-                \ ? self : oldSelf).networking.tls.plaintext == 'Allowed'"
+                \ && has(oldSelf.networking.tls)) || [self, oldSelf].exists(it, has(it.networking)\
+                \ && has(it.networking.tls) && has(it.networking.tls.plaintext) &&\
+                \ it.networking.tls.plaintext == 'Allowed')"
             - fieldPath: ".hibernate"
               message: "without persistence the data would go with the pods: take\
                 \ a backup, and restore it into a cluster that has volumes"
               rule: "!has(self.hibernate) || !self.hibernate || has(self.persistence)"
             - fieldPath: ".mode"
               message: "the mode cannot be changed: restore a backup into a new cluster"
-              rule: "self.mode == oldSelf.mode"
+              rule: "!has(self.mode) || self.mode == (has(oldSelf.mode) ? oldSelf.mode\
+                \ : 'Cluster')"
+            - fieldPath: ".mode"
+              message: "the mode cannot be changed: put mode: Replication back"
+              rule: "!has(oldSelf.mode) || has(self.mode) || oldSelf.mode == 'Cluster'"
             - fieldPath: ".shards"
               message: "mode Replication has one primary: leave shards out"
-              rule: "self.mode != 'Replication' || self.shards in [1, 3]"
+              rule: "!has(self.mode) || self.mode != 'Replication' || self.shards\
+                \ in [1, 3]"
           status:
             default:
               observedGeneration: -1

@@ -21,8 +21,7 @@ public record Networking(
         Tls tls,
 
         @JsonPropertyDescription(
-                "Whether the servers, and Baton, use TLS among themselves. Without tls, Baton makes the certificate.")
-        @Default("Required")
+                "Whether the servers, and Baton, use TLS among themselves; the default is Required. Without tls, Baton makes the certificate.")
         @Nullable
         PeerTls peerTls,
 
@@ -59,8 +58,8 @@ public record Networking(
             @JsonPropertyDescription("The certificates.") @Required
             Certificates certificates,
 
-            @JsonPropertyDescription("With Allowed, plain clients stay on port 6379, and TLS is on 6380.")
-            @Default("Refused")
+            @JsonPropertyDescription(
+                    "With Allowed, plain clients stay on port 6379, and TLS is on 6380. The default is Refused.")
             @Nullable
             Plaintext plaintext,
 

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
         value =
                 "(has(self.networking) && has(self.networking.tls)) == (has(oldSelf.networking) && has(oldSelf.networking.tls))"
-                        + " || (has(self.networking) && has(self.networking.tls) ? self : oldSelf).networking.tls.plaintext == 'Allowed'",
+                        + " || [self, oldSelf].exists(it, has(it.networking) && has(it.networking.tls) && has(it.networking.tls.plaintext) && it.networking.tls.plaintext == 'Allowed')",
         fieldPath = ".networking",
         message =
                 "turning TLS on or off at once would cut every client off: go by way of networking.tls.plaintext: Allowed, and move the clients")
@@ -44,17 +44,20 @@ import org.jspecify.annotations.Nullable;
         message =
                 "without persistence the data would go with the pods: take a backup, and restore it into a cluster that has volumes")
 @ValidationRule(
-        value = "self.mode == oldSelf.mode",
+        value = "!has(self.mode) || self.mode == (has(oldSelf.mode) ? oldSelf.mode : 'Cluster')",
         fieldPath = ".mode",
         message = "the mode cannot be changed: restore a backup into a new cluster")
 @ValidationRule(
-        value = "self.mode != 'Replication' || self.shards in [1, 3]",
+        value = "!has(oldSelf.mode) || has(self.mode) || oldSelf.mode == 'Cluster'",
+        fieldPath = ".mode",
+        message = "the mode cannot be changed: put mode: Replication back")
+@ValidationRule(
+        value = "!has(self.mode) || self.mode != 'Replication' || self.shards in [1, 3]",
         fieldPath = ".shards",
         message = "mode Replication has one primary: leave shards out")
 public record ValkeyClusterSpec(
         @JsonPropertyDescription(
-                "Cluster shares the keys among shards, and needs a cluster client. Replication is one primary behind one address, for any client. It cannot be changed.")
-        @Default("Cluster")
+                "Cluster, the default, shares the keys among shards, and needs a cluster client. Replication is one primary behind one address, for any client. It cannot be changed.")
         @Nullable
         Mode mode,
 

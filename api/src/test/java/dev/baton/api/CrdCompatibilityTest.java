@@ -42,6 +42,7 @@ class CrdCompatibilityTest {
             /properties/spec/properties/shards                        | maximum                  | 50                 | maximum
             /properties/spec/properties/replicas                      | minimum                  | 1                  | minimum
             /properties/spec/properties/replicas                      | default                  | 2                  | default
+            /properties/spec/properties                               | colour                   | {default: red}     | fills in
             /properties/spec                                          | required                 | [restartedAt]      | required
             /properties/spec/properties/rollout/properties/strategy   | enum                     | [InPlace]          | enum
             /properties/spec/properties/users/items                   | x-kubernetes-validations | [{rule: 'false'}]  | rule
@@ -101,6 +102,12 @@ class CrdCompatibilityTest {
                         path + "." + field.getKey(),
                         field.getValue(),
                         now.path("properties").path(field.getKey()))));
+        // The CRD is installed first, and the released operator refuses a spec with a field that it does not know.
+        now.path("properties")
+                .propertyStream()
+                .filter(field -> field.getValue().has("default")
+                        && !old.path("properties").has(field.getKey()))
+                .forEach(field -> breaks.add(path + " fills in the new field " + field.getKey()));
         Stream.of("items", "additionalProperties")
                 .filter(old::has)
                 .forEach(inner -> breaks.addAll(breaks(path + "[]", old.get(inner), now.path(inner))));
@@ -111,14 +118,16 @@ class CrdCompatibilityTest {
         return schema.path(keyword).valueStream().map(JsonNode::asText).toList();
     }
 
-    // A rule that holds whenever some new field is absent refuses nothing that was admitted.
+    // A rule that holds whenever a released one does, or some new field is absent, refuses nothing that was admitted.
     private static List<String> rulesForOldFields(JsonNode old, JsonNode now) {
         return now.path("x-kubernetes-validations").findValuesAsText("rule").stream()
+                .filter(rule -> old.path("x-kubernetes-validations").findValuesAsText("rule").stream()
+                        .noneMatch(released -> rule.startsWith(released + " || ")))
                 .filter(rule -> now.path("properties")
                         .propertyStream()
                         .map(Map.Entry::getKey)
-                        .noneMatch(field ->
-                                !old.path("properties").has(field) && rule.startsWith("!has(self." + field + ") || ")))
+                        .noneMatch(field -> !old.path("properties").has(field)
+                                && rule.matches("!has\\((self|oldSelf)\\." + field + "\\) \\|\\| .*")))
                 .toList();
     }
 }
