@@ -16,8 +16,12 @@ import java.util.stream.Stream;
 public record Member(TestCluster cluster, String pod) {
 
     // The password comes on standard input: arguments show in process lists and in the API server's audit log.
-    private static final String CLI = "IFS= read -r p; VALKEYCLI_AUTH=$p REDISCLI_AUTH=$p exec valkey-cli -e --raw"
-            + " ${BATON_SOCKET:+-s $BATON_SOCKET} $([ -n \"$BATON_SOCKET\" ] || echo ${BATON_TLS_NAME:+--tls --insecure}) \"$@\"";
+    // Only a connection that is not to the socket can follow redirects.
+    private static final String CLI = """
+            IFS= read -r p
+            if [ -n "$BATON_SOCKET" ] && [ "$1" != -c ]; then to="-s $BATON_SOCKET"; else to=${BATON_TLS_NAME:+--tls --insecure}; fi
+            VALKEYCLI_AUTH=$p REDISCLI_AUTH=$p exec valkey-cli -e --raw $to "$@"
+            """;
 
     /** What {@code valkey-cli} printed, and whether the server accepted the command. */
     public record Reply(boolean ok, String text) {}

@@ -52,6 +52,7 @@ class ReplicationScenarios {
                 .allSatisfy(member ->
                         assertThat(member.info("acl_access_denied_cmd")).isEqualTo("0"));
         assertRefused(() -> cluster.edit("{mode: Cluster}"), "cannot be changed");
+        assertRefused(() -> cluster.edit("{mode: null}"), "cannot be changed");
     }
 
     @Test

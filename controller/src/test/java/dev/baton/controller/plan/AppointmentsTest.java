@@ -86,6 +86,13 @@ class AppointmentsTest {
                         "a primary that is cut off and must have fenced itself",
                         it -> it.cutOff(25),
                         "Promote 0-1 TAKEOVER"),
+                new Row(
+                        "a primary that is cut off, and whose first replica gave it a new history",
+                        it -> {
+                            it.cutOff(25);
+                            it.firstHistory = "earlier";
+                        },
+                        "Promote 0-1 TAKEOVER"),
                 new Row("a primary that is cut off and may not have yet", it -> it.cutOff(15)),
                 new Row("a primary that is cut off and has no fence", it -> {
                     it.cutOff(60);
@@ -118,6 +125,7 @@ class AppointmentsTest {
         private HeldServer.Extent files = HeldServer.Extent.NONE;
         private String appointedRun = "run-c-valkey-0-0";
         long unheard;
+        String firstHistory = member(0).history;
         boolean fences = true;
         boolean fenced;
 
@@ -147,9 +155,7 @@ class AppointmentsTest {
         }
 
         Snapshot build() {
-            member(0)
-                    .notes
-                    .add(Annotation.APPOINTED.to(new Appointment(1, appointedRun, member(0).history, false, fences)));
+            member(0).notes.add(Annotation.APPOINTED.to(new Appointment(1, appointedRun, firstHistory, false, fences)));
             sketch.forEachMember(member -> member.notes.add(
                     Annotation.ROLE.to(member.equals(member(0)) ? RoleLabel.PRIMARY : RoleLabel.REPLICA)));
             member(0).notes.add(Annotation.SERVES_SINCE.to(Sketch.NOW.minusSeconds(60)));

@@ -77,6 +77,11 @@ final class ReplicationLinks {
                 && replica.writes.minus(source.writes).isEmpty()) {
             linkUp(replica, source);
         } else {
+            if (!source.hasBacklog) {
+                source.history = world.name("history");
+                source.formerHistory = source.history;
+                source.hasBacklog = true;
+            }
             replica.link = Replication.Link.SYNCING;
             replica.syncEndsAt = world.now + world.between(0, world.chance(0.1) ? 15_000 : 1500);
         }
@@ -95,6 +100,8 @@ final class ReplicationLinks {
         replica.history = source.history;
         replica.link = Replication.Link.UP;
         replica.linkedSinceStart = true;
+        replica.hasBacklog = true;
+        source.hasBacklog = true;
         replica.linkedAt = world.now;
         replica.fedAt = world.now;
         replica.startedEmpty = false;

@@ -66,6 +66,10 @@ final class Valkey {
     final Map<String, Long> banned = new HashMap<>();
 
     long pausedUntil;
+
+    /** Until it has one, its first full sync gives it a new history. */
+    boolean hasBacklog;
+
     long redirects;
     long calledUntil;
 

@@ -1,6 +1,7 @@
 package dev.baton.controller.model.topology;
 
 import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.toSet;
 
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Annotation;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -45,6 +47,7 @@ public final class Appointments {
     private final Optional<Member> appointed;
     private final Optional<Member> primary;
     private final String ownerId;
+    private final Set<String> histories;
 
     private Appointments(List<Member> members, Shard.LastSeen seen, int port) {
         this.members = members;
@@ -61,6 +64,11 @@ public final class Appointments {
         primary = appointed.filter(member ->
                 member.serverIs(up -> up.runId().equals(last.orElseThrow().runId()) && !up.isReplica()));
         ownerId = appointed.map(Member::toString).orElse("gone");
+        // A primary that has never had a replica takes a new replication id for its first.
+        histories = Stream.concat(last.stream(), remembered.stream())
+                .filter(it -> it.term() == last.orElseThrow().term())
+                .map(Appointment::history)
+                .collect(toSet());
     }
 
     /** The members, with their servers as a cluster's would be. Replicas are to call their primary at this port. */
@@ -170,7 +178,7 @@ public final class Appointments {
     }
 
     private boolean isOfLastTerm(Server.Up up) {
-        return last.filter(it -> it.history().equals(historyOf(up))).isPresent();
+        return histories.contains(historyOf(up));
     }
 
     // A promotion that was never followed by an appointment has changed nothing in its copy.
