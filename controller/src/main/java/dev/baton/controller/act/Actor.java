@@ -161,7 +161,7 @@ public final class Actor {
             case Action.DeleteService it -> api.delete(Service.class, it.member());
             case Action.DeleteRevision it -> api.delete(ConfigMap.class, cluster.revisionConfigMap(it.revision()));
             case Action.ClearRequest it -> api.clearRequest(it.annotation(), it.inUse(), seen.resourceVersion());
-            case Action.OnBackups it -> new BackupActions(api, seen.snapshot(), image).carryOut(it);
+            case Action.OnBackups it -> new BackupActions(api, seen.snapshot(), seen.generation(), image).carryOut(it);
             case Action.AddLoader it -> members.addLoader(it.id());
             case Action.CreateLoaderPod it ->
                 members.createLoaderPod(

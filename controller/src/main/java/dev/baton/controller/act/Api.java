@@ -110,6 +110,17 @@ record Api(KubernetesClient client, ClusterId cluster) {
         }
     }
 
+    /** Fails if the spec has been edited since it was read, which may have been from a cache. */
+    void confirmGeneration(long generation) {
+        if (resource(ValkeyCluster.class, cluster.name())
+                        .require()
+                        .getMetadata()
+                        .getGeneration()
+                != generation) {
+            throw new KubernetesClientException("the spec has just been edited");
+        }
+    }
+
     void delete(Class<? extends HasMetadata> kind, String name) {
         resource(kind, name).delete();
     }

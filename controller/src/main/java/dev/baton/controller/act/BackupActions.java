@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Changes backups and their Jobs. What Kubernetes refuses fails the backup, and not the cluster. */
-record BackupActions(Api api, Snapshot snapshot, Optional<String> image) {
+record BackupActions(Api api, Snapshot snapshot, long generation, Optional<String> image) {
     static final String NO_IMAGE = "the operator does not know its own image: start it with --image";
 
     void carryOut(Action.OnBackups action) {
@@ -56,6 +56,8 @@ record BackupActions(Api api, Snapshot snapshot, Optional<String> image) {
 
     // The folder is on record before anything can be written to it.
     private void start(Action.StartBackup start) {
+        // Someone who changes the store and then asks for a backup means the new store.
+        api.confirmGeneration(generation);
         Backup backup = start.backup();
         Backup.Progress progress = backup.progress().in(start.folder()).to(Phase.WAITING, "its Job is being created");
         if (image.isEmpty()) {

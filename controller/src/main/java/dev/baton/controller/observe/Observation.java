@@ -22,12 +22,14 @@ public sealed interface Observation {
      * A snapshot for the planner, with what acting on it takes.
      *
      * @param resourceVersion that of the {@code ValkeyCluster} as it was read
+     * @param generation likewise
      * @param acceptedSpec where its history is stored
      * @param connections the lines over which the servers were observed, by pod uid
      */
     record Seen(
             Snapshot snapshot,
             String resourceVersion,
+            long generation,
             Optional<ConfigMap> acceptedSpec,
             Rendering rendering,
             Map<String, Connection> connections)

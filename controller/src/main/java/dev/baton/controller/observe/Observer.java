@@ -144,7 +144,13 @@ public record Observer(
                 rendering.scripts(),
                 safekeeping(resource, spec, live, history),
                 Snapshot.Turn.GRANTED);
-        return new Observation.Seen(snapshot, resource.getMetadata().getResourceVersion(), specMap, rendering, lines);
+        return new Observation.Seen(
+                snapshot,
+                resource.getMetadata().getResourceVersion(),
+                resource.getMetadata().getGeneration(),
+                specMap,
+                rendering,
+                lines);
     }
 
     private Map<String, Outside> outside(ClusterId cluster, ValkeyClusterSpec spec, LiveObjects live, Desired desired) {

@@ -50,14 +50,18 @@ final class OneInstant implements AutoCloseable {
         }
     }
 
-    private record Lines(BackupLine primary, BackupLine copy) {}
+    private record Lines(BackupLine primary, BackupLine copy, boolean clustered) {}
 
     private final List<BackupLine> opened = new java.util.concurrent.CopyOnWriteArrayList<>();
 
     Taken take(List<Order.Source> sources, BackupLine.Login login) throws IOException {
         List<Lines> shards = new ArrayList<>();
         for (Order.Source source : sources) {
-            shards.add(new Lines(open(source.primary(), login), open(source.copy(), login)));
+            BackupLine primary = open(source.primary(), login);
+            shards.add(new Lines(
+                    primary,
+                    open(source.copy(), login),
+                    InfoReply.parse(primary.ask(INFO)).is("cluster_enabled", "1")));
         }
         // A rehearsal. The JVM runs code for the first time far more slowly, and writes must not wait for that.
         survey(shards, System.nanoTime() + Timings.SOURCES_GET_READY.toNanos());
@@ -65,7 +69,10 @@ final class OneInstant implements AutoCloseable {
         long began = System.nanoTime();
         try {
             List<Snapshot> snapshots = forkWhilePaused(shards, began + Timings.BACKUP_PAUSE.toNanos());
-            return new Taken(Instant.now(), Duration.ofNanos(System.nanoTime() - began), snapshots);
+            return new Taken(
+                    Instant.now(),
+                    toPause(shards).isEmpty() ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - began),
+                    snapshots);
         } finally {
             for (Lines shard : toPause(shards)) {
                 unpause(shard);
@@ -137,9 +144,9 @@ final class OneInstant implements AutoCloseable {
         }
     }
 
-    // One shard's fork is one instant by itself. And in mode Replication, ending a pause could end a hand-over's.
+    // In mode Replication the one fork is one instant by itself, and ending a pause could end a hand-over's.
     private static List<Lines> toPause(List<Lines> shards) {
-        return shards.size() > 1 ? shards : List.of();
+        return shards.stream().filter(Lines::clustered).toList();
     }
 
     private static List<Snapshot> forkWhilePaused(List<Lines> shards, long end) throws IOException {
@@ -155,7 +162,8 @@ final class OneInstant implements AutoCloseable {
         }
         for (Snapshot snapshot : snapshots) {
             String[] reply = snapshot.line().read().split(" ", -1);
-            if (Long.parseLong(reply[2]) < snapshot.offset() || System.nanoTime() - end > 0) {
+            if (Long.parseLong(reply[2]) < snapshot.offset()
+                    || (System.nanoTime() - end > 0 && !toPause(shards).isEmpty())) {
                 throw new Missed(snapshot.line() + " did not begin its snapshot while writes were paused");
             }
         }
@@ -166,7 +174,9 @@ final class OneInstant implements AutoCloseable {
     private static List<Snapshot> survey(List<Lines> shards, long end) throws IOException {
         for (Lines shard : shards) {
             shard.primary().send(INFO);
-            shard.primary().send(Request.of(Command.CLUSTER_NODES));
+            if (shard.clustered()) {
+                shard.primary().send(Request.of(Command.CLUSTER_NODES));
+            }
         }
         List<Snapshot> snapshots = new ArrayList<>();
         for (Lines shard : shards) {
@@ -174,7 +184,7 @@ final class OneInstant implements AutoCloseable {
             snapshots.add(new Snapshot(
                     shard.copy(),
                     offset(primary),
-                    ownSlots(shard.primary(), primary),
+                    shard.clustered() ? ownSlots(shard.primary()) : Slots.ALL,
                     primary.keys(),
                     awaitOffset(shard, primary, end).text("valkey_version")));
         }
@@ -197,11 +207,7 @@ final class OneInstant implements AutoCloseable {
         return server.number(server.isPrimary() ? "master_repl_offset" : "slave_repl_offset");
     }
 
-    private static Slots ownSlots(BackupLine primary, InfoReply info) throws IOException {
-        if (info.is("cluster_enabled", "0")) {
-            primary.skip();
-            return Slots.ALL;
-        }
+    private static Slots ownSlots(BackupLine primary) throws IOException {
         String nodes = primary.read();
         String own = nodes.lines()
                 .filter(line -> line.contains(" myself,"))

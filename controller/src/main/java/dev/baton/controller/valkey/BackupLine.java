@@ -98,11 +98,6 @@ public final class BackupLine implements AutoCloseable {
         socket.getOutputStream().write(text.getBytes(UTF_8));
     }
 
-    /** Passes over the next reply, which must be an error. */
-    public void skip() throws IOException {
-        line();
-    }
-
     /** The next reply, which must be a string. */
     public String read() throws IOException {
         String head = line();

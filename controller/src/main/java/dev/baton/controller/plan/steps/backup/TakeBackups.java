@@ -105,7 +105,7 @@ public record TakeBackups(Snapshot snapshot, Consumer<Proposal> out) implements 
         return progress.complete(
                 new Backup.Contents(Instant.parse(taken.time()), taken.bytes(), taken.keys()),
                 "stored in " + progress.folder().map(Folder::toString).orElse("its folder")
-                        + "; writes were paused for " + taken.pausedMillis() + " ms");
+                        + (taken.pausedMillis() > 0 ? "; writes were paused for " + taken.pausedMillis() + " ms" : ""));
     }
 
     private void report(Backup backup, Backup.Progress progress) {
