@@ -68,9 +68,10 @@ record AppointedRoles(Api api, Observation.Seen seen) implements Roles {
         if (member.isLabelled(RoleLabel.PRIMARY)) {
             api.annotate(member, Annotation.ROLE.removed());
         }
-        unpause(member);
         send(member, Request.of(Command.REPLICAOF, "NO", "ONE"));
         appoint(member, api.service(member));
+        // A former primary may still hold its clients' writes.
+        unpause(member);
     }
 
     /** Fails if the member's Service has changed since it was read. */

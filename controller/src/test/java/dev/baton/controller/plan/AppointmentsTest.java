@@ -94,6 +94,10 @@ class AppointmentsTest {
                         },
                         "Promote 0-1 TAKEOVER"),
                 new Row("a primary that is cut off and may not have yet", it -> it.cutOff(15)),
+                new Row("a primary that is cut off, and whose replicas were not in sync", it -> {
+                    it.cutOff(60);
+                    it.inSync = false;
+                }),
                 new Row("a primary that is cut off and has no fence", it -> {
                     it.cutOff(60);
                     it.fences = false;
@@ -128,6 +132,7 @@ class AppointmentsTest {
         String firstHistory = member(0).history;
         boolean fences = true;
         boolean fenced;
+        boolean inSync = true;
 
         Given() {
             sketch.forEachMember(member -> member.offset = 100L);
@@ -156,8 +161,10 @@ class AppointmentsTest {
 
         Snapshot build() {
             member(0).notes.add(Annotation.APPOINTED.to(new Appointment(1, appointedRun, firstHistory, false, fences)));
-            sketch.forEachMember(member -> member.notes.add(
-                    Annotation.ROLE.to(member.equals(member(0)) ? RoleLabel.PRIMARY : RoleLabel.REPLICA)));
+            member(0).notes.add(Annotation.ROLE.to(RoleLabel.PRIMARY));
+            if (inSync) {
+                List.of(member(1), member(2)).forEach(it -> it.notes.add(Annotation.ROLE.to(RoleLabel.REPLICA)));
+            }
             member(0).notes.add(Annotation.SERVES_SINCE.to(Sketch.NOW.minusSeconds(60)));
             var seen = new Shard.LastSeen(
                     Slots.ALL, Optional.of(appointedRun), Optional.of(new Shard.Term(1, member(0).history)));

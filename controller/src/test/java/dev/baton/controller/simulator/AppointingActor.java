@@ -67,10 +67,11 @@ record AppointingActor(World world, Snapshot snapshot, Actor actor, Referee refe
         }
         Valkey valkey = actor.server(member);
         referee.beforeAppointing(valkey, member.held().isPresent());
-        valkey.pausedUntil = 0;
         world.unclustered.followNoOne(valkey);
         betweenCalls.run();
         appoint(member, valkey);
+        betweenCalls.run();
+        valkey.pausedUntil = 0;
     }
 
     private void appoint(Member member, Valkey valkey) {

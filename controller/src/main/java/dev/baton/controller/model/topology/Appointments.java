@@ -111,8 +111,7 @@ public final class Appointments {
         }
         if (isHeld(member)) {
             HeldServer files = facts(up).files();
-            return new Server.Silent(
-                    new HeldServer(up.runId(), files.extent(), files.history(), files.offset(), owner()));
+            return new Server.Silent(new HeldServer(up.runId(), extent(up), files.history(), files.offset(), owner()));
         }
         Server.Vitals own = up.vitals();
         boolean startedEmpty = is(primary, member)
@@ -244,14 +243,16 @@ public final class Appointments {
     }
 
     // Its pod stops its writes when it reaches neither a replica nor Kubernetes. Both must show from this side too.
+    // And only a replica that was in sync until then is worth giving it up for.
     private boolean hasFencedItself(Member member) {
         return last.orElseThrow().fences()
                 && member.isSilent(Server.Silence.NO_ANSWER)
                 && member.podIs(pod -> pod.location().lost())
                 && contact() == ClusterNode.Contact.FAILING
                 && members.stream()
-                        .anyMatch(other -> other.serverIs(
-                                up -> isOfLastTerm(up) && up.replication().linkedSinceStart()))
+                        .anyMatch(other -> other.isLabelled(RoleLabel.REPLICA)
+                                && other.serverIs(up ->
+                                        isOfLastTerm(up) && up.replication().linkedSinceStart()))
                 && members.stream().noneMatch(other -> !other.is(member) && other.isSilent());
     }
 
@@ -260,8 +261,7 @@ public final class Appointments {
                 && !member.isBeingRestored()
                 && member.serverIs(up -> !up.runId().equals(last.orElseThrow().runId())
                         && !up.replication().linkedSinceStart()
-                        && (facts(up).files().extent() != HeldServer.Extent.NONE
-                                || member.has(Annotation.VOLUME_APPOINTED)));
+                        && (extent(up) != HeldServer.Extent.NONE || member.has(Annotation.VOLUME_APPOINTED)));
     }
 
     // A copy from before a loss is not overwritten. One that has followed this primary since is no such copy.
@@ -275,6 +275,12 @@ public final class Appointments {
                         || unlinked.stream()
                                 .anyMatch(member ->
                                         member.recorded(Annotation.FOLLOWED).orElse(0L) < term.term()));
+    }
+
+    // Files with no key may be of a run that had restarted empty, and never served.
+    private static HeldServer.Extent extent(Server.Up up) {
+        HeldServer.Extent found = facts(up).files().extent();
+        return up.hasKeys() || found == HeldServer.Extent.COMPLETE ? found : HeldServer.Extent.NONE;
     }
 
     private static Standalone facts(Server.Up up) {

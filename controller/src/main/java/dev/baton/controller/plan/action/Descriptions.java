@@ -34,7 +34,7 @@ final class Descriptions {
             case Action.Rewire it -> it.what();
             case Action.CallOffHandOver it -> "calling off the hand-over of " + it.member();
             case Action.LiftFence it -> "letting " + it.member() + " take writes with no replica again";
-            case Action.LetGo it -> "letting the clients of former primary " + it.member() + " go";
+            case Action.LetGo it -> "ending what is left of the last hand-over of " + it.member();
             case Action.RotatePasswords it -> "rotating the system passwords by one step";
             case Action.Restart it -> "restarting " + it.member() + " in a new pod (" + it.why() + ")";
             case Action.StopServer it -> "restarting " + it.member() + " in place (" + it.why() + ")";

@@ -4,7 +4,6 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
-import dev.baton.controller.model.server.Server;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Optional;
@@ -20,8 +19,9 @@ public final class Canary {
                 && snapshot.members()
                         .filter(member -> !staysOnTarget(snapshot, member)
                                 && member.trouble().isEmpty())
-                        .anyMatch(member ->
-                                member.isSilent() || snapshot.serves(member) || member.serverIs(Server.Up::ownsSlots));
+                        .anyMatch(member -> member.isSilent()
+                                || snapshot.serves(member)
+                                || member.serverIs(up -> up.ownsSlots() || up.hasLiveCopy()));
     }
 
     /** Whether the target, not yet marked as proven, has had a healthy member for {@code canarySeconds}. */

@@ -12,7 +12,11 @@ public final class Deliveries {
     public static boolean haveArrived(Snapshot snapshot) {
         return snapshot.drift().isEmpty()
                 && snapshot.everyMember()
-                        .allMatch(member -> snapshot.hasAcl(member) || (member.isDown() && !isStarting(member)));
+                        .allMatch(member -> snapshot.hasAcl(member)
+                                || ((member.isDown()
+                                                && !member.podIs(
+                                                        pod -> pod.location().lost() && pod.mayListen()))
+                                        && !isStarting(member)));
     }
 
     // Its files are mounted already, and may be stale by the time its server reads them.

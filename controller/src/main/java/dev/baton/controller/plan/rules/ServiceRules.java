@@ -30,9 +30,8 @@ final class ServiceRules {
         boolean moved = !member.isLabelled(RoleLabel.PRIMARY)
                 && snapshot.shardOf(member)
                         .primaryIs(primary -> primary.recorded(Annotation.SERVES_SINCE)
-                                        .filter(since -> snapshot.hasPassed(Timings.PROXY_PERIOD, since))
-                                        .isPresent()
-                                || primary.isUnreadyFor(Timings.GETTING_READY, snapshot.now()));
+                                .filter(since -> snapshot.hasPassed(Timings.PROXY_PERIOD, since))
+                                .isPresent());
         return hasClients && !moved
                 ? Wait.hold(
                         member,

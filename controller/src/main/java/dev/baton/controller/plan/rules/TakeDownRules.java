@@ -127,8 +127,10 @@ final class TakeDownRules {
         }
         return others.stream()
                 // Two broken replicas must not wait for each other: a restart may be their cure.
-                .filter(other ->
-                        mayServe || shard.serves(member) || other.pendingStart().isPresent())
+                .filter(other -> mayServe
+                        || shard.serves(member)
+                        || other.isStopping()
+                        || other.pendingStart().isPresent())
                 .flatMap(other ->
                         whyNotCounted(shard, other)
                                 .map(why -> member + " waits for " + other + " (" + why + ")")

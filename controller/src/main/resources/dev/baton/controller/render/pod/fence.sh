@@ -20,5 +20,5 @@ while before=$now && sleep "$((FENCE_PERIOD / 100))" && kill -0 "$1"; do
     *) continue ;;
   esac
   # A node that has stood still for that long may have been taken for lost.
-  [ $((now - before)) -lt "$PRIMARY_UNHEARD" ] && reaches_kubernetes || ask_self config set min-replicas-to-write 1
+  if [ $((now - before)) -ge "$PRIMARY_UNHEARD" ] || ! reaches_kubernetes; then ask_self config set min-replicas-to-write 1; fi
 done

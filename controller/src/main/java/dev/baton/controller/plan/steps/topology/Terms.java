@@ -40,6 +40,7 @@ public record Terms(Snapshot snapshot, Consumer<Proposal> out) implements Step {
                             .forEach(copy -> out.accept(new Action.Annotate(
                                     primary, copy, "recording that " + primary + " is the primary")));
                     awaitService(primary).ifPresent(out);
+                    resume(primary).ifPresent(out);
                     HandOverAttempts.ofThisTerm(primary)
                             .filter(attempt -> attempt.error().isEmpty())
                             .ifPresent(attempt -> out.accept(
@@ -73,10 +74,11 @@ public record Terms(Snapshot snapshot, Consumer<Proposal> out) implements Step {
         if (primary.has(Annotation.SERVES_SINCE) && primary.isLabelled(RoleLabel.PRIMARY)) {
             return Optional.empty();
         }
-        boolean alone = primary.isLabelled(RoleLabel.PRIMARY)
-                && snapshot.everyMember()
-                        .allMatch(member ->
-                                member.address().filter(MemberAddress::inSeed).isPresent() == member.is(primary));
+        // One that stays unready must not keep the others from following it.
+        boolean listed = isInSeed(primary) || primary.isUnreadyFor(Timings.GETTING_READY, snapshot.now());
+        boolean alone = listed
+                && primary.isLabelled(RoleLabel.PRIMARY)
+                && snapshot.everyMember().noneMatch(member -> isInSeed(member) && !member.is(primary));
         if (alone) {
             return Optional.of(new Action.Annotate(
                     primary, Annotation.SERVES_SINCE.to(snapshot.now()), "noting that clients are led to " + primary));
@@ -89,6 +91,19 @@ public record Terms(Snapshot snapshot, Consumer<Proposal> out) implements Step {
                                 || primary.recorded(Annotation.PROBED).equals(Optional.of(run))
                         ? Reason.CONVERGING.at(primary, "waiting for the clients' Service to lead to " + primary)
                         : new Action.Annotate(primary, Annotation.PROBED.to(run), primary + " has taken over"));
+    }
+
+    // It may have been appointed while it was paused, by an operator that then died.
+    private Optional<Action> resume(Member primary) {
+        Optional<HandOverRecord.Redirects> last = primary.recorded(Annotation.LET_GO);
+        return primary.recorded(Annotation.SERVES_SINCE)
+                .filter(moved -> primary.handOver().isPresent()
+                        && HandOverAttempts.ofThisTerm(primary).isEmpty())
+                .filter(moved -> last.filter(it -> !it.at().isBefore(moved)).isEmpty())
+                .map(moved -> new Action.LetGo(
+                        primary,
+                        new HandOverRecord.Redirects(
+                                last.map(HandOverRecord.Redirects::count).orElse(0L), snapshot.now())));
     }
 
     // While its node is lost, the fence is what lets another be promoted. And a former primary's must last until it
@@ -124,5 +139,9 @@ public record Terms(Snapshot snapshot, Consumer<Proposal> out) implements Step {
         return due
                 ? Optional.of(new Action.LetGo(member, new HandOverRecord.Redirects(count, snapshot.now())))
                 : Optional.empty();
+    }
+
+    private static boolean isInSeed(Member member) {
+        return member.address().filter(MemberAddress::inSeed).isPresent();
     }
 }
