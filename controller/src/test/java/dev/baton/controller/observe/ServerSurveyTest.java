@@ -137,10 +137,11 @@ class ServerSurveyTest {
 
     @Test
     void tellsAReplicaWhoseStreamHasYetToBegin() {
-        pod.call("config", "set", "repl-ping-replica-period", "3600");
-        // A primary's first PING comes at once, whatever the period.
+        // A primary's first PING may come at once, whatever the period.
+        pod.call("config", "set", "repl-ping-replica-period", "1");
         LocalPod first = cluster.replicaOf(pod);
         eventually(() -> assertThat(up(first).replication().offset()).isPositive());
+        pod.call("config", "set", "repl-ping-replica-period", "3600");
         LocalPod replica = cluster.replicaOf(pod);
 
         eventually(() -> assertThat(up(replica).replication().gap()).isEqualTo(Replication.Gap.NO_STREAM_YET));

@@ -127,7 +127,7 @@ class SlotMapTest {
         server.call("cluster", "addslotsrange", "0", "16383");
         server.deliver("acl/users.acl", "user broken +no-such-command\n");
 
-        assertThat(server.run("ready.sh")).isEqualTo(new Exit(1, "baton: its ACL or certificate cannot be loaded\n"));
+        assertThat(server.run("ready.sh")).isEqualTo(new Exit(1, "baton: its ACL cannot be loaded\n"));
     }
 
     @Test

@@ -43,7 +43,11 @@ class StopWithoutAnswerTest {
     void aPrimaryWithTooManyClientsHandsOverOnceItHasRoom() throws InterruptedException {
         formShard("");
         RedisURI uri = RedisURI.Builder.redis(
-                        primary.endpoint().ip(), primary.endpoint().port())
+                        primary.endpoint().ip(),
+                        Integer.parseInt(primary.call("config", "get", "port")
+                                .lines()
+                                .toList()
+                                .getLast()))
                 .withPassword(Rendered.APP.reveal().toCharArray())
                 .build();
         try (RedisClient client = RedisClient.create(uri)) {
