@@ -56,6 +56,7 @@ final class Copies {
                 .filter(pod -> !world.spec.persistent
                         && pod.isRestarting()
                         && !pod.id.equals(member)
+                        && !world.kube.isRetired(pod.id)
                         && !pod.isTerminating()
                         && !pod.failed
                         && !givenUp.contains(pod.directory))

@@ -49,7 +49,10 @@ final class Disks {
             valkey.startedEmpty = false;
             valkey.formerHistory = dump.history();
             valkey.history = valkey.self.replica && !dump.isAppendOnly() ? dump.history() : valkey.runId;
-            HeldServer.Extent extent = valkey.appends ? HeldServer.Extent.APPENDED : HeldServer.Extent.PARTIAL;
+            HeldServer.Extent extent =
+                    valkey.appends && !(world.spec.replicated && dump.extent() == HeldServer.Extent.PARTIAL)
+                            ? HeldServer.Extent.APPENDED
+                            : HeldServer.Extent.PARTIAL;
             valkey.pod.directory.dump = new Directory.Dump(valkey.writes, dump.history(), extent);
             // A snapshot that was only for a restart in place is loaded once.
             if (!world.spec.persistent && !valkey.appends) {

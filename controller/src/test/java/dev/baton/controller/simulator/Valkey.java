@@ -171,7 +171,7 @@ final class Valkey {
     void save(boolean last) {
         HeldServer.Extent extent = last && !(files != null && self.replica)
                 ? HeldServer.Extent.COMPLETE
-                : appends ? HeldServer.Extent.APPENDED : HeldServer.Extent.PARTIAL;
+                : appends && !keepsAStaleFile() ? HeldServer.Extent.APPENDED : HeldServer.Extent.PARTIAL;
         pod.directory.dump = new Directory.Dump(writes, appends ? "" : history, extent);
     }
 
@@ -192,5 +192,15 @@ final class Valkey {
     @Override
     public String toString() {
         return pod.id + "/" + self.id;
+    }
+
+    /** Whether it has loaded an append-only file that is marked as old, and has had nothing newer since. */
+    boolean keepsAStaleFile() {
+        Directory.Dump dump = pod.directory.dump;
+        return self.replica
+                && !linkedSinceStart
+                && dump != null
+                && dump.isAppendOnly()
+                && dump.extent() == HeldServer.Extent.PARTIAL;
     }
 }

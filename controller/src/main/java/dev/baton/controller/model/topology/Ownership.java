@@ -94,10 +94,14 @@ public final class Ownership {
             }
         }
         servers.forEach(server -> nodes.put(server.id(), server.self()));
+        Set<String> answering = servers.stream().map(Server.Up::id).collect(toSet());
 
         List<ClusterNode> newestFirst = nodes.values().stream()
                 .filter(ClusterNode::ownsSlots)
-                .sorted(comparingLong(ClusterNode::epoch).reversed().thenComparing(ClusterNode::id))
+                .sorted(comparingLong(ClusterNode::epoch)
+                        .reversed()
+                        .thenComparing(node -> !answering.contains(node.id()))
+                        .thenComparing(ClusterNode::id))
                 .toList();
         if (newestFirst.stream().mapToInt(node -> node.slots().size()).sum()
                 == Slots.union(newestFirst.stream().map(ClusterNode::slots)).size()) {

@@ -166,6 +166,7 @@ final class RepairRules {
                                 .filter(it ->
                                         it.self().slots().within(effect.slots()).isEmpty())
                                 .isEmpty())
+                .filter(member -> !staysDownFor(snapshot, member, effect))
                 .filter(member -> !Approval.givesUp(snapshot, member))
                 .findFirst()
                 .map(hidden -> hidden.isSilent(Server.Silence.NO_ANSWER)
@@ -176,6 +177,16 @@ final class RepairRules {
                                 "the slots of shard " + heir.shard() + " are not served, and " + hidden
                                         + " does not answer but may hold them")
                         : Doubts.awaitVolume(heir.shard(), hidden));
+    }
+
+    // Its files hold less than the heir, so it waits for this very claim.
+    private static boolean staysDownFor(Snapshot snapshot, Member member, Effect.ClaimsSlots claim) {
+        return member.shard() == claim.heir().shard()
+                && member.held()
+                        .filter(files ->
+                                files.self().slots().minus(claim.slots()).isEmpty()
+                                        && BestCopy.compare(snapshot, files, claim.heir()) == BestCopy.Verdict.MEMORY)
+                        .isPresent();
     }
 
     // A container that restarts finds its slots again, volume or not. A pod without one is routed once it has answered.

@@ -170,6 +170,8 @@ note_persistence() {
     # A server reports the file as off while it loads it.
     *[!_]loading:1*) ;;
     *aof_enabled:0*) [ ! -d "$DATA/appendonlydir" ] || [ -f "$DATA/aof-stale" ] || echo "$number" >"$DATA/aof-stale" ;;
+    # A replica that has never linked holds no more than the old file did.
+    *master_link_down_since_seconds:-1*) ;;
     *aof_rewrite_in_progress:0*aof_rewrite_scheduled:0*) [ ! -f "$DATA/aof-stale" ] || rm "$DATA/aof-stale" ;;
   esac
 }

@@ -11,6 +11,7 @@ import dev.baton.controller.fixture.LocalCluster;
 import dev.baton.controller.fixture.LocalPod;
 import dev.baton.controller.fixture.Rendered;
 import dev.baton.controller.fixture.Specs;
+import dev.baton.controller.observe.InfoReply;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
@@ -48,12 +49,15 @@ class RestartInPlaceTest {
 
     @Test
     void itResumesWithNoFullSyncAndItsFileIsThenRemoved() {
+        // It may have connected anew already, when gossip first told it the primary's ports.
+        int resumed =
+                Integer.parseInt(InfoReply.parse(primary.call("info", "stats")).text("sync_partial_ok"));
         primary.set("meanwhile", "1");
         replica.deliver("config/start", "1 " + image);
         replica.awaitReady();
 
         eventually(() -> assertThat(replica.call("dbsize")).isEqualTo("2"));
-        assertThat(primary.call("info", "stats")).contains("sync_full:1", "sync_partial_ok:1");
+        assertThat(primary.call("info", "stats")).contains("sync_full:1", "sync_partial_ok:" + (resumed + 1));
         assertThat(AclFile.startAmong(replica.call("acl", "users").lines().toList()))
                 .isEqualTo(1);
         assertThat(replica.data().resolve("dump.rdb")).doesNotExist();
