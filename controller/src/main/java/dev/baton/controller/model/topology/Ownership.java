@@ -94,13 +94,16 @@ public final class Ownership {
             }
         }
         servers.forEach(server -> nodes.put(server.id(), server.self()));
-        Set<String> answering = servers.stream().map(Server.Up::id).collect(toSet());
+        // In a tie, a node that answers or has a replica that does goes before one that is only hearsay.
+        Set<String> present = servers.stream()
+                .map(server -> server.self().follows().orElse(server.id()))
+                .collect(toSet());
 
         List<ClusterNode> newestFirst = nodes.values().stream()
                 .filter(ClusterNode::ownsSlots)
                 .sorted(comparingLong(ClusterNode::epoch)
                         .reversed()
-                        .thenComparing(node -> !answering.contains(node.id()))
+                        .thenComparing(node -> !present.contains(node.id()))
                         .thenComparing(ClusterNode::id))
                 .toList();
         if (newestFirst.stream().mapToInt(node -> node.slots().size()).sum()
