@@ -3,6 +3,7 @@ package dev.baton.chaos.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.api.ConditionType;
+import dev.baton.chaos.harness.Member;
 import dev.baton.chaos.harness.TestCluster;
 import dev.baton.chaos.harness.Waiting;
 import dev.baton.chaos.harness.WorkloadPod;
@@ -65,6 +66,24 @@ class StorageScenarios {
         cluster.awaitReady();
 
         assertThat(mounted(cluster)).containsExactly("local 1Gi", "local 1Gi");
+    }
+
+    @Test
+    void aSpecWithoutPersistenceStillMendsThePodThatHasTheOnlyVolume() {
+        TestCluster cluster = stage.fresh("{shards: 1, replicas: 0, persistence: {size: 1Gi}}");
+        Member only = cluster.primary(0);
+        only.call("SET", "key", "kept");
+        cluster.edit("{image: 'localhost:1/valkey:missing', rollout: {paused: true}}");
+        cluster.awaitProgress("paused");
+        only.resource().delete();
+        assertThat(cluster.awaitStalled("VolumeMayHoldData")).contains("valkey:missing");
+
+        cluster.edit("{image: null, persistence: null, restartedAt: now, rollout: null}");
+        cluster.awaitReady();
+
+        assertThat(mounted(cluster)).isEmpty();
+        assertThat(cluster.primary(0).call("GET", "key")).isEqualTo("kept");
+        assertThat(cluster.status().dataLosses()).isEmpty();
     }
 
     private static List<String> mounted(TestCluster cluster) {

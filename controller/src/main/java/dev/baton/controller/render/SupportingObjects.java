@@ -13,6 +13,7 @@ import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.desired.ScriptDelivery;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
+import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.network.Listeners;
 import dev.baton.controller.model.topology.Shard;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -43,8 +44,12 @@ public record SupportingObjects(
                 podSecret.render(),
                 ConfigMaps.acceptedSpec(cluster, spec, listeners),
                 ConfigMaps.scripts(cluster, desired, scripts),
-                ConfigMaps.revision(cluster, desired.revision(), accepted),
                 Services.mesh(cluster)));
+        boolean volumesRemain =
+                shards.stream().flatMap(shard -> shard.all().stream()).anyMatch(Member::keepsVolume);
+        revisions
+                .toStore(desired.revision(), volumesRemain)
+                .forEach(revision -> objects.add(ConfigMaps.revision(cluster, revision, accepted)));
         boolean labelled = shards.stream()
                 .flatMap(shard -> shard.all().stream())
                 .allMatch(member -> member.pod().isEmpty() || member.has(Annotation.SEED));

@@ -75,6 +75,9 @@ final class MemberSketch {
     boolean nodeLeaving;
     boolean nodeLost;
     boolean retired;
+    /** It is retired, and its volume not yet. */
+    boolean keepsVolume;
+
     boolean startedEmpty;
     boolean justStarted;
     boolean stillHeard;
@@ -309,7 +312,9 @@ final class MemberSketch {
                                 new Annotation.Change(
                                         Annotation.TEMPORARY, Optional.of("yes").filter(any -> temporary)),
                                 new Annotation.Change(Annotation.RETIRED, now.map(it -> it.minus(retiredFor))),
-                                new Annotation.Change(Annotation.VOLUME_RETIRED, now.map(it -> it.minusSeconds(30))),
+                                new Annotation.Change(
+                                        Annotation.VOLUME_RETIRED,
+                                        now.filter(any -> !keepsVolume).map(it -> it.minusSeconds(30))),
                                 new Annotation.Change(Annotation.SET_ASIDE, volumeSetAside)))
                 .filter(change -> switch (change.annotation().on()) {
                     case POD -> hasPod;

@@ -50,6 +50,23 @@ class RecreationTest {
     }
 
     @Test
+    void norIsOneWhoseOnlyVolumeBelongsToARetiredMember() {
+        Sketch sketch = new Sketch(2, 0);
+        sketch.persistent = true;
+        sketch.shards = 1;
+        sketch.member(0, 0).slots = Slots.evenShare(1, 2);
+        sketch.member(1, 0).slots = Slots.evenShare(0, 2);
+        sketch.member(1, 0).podGone();
+        sketch.member(1, 0).retired = true;
+        sketch.member(1, 0).keepsVolume = true;
+        sketch.member(1, 0).knownAs = Optional.of("10.96.9.1");
+
+        assertThat(sketch.build().shards())
+                .hasSize(2)
+                .allMatch(shard -> shard.claims().size() == 1);
+    }
+
+    @Test
     void withoutPersistenceItIsNotStartedEmpty() {
         Sketch sketch = new Sketch(1, 0);
         sketch.persistent = true;

@@ -94,6 +94,9 @@ final class Sketch {
     int maxConcurrentShards = 8;
     Rollout.Strategy strategy = Rollout.Strategy.IN_PLACE;
     boolean persistent;
+    /** The members have volumes, and the spec no longer does. */
+    boolean persistenceRemoved;
+
     Persistence.ReclaimPolicy reclaimPolicy = Persistence.ReclaimPolicy.RETAIN;
 
     Sketch() {
@@ -156,7 +159,7 @@ final class Sketch {
                 .filter(member -> !member.unmet)
                 .forEach(member -> truth.put(member.nodeId, member.asOthersSeeIt()));
         return members.values().stream()
-                .map(member -> member.build(truth, persistent))
+                .map(member -> member.build(truth, persistent || persistenceRemoved))
                 .toList();
     }
 
@@ -223,7 +226,8 @@ final class Sketch {
 
     Snapshot build(List<Shard> observed) {
         Map<String, Revision> stored = Stream.concat(
-                        Stream.of(target, proven), members.values().stream().map(member -> member.revision))
+                        Stream.of(target, proven, persistenceRemoved ? target.withVolume() : target),
+                        members.values().stream().map(member -> member.revision))
                 .distinct()
                 .collect(toMap(Revision::id, revision -> revision));
         Optional<Persistence> persistence =

@@ -8,7 +8,10 @@ import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.MemberVolume;
 import dev.baton.controller.model.member.VolumeOrder;
+import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -75,6 +78,78 @@ class StorageTest {
 
         assertThat(pod.mayGetNode(Sketch.NOW.plusSeconds(290))).isTrue();
         assertThat(pod.mayGetNode(Sketch.NOW.plusSeconds(310))).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 9.0.3", "false, 9.1.0"})
+    void withPersistenceRemovedALostPodMountsItsVolumeOnTheRevisionThatIsDue(boolean othersRun, String version) {
+        Plan plan = new Planner().plan(Sketch.of(withPersistenceRemoved().andThen(it -> {
+            it.member(0, 1).podGone();
+            if (!othersRun) {
+                it.forEachMember(MemberSketch::podGone);
+            }
+        })));
+
+        assertThat(plan.actions())
+                .filteredOn(Action.CreatePod.class::isInstance)
+                .extracting(action -> ((Action.CreatePod) action).revision())
+                .containsOnly(Sketch.withImage("valkey:" + version).withVolume().id());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"typo, true", "9.1.0, false"})
+    void withPersistenceRemovedAStuckPodIsReplacedOnlyByABetterOne(String version, boolean replaced) {
+        List<String> actions = actions(withPersistenceRemoved().andThen(it -> {
+            it.withoutReplicas();
+            it.forEachMember(member -> {
+                member.revision = Sketch.withImage("valkey:" + version).withVolume();
+                member.stuck("ImagePullBackOff");
+            });
+        }));
+
+        assertThat(actions.contains("Restart 0-0")).isEqualTo(replaced);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"typo, true", "9.1.0, false"})
+    void andSoIsThatOfARetiredMemberWhoseVolumeIsAwaited(String version, boolean replaced) {
+        List<String> actions = actions(withPersistenceRemoved().andThen(it -> {
+            it.member(0, 0).podGone();
+            it.member(0, 1).retired = true;
+            it.member(0, 1).keepsVolume = true;
+            it.member(0, 1).revision = Sketch.withImage("valkey:" + version).withVolume();
+            it.member(0, 1).stuck("ImagePullBackOff");
+        }));
+
+        assertThat(actions.contains("DeletePod 0-1")).isEqualTo(replaced);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, true", "false, false"})
+    void aVolumeInAShardWithoutSlotsIsRetiredOnlyWhileEverySlotHasAPrimary(boolean allAnswer, boolean retired) {
+        List<String> actions = actions(it -> {
+            it.persistent = true;
+            it.member(3, 0).removed(Duration.ofMinutes(1));
+            it.member(3, 0).keepsVolume = true;
+            if (!allAnswer) {
+                it.member(0, 0).podGone();
+            }
+        });
+
+        assertThat(actions.stream().anyMatch(action -> action.matches("Set .* 3-0")))
+                .isEqualTo(retired);
+    }
+
+    private static List<String> actions(Consumer<Sketch> given) {
+        return Sketch.actions(new Planner().plan(Sketch.of(given)));
+    }
+
+    private static Consumer<Sketch> withPersistenceRemoved() {
+        return it -> {
+            it.allOn(Sketch.OLD.withVolume());
+            it.target = Sketch.NEW;
+            it.persistenceRemoved = true;
+        };
     }
 
     private static Consumer<Sketch> ordered(String size) {

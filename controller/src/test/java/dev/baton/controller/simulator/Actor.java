@@ -194,7 +194,9 @@ final class Actor {
     private void apply(Drift object) {
         switch (object.kind()) {
             case "revision" -> {
-                kube.revisions.put(object.name(), snapshot.desired().revision());
+                Revision target = snapshot.desired().revision();
+                kube.revisions.put(
+                        object.name(), object.name().equals(snapshot.target()) ? target : target.withVolume());
                 kube.settings.put(
                         object.name(),
                         snapshot.revisions().settingsForNew(snapshot.desired().settings()));

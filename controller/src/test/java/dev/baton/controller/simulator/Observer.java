@@ -77,13 +77,14 @@ final class Observer {
                 new TreeMap<>(kube.proofs),
                 new TreeMap<>(kube.settings),
                 Optional.ofNullable(kube.trials.get(world.spec.revisionId())));
-        List<Drift> drift = drift(revisions.target());
+
         Requests requests = new Requests(Set.copyOf(kube.approvals), Set.of());
         Map<Integer, Shard.LastSeen> lastSeen = Map.copyOf(kube.lastSeen);
         List<ValkeyClusterStatus.DataLoss> losses = List.copyOf(kube.losses);
         Map<MemberId, Pod> pods = new TreeMap<>(kube.pods);
         Safekeeping safekeeping = world.keeping.observe();
         List<Member> objects = objects();
+        List<Drift> drift = drift(revisions, objects);
 
         List<Member> answers = survey(objects, pods, meanwhile, lostReplies);
         List<Member> members = world.spec.replicated
@@ -142,7 +143,7 @@ final class Observer {
         }
     }
 
-    private List<Drift> drift(String target) {
+    private List<Drift> drift(Revisions revisions, List<Member> members) {
         List<Drift> drift = new ArrayList<>();
         world.kube.missing.forEach(name -> drift.add(new Drift("object", name, Drift.State.MISSING)));
         if (!world.kube.acl.equals(wantedAcl())) {
@@ -151,9 +152,10 @@ final class Observer {
                     wantedAcl().version(),
                     world.kube.acl.equals(Acl.NONE) ? Drift.State.MISSING : Drift.State.CHANGED));
         }
-        if (!world.kube.revisions.containsKey(target)) {
-            drift.add(new Drift("revision", target, Drift.State.MISSING));
-        }
+        revisions.toStore(world.spec.revision, members.stream().anyMatch(Member::keepsVolume)).stream()
+                .map(world.spec::idOf)
+                .filter(id -> !world.kube.revisions.containsKey(id))
+                .forEach(id -> drift.add(new Drift("revision", id, Drift.State.MISSING)));
         return drift;
     }
 

@@ -108,10 +108,6 @@ final class Person {
             world.spec.roomForLarge = Integer.MAX_VALUE;
         } else {
             revert();
-            if (message.contains("put persistence back")) {
-                world.spec.restorePersistence();
-                world.event("person", "puts persistence back");
-            }
         }
     }
 

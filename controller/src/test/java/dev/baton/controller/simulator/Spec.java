@@ -90,7 +90,11 @@ final class Spec {
     }
 
     String revisionId() {
-        return ids.computeIfAbsent(revision, Revision::id);
+        return idOf(revision);
+    }
+
+    String idOf(Revision any) {
+        return ids.computeIfAbsent(any, Revision::id);
     }
 
     void edit() {
@@ -213,11 +217,6 @@ final class Spec {
         if (!works(revision)) {
             moveTo(former.stream().filter(Spec::works).toList().getLast());
         }
-    }
-
-    void restorePersistence() {
-        persistent = true;
-        moveTo(revision);
     }
 
     static boolean works(Revision revision) {

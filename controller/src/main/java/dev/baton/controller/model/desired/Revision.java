@@ -75,6 +75,10 @@ public record Revision(
                 .toList();
     }
 
+    public Revision withVolume() {
+        return new Revision(image, imagePullSecrets, requests, limits, config, true, scheduling, pod, restartedAt);
+    }
+
     /** Whether a pod of this revision fits wherever one of the other has just left. */
     public boolean fitsInPlaceOf(Revision other) {
         return requests.equals(other.requests)

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.acl.FullSync;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -60,6 +61,20 @@ public record Revisions(
                 .max(comparing((String id) -> proofs.getOrDefault(id, 0L))
                         .thenComparing(target::equals)
                         .thenComparing(id -> id));
+    }
+
+    /** Volumes outlast the spec's persistence, and an edit must still reach the pods that mount them. */
+    public List<Revision> toStore(Revision wanted, boolean volumesRemain) {
+        return volumesRemain && !wanted.persistent() && lastPersistent().isPresent()
+                ? List.of(wanted, wanted.withVolume())
+                : List.of(wanted);
+    }
+
+    /** The target as a member that has a volume runs it. */
+    public Optional<String> targetWithVolume() {
+        return find(target)
+                .map(it -> it.persistent() ? target : it.withVolume().id())
+                .filter(stored::containsKey);
     }
 
     public Optional<Revision> find(String id) {

@@ -149,16 +149,7 @@ public record AwaitHealth(Snapshot snapshot, Consumer<Proposal> out) implements 
                                 && snapshot.shardOf(member).primary().isEmpty()))
                 .map(trouble -> Reason.POD_STUCK.at(
                         member,
-                        "pod " + member + " cannot start (" + trouble + "). Remove the cause, or " + wayBack(member)));
-    }
-
-    // A pod that must mount a volume keeps an earlier revision while the spec has no persistence, so no edit mends it.
-    private String wayBack(Member member) {
-        return snapshot.hasWrongVolume(member)
-                        && snapshot.desired().persistence().isEmpty()
-                        && snapshot.shardOf(member).primary().isEmpty()
-                ? "put persistence back in a spec that works, and remove it only once the cluster is Ready"
-                : "revert the spec";
+                        "pod " + member + " cannot start (" + trouble + "). Remove the cause, or revert the spec"));
     }
 
     private Optional<Wait> needsTime(Shard shard, Member member) {

@@ -5,6 +5,7 @@ import static java.util.function.Predicate.not;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Drift;
+import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
@@ -98,9 +99,14 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
     private String revisionFor(Member member) {
         String due = Canary.revisionFor(snapshot, member);
         if (member.volumeIs(not(MemberVolume::terminating))) {
+            Revisions revisions = snapshot.revisions();
             return mountsVolume(due)
                     ? due
-                    : snapshot.revisions().lastPersistent().orElse(due);
+                    : revisions
+                            .targetWithVolume()
+                            .filter(any -> due.equals(snapshot.target()))
+                            .or(revisions::lastPersistent)
+                            .orElse(due);
         }
         return mountsVolume(due) && snapshot.desired().persistence().isEmpty() ? snapshot.target() : due;
     }

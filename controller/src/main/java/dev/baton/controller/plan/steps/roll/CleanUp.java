@@ -48,10 +48,10 @@ public record CleanUp(Snapshot snapshot, Consumer<Proposal> out) implements Step
         Revisions revisions = snapshot.revisions();
         Set<String> inUse = new HashSet<>(Set.of(revisions.target()));
         revisions.lastProven().ifPresent(inUse::add);
-        revisions
-                .lastPersistent()
-                .filter(any -> snapshot.everyMember().anyMatch(Member::keepsVolume))
-                .ifPresent(inUse::add);
+        if (snapshot.everyMember().anyMatch(Member::keepsVolume)) {
+            revisions.lastPersistent().ifPresent(inUse::add);
+            revisions.targetWithVolume().ifPresent(inUse::add);
+        }
         snapshot.everyMember().forEach(member -> member.pod().ifPresent(pod -> inUse.add(pod.revision())));
         snapshot.everyMember()
                 .forEach(member -> member.recorded(Annotation.RESIZE).ifPresent(it -> inUse.add(it.revision())));

@@ -133,7 +133,7 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     /** Whether a member is outdated for its volume, and the spec has no other pod that would mount that. */
     static boolean hasNoBetterPod(Snapshot snapshot, Member member) {
         return snapshot.hasWrongVolume(member)
-                && (snapshot.desired().persistence().isEmpty() || member.runs(snapshot.target()));
+                && snapshot.revisions().targetWithVolume().map(member::runs).orElse(true);
     }
 
     private static Optional<Action> restart(Snapshot snapshot, Member member) {
