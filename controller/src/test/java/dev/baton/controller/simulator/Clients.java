@@ -160,13 +160,26 @@ final class Clients {
         if (primary.deposed && !primary.fenced) {
             throw new Violation(Violation.Kind.MADE_SECOND_OWNER, primary + " takes writes beside its successor");
         }
-        if (!world.spec.replicated && !isOwner(shard, primary.conf) && hasOutlivedItsSuccessor(primary)) {
+        if (!world.spec.replicated
+                && !isOwner(shard, primary.conf)
+                && hasOutlivedItsSuccessor(primary)
+                && !hasLostAllToOtherShards(primary)) {
             moveTo(primary);
         }
         primary.writes = primary.writes.with(written);
         if (isOwner(shard, primary.conf)) {
             owed.put(shard, owedBy(shard).with(written));
         }
+    }
+
+    private boolean hasLostAllToOtherShards(Valkey primary) {
+        return owners.entrySet().stream()
+                .filter(owner -> owner.getKey() != primary.shard())
+                .map(Map.Entry::getValue)
+                .filter(owner -> owner.self.epoch > primary.self.epoch)
+                .map(owner -> owner.self.slots)
+                .reduce(primary.self.slots, Slots::minus)
+                .isEmpty();
     }
 
     // A successor can die before anyone hears of it, or lose to a higher epoch that it had not heard of.

@@ -93,9 +93,13 @@ final class ControlPlane {
                 .count();
     }
 
+    static boolean takesForLost(Machine machine, long now) {
+        return !machine.isReachable() && now - machine.lostAt > NODE_GRACE;
+    }
+
     private void giveUpOn(Pod pod) {
         long lostFor = world.now - pod.machine.lostAt;
-        if (lostFor > NODE_GRACE && pod.isReady()) {
+        if (takesForLost(pod.machine, world.now) && pod.isReady()) {
             pod.unreadySince = OptionalLong.of(world.now);
         }
         if (lostFor > TOLERATION && !pod.isTerminating()) {

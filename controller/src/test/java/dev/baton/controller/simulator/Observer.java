@@ -184,7 +184,7 @@ final class Observer {
                     Optional.ofNullable(kube.volumes.get(id))
                             .map(it -> new MemberVolume(
                                     it.bound, it.owned, it.terminating, it.requested, it.capacity, it.storageClass)),
-                    Optional.ofNullable(pod).map(Observer::status),
+                    Optional.ofNullable(pod).map(this::status),
                     new Server.Down(),
                     record(pod, kube.services.get(id), kube.volumes.get(id))));
         }
@@ -201,7 +201,7 @@ final class Observer {
         return new MemberRecord(values);
     }
 
-    private static MemberPod status(Pod pod) {
+    private MemberPod status(Pod pod) {
         return new MemberPod(
                 pod.uid,
                 pod.revisionId,
@@ -222,7 +222,7 @@ final class Observer {
                                 pod.machine.name,
                                 "",
                                 pod.machine.cordoned,
-                                !pod.machine.isReachable() && !pod.isReady()),
+                                ControlPlane.takesForLost(pod.machine, world.now)),
                 pod.isReady() ? Optional.of(Instant.ofEpochMilli(pod.readySince)) : Optional.empty(),
                 pod.routed,
                 pod.labels,
