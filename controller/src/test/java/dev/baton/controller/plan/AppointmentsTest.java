@@ -6,6 +6,7 @@ import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Appointment;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.PendingResize;
 import dev.baton.controller.model.member.RoleLabel;
 import dev.baton.controller.model.member.StartSignal;
@@ -65,6 +66,22 @@ class AppointmentsTest {
                             it.unheard = 5;
                         },
                         "Release 0-0"),
+                new Row(
+                        "also once a promotion has been interrupted",
+                        it -> {
+                            it.restart(HeldServer.Extent.APPENDED, 200);
+                            it.member(0).lastExit = Optional.of(new MemberPod.Exit(Sketch.NOW, "was killed"));
+                            it.member(1).follows = Optional.empty();
+                            it.unheard = 5;
+                        },
+                        "Release 0-0"),
+                new Row("a copy that is further on in a history that nobody has recorded", it -> {
+                    it.restart(HeldServer.Extent.NONE, 0);
+                    it.member(2).history = "of an interrupted promotion";
+                    it.member(2).linkedSinceStart = false;
+                    it.member(2).offset = 101L;
+                    it.unheard = 5;
+                }),
                 new Row(
                         "a primary that has restarted and still loads",
                         it -> {
@@ -252,7 +269,7 @@ class AppointmentsTest {
             Replication own = up.replication();
             var facts = new Standalone(
                     up.self().follows().map(id -> id.equals("nobody") ? "127.0.0.1 1" : "10.0.0.0 6380"),
-                    unheard,
+                    up.isReplica() ? unheard : 0,
                     new HeldServer("", files, own.history(), own.offset(), up.self()),
                     fenced && !up.isReplica(),
                     Optional.empty());

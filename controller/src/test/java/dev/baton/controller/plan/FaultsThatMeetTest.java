@@ -149,6 +149,18 @@ class FaultsThatMeetTest {
     }
 
     @Test
+    void slotsThatOnlyARestartedPrimaryKnowsOfGoToItsShard() {
+        Sketch sketch = new Sketch(2, 1);
+        sketch.shards = 1;
+        MemberSketch former = sketch.member(1, 0);
+        former.held(HeldServer.Extent.NONE, 0);
+        former.slots = Slots.NONE;
+        sketch.member(1, 1).follows = Optional.empty();
+
+        assertThat(Sketch.actions(new Planner().plan(sketch.build()))).contains("AssignSlots 1-1");
+    }
+
+    @Test
     void aReplicaThatKnowsOfNoOwnerWaitsForTheOtherVolumes() {
         Plan plan = new Planner().plan(Sketch.of(it -> {
             it.persistent = true;
@@ -304,6 +316,22 @@ class FaultsThatMeetTest {
             it.member(shard, 1).follows = Optional.empty();
         }));
         assertThat(actions).contains("AssignSlots 0-1", "AssignSlots 1-1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 9", "false, 1"})
+    void aLaterTermStaysOnRecordWhileAVolumeThatMayHoldItIsClosed(boolean hasVolume, long recorded) {
+        Shard shard = Sketch.of(it -> {
+                    it.persistent = hasVolume;
+                    it.member(0, 1).podGone();
+                    var later = new Shard.Term(9, "later");
+                    it.lastSeen.put(
+                            0, new Shard.LastSeen(it.member(0, 0).slots, Optional.of("run"), Optional.of(later)));
+                })
+                .shard(0);
+
+        assertThat(shard.seenNow(Slots.NONE, List.of()).term().map(Shard.Term::epoch))
+                .contains(recorded);
     }
 
     private static List<String> actions(Consumer<Sketch> given) {

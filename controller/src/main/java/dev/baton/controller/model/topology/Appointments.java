@@ -213,10 +213,11 @@ public final class Appointments {
     }
 
     // Nothing says when a primary ended. A link that broke earlier than just now may have broken first, so the
-    // primary's files are compared, unless they stay out of reach.
+    // primary's files are compared, unless they stay out of reach. A promoted server forgets when its link broke.
     private boolean keptUp(Member member) {
         Server.Up up = member.answer();
         return member.isLabelled(RoleLabel.REPLICA)
+                && up.isReplica()
                 && isOfLastTerm(up)
                 && (facts(up).unheardSeconds() < Timings.LINK_JUST_BROKE.toSeconds()
                         || (contact() == ClusterNode.Contact.FAILING

@@ -111,10 +111,12 @@ public final class Shard {
         return vacant && kept.isEmpty() ? LastSeen.NEVER : new LastSeen(kept, lastSeen.runId(), lastSeen.term());
     }
 
-    /** Whether its owner is of an earlier term than the last one seen, while a member that may hold that term is silent. */
+    /** Whether its owner is of an earlier term than the last one seen, while a member that may hold that term has not spoken. */
     public boolean mayBeDeposed() {
         return owner().filter(lastSeen::outranks).isPresent()
-                && all.stream().anyMatch(member -> member.isSilent(Server.Silence.NO_ANSWER));
+                && all.stream()
+                        .anyMatch(member -> member.isSilent(Server.Silence.NO_ANSWER)
+                                || (member.keepsVolume() && member.mayHideData()));
     }
 
     /** Whether every slot belongs to other shards: this one is new, or has been emptied. */

@@ -142,7 +142,9 @@ public final class BestCopy {
 
     /** Whether nothing shows which of two replicas holds more, because their offsets are of different histories. */
     public static boolean cannotCompare(Shard shard, Server.Up heir, Server.Up other) {
-        boolean known = heir.history().equals(other.history()) || (isOfLastTerm(shard, heir) && other.hasPlace());
+        // Another history is usually an earlier one. But a promotion that was interrupted begins a later one.
+        boolean known = heir.history().equals(other.history())
+                || (isOfLastTerm(shard, heir) && other.hasPlace() && other.offset() <= heir.offset());
         return heir.isReplica() && other.isReplica() && other.hasKeys() && !other.hasDiverged() && !known;
     }
 

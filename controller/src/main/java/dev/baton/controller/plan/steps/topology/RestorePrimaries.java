@@ -43,12 +43,16 @@ public record RestorePrimaries(Snapshot snapshot, Consumer<Proposal> out) implem
         }
     }
 
-    // A slot goes back where it was, since that is where its keys are.
+    // A slot goes back where its keys are: by the record, or else by the word of a restarted primary.
     private Slots slotsDue(Shard shard) {
-        Slots neverSeen = snapshot.shards().stream()
-                .map(other -> other.lastSeen().slots())
-                .reduce(Slots.evenShare(shard.index(), snapshot.desired().shards()), Slots::minus);
-        return shard.lastSeen().slots().plus(neverSeen);
+        Slots recorded =
+                Slots.union(snapshot.shards().stream().map(it -> it.lastSeen().slots()));
+        Slots reported = Slots.union(snapshot.shards().stream().map(it -> it.reportedSince(-1)));
+        Slots unclaimed =
+                Slots.evenShare(shard.index(), snapshot.desired().shards()).minus(reported);
+        return shard.lastSeen()
+                .slots()
+                .plus(shard.reportedSince(-1).plus(unclaimed).minus(recorded));
     }
 
     private void lookAfter(Shard shard, Member primary, Slots due) {
