@@ -75,6 +75,16 @@ class AppointmentsTest {
                             it.unheard = 5;
                         },
                         "Release 0-0"),
+                new Row(
+                        "but not while its pod cannot start",
+                        it -> {
+                            it.sketch.persistent = true;
+                            it.member(0).stuck("its node is gone");
+                            it.member(1).follows = Optional.empty();
+                            it.member(2).link = Replication.Link.DOWN;
+                            it.unheard = 30;
+                        },
+                        "Promote 0-1 TAKEOVER"),
                 new Row("a copy that is further on in a history that nobody has recorded", it -> {
                     it.restart(HeldServer.Extent.NONE, 0);
                     it.member(2).history = "of an interrupted promotion";

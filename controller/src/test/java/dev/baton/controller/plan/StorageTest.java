@@ -4,6 +4,7 @@ import static dev.baton.controller.plan.Outcomes.acts;
 import static dev.baton.controller.plan.Outcomes.stalls;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.MemberVolume;
@@ -12,6 +13,7 @@ import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Reason;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -111,7 +113,7 @@ class StorageTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"typo, true", "9.1.0, false"})
+    @CsvSource({"typo, true", "9.0.3, false"})
     void andSoIsThatOfARetiredMemberWhoseVolumeIsAwaited(String version, boolean replaced) {
         List<String> actions = actions(withPersistenceRemoved().andThen(it -> {
             it.member(0, 0).podGone();
@@ -122,6 +124,19 @@ class StorageTest {
         }));
 
         assertThat(actions.contains("DeletePod 0-1")).isEqualTo(replaced);
+    }
+
+    @Test
+    void withPersistenceRemovedASettingThatKeepsEveryServerFromStartingCanBeDropped() {
+        Plan plan = new Planner().plan(Sketch.of(withPersistenceRemoved().andThen(it -> {
+            it.configured(new Settings(Map.of("timeout", "1")));
+            it.settings = Settings.NONE;
+            it.target = Sketch.OLD;
+            it.forEachMember(MemberSketch::crashesAtStart);
+        })));
+
+        assertThat(plan.actions())
+                .contains(new Action.StoreSettings(Sketch.OLD.withVolume().id(), Settings.NONE));
     }
 
     @ParameterizedTest

@@ -175,6 +175,8 @@ final class Clients {
     private boolean hasLostAllToOtherShards(Valkey primary) {
         return owners.entrySet().stream()
                 .filter(owner -> owner.getKey() != primary.shard())
+                .filter(owner ->
+                        primaryOf(owner.getKey()).isPresent() || Copies.canReturn(world, owner.getValue().self.id))
                 .map(Map.Entry::getValue)
                 .filter(owner -> owner.self.epoch > primary.self.epoch)
                 .map(owner -> owner.self.slots)

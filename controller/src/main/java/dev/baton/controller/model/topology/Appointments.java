@@ -216,12 +216,16 @@ public final class Appointments {
     // primary's files are compared, unless they stay out of reach. A promoted server forgets when its link broke.
     private boolean keptUp(Member member) {
         Server.Up up = member.answer();
-        return member.isLabelled(RoleLabel.REPLICA)
-                && up.isReplica()
-                && isOfLastTerm(up)
-                && (facts(up).unheardSeconds() < Timings.LINK_JUST_BROKE.toSeconds()
-                        || (contact() == ClusterNode.Contact.FAILING
-                                && appointed.filter(this::isHeld).isEmpty()));
+        boolean justBroke = up.isReplica() && facts(up).unheardSeconds() < Timings.LINK_JUST_BROKE.toSeconds();
+        boolean outOfReach = contact() == ClusterNode.Contact.FAILING
+                && appointed.filter(this::isHeld).isEmpty()
+                && (up.isReplica()
+                        || appointed.filter(Appointments::cannotComeBack).isPresent());
+        return member.isLabelled(RoleLabel.REPLICA) && isOfLastTerm(up) && (justBroke || outOfReach);
+    }
+
+    private static boolean cannotComeBack(Member member) {
+        return member.podIs(pod -> pod.location().lost()) || member.trouble().isPresent();
     }
 
     private boolean hearsThePrimary(Server.Up up) {

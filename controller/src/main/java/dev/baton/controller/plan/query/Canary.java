@@ -79,8 +79,4 @@ public final class Canary {
         Revisions revisions = snapshot.revisions();
         return isNeeded(snapshot) ? revisions.lastProven().orElse(revisions.target()) : revisions.target();
     }
-
-    public static String revisionFor(Snapshot snapshot, Member member) {
-        return isOnTarget(snapshot, member) ? snapshot.target() : safeRevision(snapshot);
-    }
 }

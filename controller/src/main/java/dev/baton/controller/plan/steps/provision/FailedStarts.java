@@ -26,7 +26,8 @@ public record FailedStarts(Snapshot snapshot, Consumer<Proposal> out) implements
                 .filter(member -> !member.isUp() && member.podIs(pod -> pod.exitsAtStart() && !pod.terminating()))
                 .toList();
 
-        Optional<Action.StoreSettings> correction = correction(crashing);
+        Optional<Action.StoreSettings> correction = correction(snapshot.target(), crashing)
+                .or(() -> snapshot.revisions().targetWithVolume().flatMap(id -> correction(id, crashing)));
         correction.ifPresentOrElse(
                 out, () -> crashing.forEach(member -> replace(member).ifPresent(out)));
         snapshot.members()
@@ -50,8 +51,7 @@ public record FailedStarts(Snapshot snapshot, Consumer<Proposal> out) implements
 
     // A revision inherits its first settings. If they keep all
     // its servers from starting, none can try the corrected ones.
-    private Optional<Action.StoreSettings> correction(List<Member> crashing) {
-        String target = snapshot.target();
+    private Optional<Action.StoreSettings> correction(String target, List<Member> crashing) {
         Settings stored = snapshot.revisions().settingsOf(target);
         // Every version takes a maxmemory, and without it a server could start with less, and evict.
         Settings kept = stored.only((name, value) -> name.equals("maxmemory")

@@ -1,11 +1,8 @@
 package dev.baton.controller.plan.steps.provision;
 
-import static java.util.function.Predicate.not;
-
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.desired.Drift;
-import dev.baton.controller.model.desired.Revisions;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
@@ -17,8 +14,8 @@ import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.action.Wait;
-import dev.baton.controller.plan.query.Canary;
 import dev.baton.controller.plan.query.LostNodes;
+import dev.baton.controller.plan.query.NextPod;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -75,8 +72,8 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
         if (member.address().isEmpty()) {
             out.accept(new Action.RestoreService(member));
         }
-        String revision = member.pod().map(MemberPod::revision).orElseGet(() -> revisionFor(member));
-        boolean needsVolume = mountsVolume(revision);
+        String revision = member.pod().map(MemberPod::revision).orElseGet(() -> NextPod.revision(snapshot, member));
+        boolean needsVolume = NextPod.mountsVolume(snapshot, revision);
         if (needsVolume
                 && member.volume().isEmpty()
                 && snapshot.desired().persistence().isPresent()) {
@@ -93,29 +90,6 @@ public record Provision(Snapshot snapshot, Consumer<Proposal> out) implements St
         if (member.pod().isEmpty() && member.address().isPresent() && volumeExists && mountsExist) {
             out.accept(new Action.CreatePod(member, revision, FailedStarts.setAsideFor(snapshot, member)));
         }
-    }
-
-    // While persistence is added or removed, a member that has a volume must mount it, and only the spec can give one.
-    private String revisionFor(Member member) {
-        String due = Canary.revisionFor(snapshot, member);
-        if (member.volumeIs(not(MemberVolume::terminating))) {
-            Revisions revisions = snapshot.revisions();
-            return mountsVolume(due)
-                    ? due
-                    : revisions
-                            .targetWithVolume()
-                            .filter(any -> due.equals(snapshot.target()))
-                            .or(revisions::lastPersistent)
-                            .orElse(due);
-        }
-        return mountsVolume(due) && snapshot.desired().persistence().isEmpty() ? snapshot.target() : due;
-    }
-
-    private boolean mountsVolume(String revision) {
-        return snapshot.revisions()
-                .find(revision)
-                .orElse(snapshot.desired().revision())
-                .persistent();
     }
 
     private void maintain(Shard shard, Member member) {

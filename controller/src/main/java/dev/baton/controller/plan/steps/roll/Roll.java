@@ -1,6 +1,7 @@
 package dev.baton.controller.plan.steps.roll;
 
 import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Revisions;
@@ -118,7 +119,10 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
             return Optional.of(new Action.Retire(member, ScaleReplicas.WRONG_VOLUME));
         }
         if (shard.primary().isEmpty()) {
-            return hasNoBetterPod(snapshot, member) ? Optional.empty() : restart(snapshot, member);
+            return snapshot.revisions()
+                    .targetWithVolume()
+                    .filter(not(member::runs))
+                    .flatMap(better -> restart(snapshot, member));
         }
         boolean othersServe =
                 shard.members().stream().allMatch(other -> snapshot.hasWrongVolume(other) || shard.serves(other));
@@ -128,12 +132,6 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
                 ? Optional.of(new Action.AddMember(
                         MemberIndexes.free(snapshot, shard, 1).getFirst(), snapshot.target(), true))
                 : Optional.empty();
-    }
-
-    /** Whether a member is outdated for its volume, and the spec has no other pod that would mount that. */
-    static boolean hasNoBetterPod(Snapshot snapshot, Member member) {
-        return snapshot.hasWrongVolume(member)
-                && snapshot.revisions().targetWithVolume().map(member::runs).orElse(true);
     }
 
     private static Optional<Action> restart(Snapshot snapshot, Member member) {

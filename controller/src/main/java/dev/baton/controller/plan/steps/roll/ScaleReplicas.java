@@ -16,6 +16,7 @@ import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Canary;
 import dev.baton.controller.plan.query.Forks;
 import dev.baton.controller.plan.query.LostNodes;
+import dev.baton.controller.plan.query.NextPod;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -138,12 +139,16 @@ public record ScaleReplicas(Snapshot snapshot, Consumer<Proposal> out) implement
         return member.isTemporary() ? "it was added for the roll" : "the shard has a member to spare";
     }
 
+    private boolean wouldComeBackTheSame(Member member) {
+        return member.runs(NextPod.revision(snapshot, member)) && !member.has(Annotation.RESIZE);
+    }
+
     private Optional<Action> finishRetiring(Member member) {
         if (member.address().isPresent() && !member.has(Annotation.RETIRED)) {
             return Optional.of(new Action.Retire(member, "its volume is retired"));
         }
         boolean needed = LostNodes.mustReturn(snapshot.shardOf(member), member)
-                && (!Roll.isStuck(snapshot, member) || Roll.hasNoBetterPod(snapshot, member));
+                && (!Roll.isStuck(snapshot, member) || wouldComeBackTheSame(member));
         return member.podIs(not(MemberPod::terminating)) && !needed
                 ? Optional.of(new Action.DeletePod(member, "it is retired"))
                 : Optional.empty();
