@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,7 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class FaultsThatMeetTest {
     @Test
     void aPrimaryThatReportsFewerSlotsHasItsReplicaCorrectedFirst() {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             MemberSketch giver = it.member(0, 0);
             Slots before = giver.slots;
             giver.slots = before.minus(Slots.range(0, 99));
@@ -41,7 +40,7 @@ class FaultsThatMeetTest {
     @ParameterizedTest
     @CsvSource({"false, false", "true, true"})
     void oneOfTwoCrashedPrimariesIsAwaitedPastTheNodeTimeoutUnlessItCannotStart(boolean cannotStart, boolean promotes) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.member(0, 0).held(HeldServer.Extent.NONE, 0);
             it.member(1, 0).crashed();
             it.member(1, 0).starting();
@@ -56,7 +55,7 @@ class FaultsThatMeetTest {
     @ParameterizedTest
     @CsvSource({"true, false", "false, true"})
     void slotsThatNobodyKnowsOfWaitForAServerThatHasAnsweredBefore(boolean hasAnswered, boolean assigns) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.withoutReplicas();
             it.forEachMember(MemberSketch::blank);
             it.member(0, 0).starting();
@@ -68,7 +67,7 @@ class FaultsThatMeetTest {
     @ParameterizedTest
     @CsvSource({"true, false", "false, true"})
     void slotsThatNobodyKnowsOfWaitForARetiredMemberThatOpensItsVolume(boolean hasPod, boolean assigns) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.persistent = true;
             it.forEachMember(MemberSketch::blank);
             it.member(0, 1).retired = true;
@@ -83,7 +82,7 @@ class FaultsThatMeetTest {
     @ParameterizedTest
     @CsvSource({"true, false", "false, true"})
     void aForceDeletedPrimaryKeepsItsSlotsWhileItsProcessIsHeard(boolean heard, boolean givesUp) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.withoutReplicas();
             it.member(0, 0).stillHeard = heard;
             it.replaced(it.member(0, 0));
@@ -94,7 +93,7 @@ class FaultsThatMeetTest {
     @ParameterizedTest
     @CsvSource({"false, false", "true, true"})
     void aVolumeThatMayKnowOfAMoveIsAwaitedBetweenPodsUntilTheNodeTimeout(boolean timedOut, boolean promotes) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.persistent = true;
             it.member(0, 0).held(HeldServer.Extent.NONE, 0);
             it.member(0, 0).lastExit = Optional.of(new MemberPod.Exit(Sketch.NOW, "was killed"));
@@ -110,7 +109,7 @@ class FaultsThatMeetTest {
     @ParameterizedTest
     @CsvSource({"RUNNING, false", "FAILED, true"})
     void aProcessThatOutlastsItsPodIsNotForgottenWhileSlotsMayMoveToIt(Transfers.State move, boolean forgets) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.withoutReplicas();
             it.member(0, 0).migrated(move, 1, Duration.ZERO);
             it.shards = 4;
@@ -126,7 +125,7 @@ class FaultsThatMeetTest {
     @ParameterizedTest
     @CsvSource({"UNSCHEDULED, false", "WAITING, true"})
     void aLargerPodWhoseNoteIsLostStillGetsItsPlaceFirst(MemberPod.Stage stage, boolean restarts) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.target = Sketch.LARGER;
             it.proven = Sketch.LARGER;
             it.member(0, 1).starting();
@@ -138,7 +137,7 @@ class FaultsThatMeetTest {
 
     @Test
     void aPodThatStopsForARevertedEditGetsItsPlaceFirst() {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.target = Sketch.LARGER;
             it.proven = Sketch.LARGER;
             it.member(0, 1).terminating = true;
@@ -176,7 +175,7 @@ class FaultsThatMeetTest {
 
     @Test
     void aNewShardThatWaitsForSlotsLeavesTheTurnToOthers() {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.scaledOut();
             it.target = Sketch.NEW;
             it.maxConcurrentShards = 1;
@@ -190,7 +189,7 @@ class FaultsThatMeetTest {
     @ParameterizedTest
     @CsvSource({"UP, false", "DOWN, true"})
     void aSpareThatIsFedUnderAFormerPrimarysNameCountsAsACopy(Replication.Link link, boolean retires) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.member(0, 1).link = Replication.Link.DOWN;
             it.member(0, 2).follows = Optional.of("a-former-primary");
             it.member(0, 2).link = link;
@@ -200,7 +199,7 @@ class FaultsThatMeetTest {
 
     @Test
     void aStuckPodOfANewShardDoesNotWaitForTheCanaryThatWaitsForIt() {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.scaledOut();
             it.target = Sketch.NEW;
             it.member(3, 0).revision = Sketch.NEW;
@@ -211,7 +210,7 @@ class FaultsThatMeetTest {
 
     @Test
     void ofTwoThatClaimAShardTheOtherStartsFirstToBeComparedAndNoneIsRemoved() {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.persistent = true;
             it.replicas = 0;
             it.member(0, 1).follows = Optional.empty();
@@ -227,7 +226,7 @@ class FaultsThatMeetTest {
     @ParameterizedTest
     @CsvSource({"true, false", "false, true"})
     void aHandOverDoesNotBeginBesideAClaimThatAddsAVoter(boolean claim, boolean handsOver) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.lastPrimaryToRoll();
             if (claim) {
                 it.member(2, 0).blank();
@@ -241,7 +240,7 @@ class FaultsThatMeetTest {
 
     @Test
     void theOnlySuccessorOfARetiredPrimaryIsNotRestartedForOneLostReply() {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.withoutReplicas();
             it.allOn(Sketch.NEW);
             it.member(0, 0).retired = true;
@@ -255,7 +254,7 @@ class FaultsThatMeetTest {
     @ParameterizedTest
     @CsvSource({"true, false", "false, true"})
     void anOutbidPrimaryIsAwaitedWhileItsProcessIsHeard(boolean heard, boolean givesUp) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             MemberSketch later = it.member(0, 1);
             later.nodeId = "first-in-a-tie";
             later.follows = Optional.empty();
@@ -287,7 +286,7 @@ class FaultsThatMeetTest {
     @ParameterizedTest
     @CsvSource({"appendonly, yes, false", "save, 60 1, false", "hz, 20, true"})
     void aContainerThatWillLoadAFileIsAwaitedAlsoWithNoVolume(String setting, String value, boolean promotes) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.member(0, 2).follow(it.member(0, 0));
             it.configured(new Settings(Map.of(setting, value)));
             it.member(0, 0).podGone();
@@ -301,7 +300,7 @@ class FaultsThatMeetTest {
     @ParameterizedTest
     @CsvSource({"true, false", "false, true"})
     void aSilentMemberOnALostNodeMayHaveTakenOverHoweverLongAgo(boolean lost, boolean restarts) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.rolledReplicasOf(1, 2);
             it.member(0, 1).silent(Server.Silence.NO_ANSWER);
             it.member(0, 1).nodeLost = lost;
@@ -311,7 +310,7 @@ class FaultsThatMeetTest {
 
     @Test
     void shardsWhoseHeldPrimariesHaveReportedDoNotWaitForEachOther() {
-        List<String> actions = actions(it -> IntStream.of(0, 1).forEach(shard -> {
+        List<String> actions = Sketch.actionsFor(it -> IntStream.of(0, 1).forEach(shard -> {
             it.member(shard, 0).held(HeldServer.Extent.NONE, 0);
             it.member(shard, 1).follows = Optional.empty();
         }));
@@ -332,9 +331,5 @@ class FaultsThatMeetTest {
 
         assertThat(shard.seenNow(Slots.NONE, List.of()).term().map(Shard.Term::epoch))
                 .contains(recorded);
-    }
-
-    private static List<String> actions(Consumer<Sketch> given) {
-        return Sketch.actions(new Planner().plan(Sketch.of(given)));
     }
 }

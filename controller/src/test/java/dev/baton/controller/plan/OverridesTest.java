@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.plan.action.Action.HandOver;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -14,7 +13,7 @@ class OverridesTest {
 
     @Test
     void aShardThatNeedsItsReplicaForWritesSurges() {
-        assertThat(actions(it -> {
+        assertThat(Sketch.actionsFor(it -> {
                     it.configured(QUORUM);
                     it.target = Sketch.NEW;
                 }))
@@ -23,7 +22,7 @@ class OverridesTest {
 
     @Test
     void andGainsAMemberBeforeThatReplicasNodeIsEmptied() {
-        assertThat(actions(it -> {
+        assertThat(Sketch.actionsFor(it -> {
                     it.configured(QUORUM);
                     it.member(1, 1).nodeLeaving = true;
                 }))
@@ -44,10 +43,6 @@ class OverridesTest {
         assertThat(meanwhile(Sketch::lastPrimaryToRoll))
                 .isEqualTo(Map.of("propagation-error-behavior", "panic-on-replicas"));
         assertThat(meanwhile(it -> it.member(1, 0).terminating = true)).isEmpty();
-    }
-
-    private static List<String> actions(Consumer<Sketch> given) {
-        return Sketch.actions(new Planner().plan(Sketch.of(given)));
     }
 
     private static Map<String, String> meanwhile(Consumer<Sketch> given) {

@@ -284,6 +284,10 @@ final class Sketch {
                 .toList();
     }
 
+    static List<String> actionsFor(Consumer<Sketch> changes) {
+        return actions(new Planner().plan(of(changes)));
+    }
+
     private static String inShort(Action action) {
         if (action instanceof Action.Annotate(Member member, Annotation.Change change, String words)) {
             return (change.value().isPresent() ? "Set " : "Clear ")

@@ -101,7 +101,7 @@ class StorageTest {
     @ParameterizedTest
     @CsvSource({"typo, true", "9.1.0, false"})
     void withPersistenceRemovedAStuckPodIsReplacedOnlyByABetterOne(String version, boolean replaced) {
-        List<String> actions = actions(withPersistenceRemoved().andThen(it -> {
+        List<String> actions = Sketch.actionsFor(withPersistenceRemoved().andThen(it -> {
             it.withoutReplicas();
             it.forEachMember(member -> {
                 member.revision = Sketch.withImage("valkey:" + version).withVolume();
@@ -115,7 +115,7 @@ class StorageTest {
     @ParameterizedTest
     @CsvSource({"typo, true", "9.0.3, false"})
     void andSoIsThatOfARetiredMemberWhoseVolumeIsAwaited(String version, boolean replaced) {
-        List<String> actions = actions(withPersistenceRemoved().andThen(it -> {
+        List<String> actions = Sketch.actionsFor(withPersistenceRemoved().andThen(it -> {
             it.member(0, 0).podGone();
             it.member(0, 1).retired = true;
             it.member(0, 1).keepsVolume = true;
@@ -142,7 +142,7 @@ class StorageTest {
     @ParameterizedTest
     @CsvSource({"true, true", "false, false"})
     void aVolumeInAShardWithoutSlotsIsRetiredOnlyWhileEverySlotHasAPrimary(boolean allAnswer, boolean retired) {
-        List<String> actions = actions(it -> {
+        List<String> actions = Sketch.actionsFor(it -> {
             it.persistent = true;
             it.member(3, 0).removed(Duration.ofMinutes(1));
             it.member(3, 0).keepsVolume = true;
@@ -153,10 +153,6 @@ class StorageTest {
 
         assertThat(actions.stream().anyMatch(action -> action.matches("Set .* 3-0")))
                 .isEqualTo(retired);
-    }
-
-    private static List<String> actions(Consumer<Sketch> given) {
-        return Sketch.actions(new Planner().plan(Sketch.of(given)));
     }
 
     private static Consumer<Sketch> withPersistenceRemoved() {

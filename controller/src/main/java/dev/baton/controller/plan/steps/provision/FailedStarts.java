@@ -26,8 +26,10 @@ public record FailedStarts(Snapshot snapshot, Consumer<Proposal> out) implements
                 .filter(member -> !member.isUp() && member.podIs(pod -> pod.exitsAtStart() && !pod.terminating()))
                 .toList();
 
-        Optional<Action.StoreSettings> correction = correction(snapshot.target(), crashing)
-                .or(() -> snapshot.revisions().targetWithVolume().flatMap(id -> correction(id, crashing)));
+        Optional<Action.StoreSettings> correction = crashing.isEmpty()
+                ? Optional.empty()
+                : correction(snapshot.target(), crashing)
+                        .or(() -> snapshot.revisions().targetWithVolume().flatMap(id -> correction(id, crashing)));
         correction.ifPresentOrElse(
                 out, () -> crashing.forEach(member -> replace(member).ifPresent(out)));
         snapshot.members()

@@ -35,8 +35,14 @@ public record RestorePrimaries(Snapshot snapshot, Consumer<Proposal> out) implem
     public void propose() {
 
         Slots unowned = snapshot.unownedSlots();
+        List<Shard> claimants = unowned.isEmpty() ? List.of() : snapshot.shards();
+        Slots recorded =
+                Slots.union(claimants.stream().map(shard -> shard.lastSeen().slots()));
+        Slots reported = Slots.union(claimants.stream().map(RestorePrimaries::reportedBy));
         for (Shard shard : snapshot.shards()) {
-            Slots due = unowned.isEmpty() ? Slots.NONE : slotsDue(shard).within(unowned);
+            Slots due = unowned.isEmpty()
+                    ? Slots.NONE
+                    : slotsDue(shard, recorded, reported).within(unowned);
             // Two shards can both have been seen last with a slot that has moved between them.
             unowned = unowned.minus(due);
             shard.primary().ifPresentOrElse(primary -> lookAfter(shard, primary, due), () -> findPrimary(shard, due));
@@ -44,15 +50,14 @@ public record RestorePrimaries(Snapshot snapshot, Consumer<Proposal> out) implem
     }
 
     // A slot goes back where its keys are: by the record, or else by the word of a restarted primary.
-    private Slots slotsDue(Shard shard) {
-        Slots recorded =
-                Slots.union(snapshot.shards().stream().map(it -> it.lastSeen().slots()));
-        Slots reported = Slots.union(snapshot.shards().stream().map(it -> it.reportedSince(-1)));
+    private Slots slotsDue(Shard shard, Slots recorded, Slots reported) {
         Slots unclaimed =
                 Slots.evenShare(shard.index(), snapshot.desired().shards()).minus(reported);
-        return shard.lastSeen()
-                .slots()
-                .plus(shard.reportedSince(-1).plus(unclaimed).minus(recorded));
+        return shard.lastSeen().slots().plus(reportedBy(shard).plus(unclaimed).minus(recorded));
+    }
+
+    private static Slots reportedBy(Shard shard) {
+        return Slots.union(shard.reported().map(ClusterNode::slots));
     }
 
     private void lookAfter(Shard shard, Member primary, Slots due) {
