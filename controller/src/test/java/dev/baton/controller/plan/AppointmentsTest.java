@@ -190,9 +190,21 @@ class AppointmentsTest {
         former.notes.add(Annotation.APPOINTED.to(new Appointment(0, "run", "old", false, true)));
         former.notes.add(Annotation.RESIZE.to(new PendingResize(Sketch.SMALLER.id(), false, 1)));
         former.follows = former.follows.filter(any -> follows);
+        given.member(0).usedBytes = 1;
 
         assertThat(Sketch.actions(new Planner().plan(given.build())).contains("ApplySettings 0-1"))
                 .isEqualTo(follows);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aPrimaryHandsOverOnlyToAServerThatItCanThenFollow(boolean acceptsReplicas) {
+        Given given = new Given();
+        given.member(0).nodeLeaving = true;
+        given.member(1).acceptsReplicas = acceptsReplicas;
+
+        assertThat(Sketch.actions(new Planner().plan(given.build())).contains("HandOver 0-0"))
+                .isEqualTo(acceptsReplicas);
     }
 
     @Test

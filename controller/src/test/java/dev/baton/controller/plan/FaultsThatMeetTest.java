@@ -3,7 +3,9 @@ package dev.baton.controller.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.controller.model.desired.Settings;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.MemberPod;
+import dev.baton.controller.model.member.PendingResize;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
@@ -331,5 +333,48 @@ class FaultsThatMeetTest {
 
         assertThat(shard.seenNow(Slots.NONE, List.of()).term().map(Shard.Term::epoch))
                 .contains(recorded);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, false", "false, true"})
+    void anOwnerThatNobodyKnowsIsNotGivenUpWhileAServerThatMayHearItLoads(boolean loads, boolean givesUp) {
+        List<String> actions = Sketch.actionsFor(it -> {
+            it.lastSeen.put(0, new Shard.LastSeen(it.member(0, 0).slots, Optional.of("run"), Optional.empty()));
+            it.member(0, 0).blank();
+            it.member(0, 1).blank();
+            if (loads) {
+                it.member(1, 1).silent(Server.Silence.LOADING);
+            }
+        });
+        assertThat(actions.contains("RecordLoss 0-0")).isEqualTo(givesUp);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, false", "false, true"})
+    void aReplicaThatMayBePromotedGetsNoMaxmemoryBelowItsData(boolean primaryCrashed, boolean lowers) {
+        List<String> actions = Sketch.actionsFor(it -> {
+            it.member(0, 0).usedBytes = 1;
+            it.member(0, 1).notes.add(Annotation.RESIZE.to(new PendingResize(Sketch.SMALLER.id(), false, 1)));
+            if (primaryCrashed) {
+                it.member(0, 0).crashed();
+            }
+        });
+        assertThat(actions.contains("ApplySettings 0-1")).isEqualTo(lowers);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, false", "false, true"})
+    void theCanaryIsWatchedForTheSakeOfServersThatHaveOnlyJustStarted(boolean othersStart, boolean proves) {
+        List<String> actions = Sketch.actionsFor(it -> {
+            it.withoutReplicas();
+            it.target = Sketch.NEW;
+            it.canarySeconds = 3600;
+            it.member(0, 0).revision = Sketch.NEW;
+            IntStream.of(1, 2).forEach(shard -> {
+                it.member(shard, 0).blank();
+                it.member(shard, 0).revision = othersStart ? Sketch.OLD : Sketch.NEW;
+            });
+        });
+        assertThat(actions.contains("Prove")).isEqualTo(proves);
     }
 }

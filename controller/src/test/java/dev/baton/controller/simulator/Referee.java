@@ -356,6 +356,8 @@ final class Referee {
     }
 
     void beforePromoting(Valkey heir) {
+        // Clients are meant to call it again.
+        handOvers.remove(heir.pod);
         checkSlotsAreFree(heir, heir.conf.primary().slots);
         checkHeir(heir);
     }

@@ -31,8 +31,11 @@ public final class Canary {
         if (snapshot.revisions().targetIsProven() || !configured) {
             return false;
         }
+        // One that has only just started on another revision is about to serve, and the watch is for its sake too.
+        boolean alone = snapshot.members()
+                .allMatch(it -> staysOnTarget(snapshot, it) || it.trouble().isPresent());
         return watchedUntil(snapshot)
-                        .filter(end -> !snapshot.now().isBefore(end) || !isNeeded(snapshot))
+                        .filter(end -> !snapshot.now().isBefore(end) || alone)
                         .isPresent()
                 && snapshot.members()
                         .anyMatch(it -> isHealthyOnTarget(snapshot, it)

@@ -9,6 +9,7 @@ import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.PendingResize;
 import dev.baton.controller.model.server.Replication;
+import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.steps.config.Configure;
 import java.util.List;
@@ -68,11 +69,17 @@ public final class Overrides {
 
     // Its data has grown since the resize was noted, or it has started again with its former maxmemory.
     private boolean wouldOverfill(Member member, long room) {
-        return !snapshot.skips(Rollout.Check.MEMORY)
-                && member.serverIs(
-                        up -> (up.ownsSlots() || snapshot.shardOf(member).isStillPaused(member))
-                                && up.usage().usedBytes() > room
-                                && !isWithin(up.usage().maxBytes(), room));
+        Shard shard = snapshot.shardOf(member);
+        // A replica ignores its maxmemory until it takes over, and then holds what its primary did.
+        boolean follows = member.serverIs(Server.Up::isReplica)
+                && !shard.isStillPaused(member)
+                && shard.primaryIs(primary -> !exceeds(primary, room));
+        return !snapshot.skips(Rollout.Check.MEMORY) && exceeds(member, room) && !follows;
+    }
+
+    private static boolean exceeds(Member member, long room) {
+        return member.serverIs(
+                up -> up.usage().usedBytes() > room && !isWithin(up.usage().maxBytes(), room));
     }
 
     private static boolean isWithin(long maxmemory, long room) {

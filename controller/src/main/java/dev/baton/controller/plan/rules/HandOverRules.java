@@ -34,6 +34,10 @@ final class HandOverRules {
         Member replica = pause.successor();
         return Reachability.whyUnreachable(pass.snapshot(), replica)
                 .or(() -> replica.isReady() ? Optional.empty() : Optional.of("its pod is not ready yet"))
+                // A pod stays ready through a restart in place, so its probe may have yet to let it become a source.
+                .or(() -> replica.serverIs(up -> !up.access().acceptsReplicas())
+                        ? Optional.of("it takes no replicas yet")
+                        : Optional.empty())
                 // Where the primary refuses clients too, waiting would spare them nothing.
                 .or(() -> Reachability.whyRefusing(replica)
                         .filter(why -> Reachability.whyRefusing(pause.primary()).isEmpty()))

@@ -113,9 +113,14 @@ final class RepairRules {
                 || shard.owner()
                         .filter(owner -> snapshot.isHeard(owner.id()) || (linked && !snapshot.isFailing(owner.id())))
                         .isPresent();
-        return ownerHeard
-                ? Wait.hold(heir, "its primary seems gone, but other servers still hear from it")
-                : Optional.empty();
+        if (ownerHeard) {
+            return Wait.hold(heir, "its primary seems gone, but other servers still hear from it");
+        }
+        // No server that answers has ever met the owner, so their silence about it shows nothing.
+        return snapshot.everyMember()
+                .filter(other -> shard.owner().isEmpty() && shard.hasServed() && other.isSilent(Server.Silence.LOADING))
+                .findFirst()
+                .flatMap(witness -> Wait.hold(heir, "waiting for " + witness + ", which may still hear its primary"));
     }
 
     private static boolean keepsFilesInItsPod(Snapshot snapshot, Member member) {

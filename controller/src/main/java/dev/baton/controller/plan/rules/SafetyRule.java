@@ -37,7 +37,7 @@ public enum SafetyRule {
     SUCCESSOR_IS_KNOWN(
             on(Effect.PausesWrites.class, HandOverRules::successorIsKnown),
             on(Effect.PausesWrites.class, HandOverRules::nobodyIsWakingUp)),
-    /** And until clients can reach the successor. */
+    /** And until clients can reach the successor, and it can feed the primary in turn. */
     SUCCESSOR_IS_REACHABLE(on(Effect.PausesWrites.class, HandOverRules::successorIsReachable)),
     /** Elections that run side by side collide, and each one keeps its shard's writes paused. */
     ONE_HAND_OVER_AT_A_TIME(on(Effect.PausesWrites.class, HandOverRules::oneAtATime)),
