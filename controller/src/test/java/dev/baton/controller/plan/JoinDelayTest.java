@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.plan.action.Action.Meet;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -109,6 +111,24 @@ class JoinDelayTest {
         }));
 
         assertThat(meetings(plan)).containsExactly("c-valkey-1-0 calls c-valkey-1-1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"starting, false", "unmet, false", "met, true", "slow, true"})
+    void anotherShardsNewPodJoinsBeforeTheNextOneGoes(String newPod, boolean goes) {
+        List<String> actions = Sketch.actionsFor(it -> {
+            it.handedOver(Duration.ofMinutes(1));
+            MemberSketch newcomer = it.member(1, 1);
+            newcomer.blank();
+            newcomer.pendingStart = Optional.of(new PendingStart(Sketch.NEW.id(), Optional.of("former-uid")));
+            newcomer.justStarted = !newPod.equals("slow");
+            newcomer.unmet = !newPod.equals("met");
+            if (newPod.equals("starting")) {
+                newcomer.starting();
+            }
+        });
+
+        assertThat(actions.contains("Restart 0-0")).isEqualTo(goes);
     }
 
     @Test

@@ -14,6 +14,7 @@ import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.Canary;
 import dev.baton.controller.plan.query.Drain;
 import dev.baton.controller.plan.query.Forks;
+import dev.baton.controller.plan.query.Newcomers;
 import dev.baton.controller.plan.query.Resharding;
 import dev.baton.controller.plan.query.Way;
 import dev.baton.controller.plan.query.Ways;
@@ -135,8 +136,11 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
     }
 
     private static Optional<Action> restart(Snapshot snapshot, Member member) {
-        return Ways.of(snapshot, member) instanceof Way.Restart
-                ? InPlaceRestarts.begin(snapshot, member)
+        if (Ways.of(snapshot, member) instanceof Way.Restart) {
+            return InPlaceRestarts.begin(snapshot, member);
+        }
+        return snapshot.serves(member) && Newcomers.goBefore(snapshot, member)
+                ? Optional.empty()
                 : Optional.of(new Action.Restart(member, snapshot.target(), Ways.why(snapshot, member)));
     }
 

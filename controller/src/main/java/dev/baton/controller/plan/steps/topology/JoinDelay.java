@@ -9,6 +9,7 @@ import dev.baton.controller.model.topology.Gossip;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Reason;
 import dev.baton.controller.plan.action.Wait;
+import dev.baton.controller.plan.query.Newcomers;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ record JoinDelay(Snapshot snapshot) {
     }
 
     private boolean mayWait(Member member) {
-        return member.serverIs(up -> up.peers().size() == 1 && !up.ownsSlots())
+        return Newcomers.hasMetNobody(member)
                 && member.podIs(pod -> !snapshot.hasPassed(
                         pod.stage() == MemberPod.Stage.RUNNING ? Timings.JOIN_DELAY : Timings.JOIN_DELAY_FROM_CREATION,
                         pod.since()))
