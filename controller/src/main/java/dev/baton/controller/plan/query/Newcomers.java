@@ -21,8 +21,7 @@ public final class Newcomers {
                         .filter(other -> other.shard() != member.shard()
                                 && other.pendingStart().isPresent()
                                 && other.volume().isEmpty())
-                        .filter(other -> other.podIs(
-                                pod -> !pod.terminating() && !snapshot.hasPassed(Timings.JOIN_DELAY, pod.since())))
+                        .filter(other -> other.podIs(pod -> !snapshot.hasPassed(Timings.JOIN_DELAY, pod.since())))
                         .anyMatch(other -> !other.isUp() || hasMetNobody(other));
     }
 }
