@@ -377,4 +377,18 @@ class FaultsThatMeetTest {
         });
         assertThat(actions.contains("Prove")).isEqualTo(proves);
     }
+
+    @Test
+    void aRevertReachesEveryShardThatIsDownWhateverTheLimitOnShards() {
+        List<String> actions = Sketch.actionsFor(it -> {
+            it.withoutReplicas();
+            it.persistent = true;
+            it.maxConcurrentShards = 1;
+            IntStream.of(0, 1).forEach(shard -> {
+                it.member(shard, 0).revision = Sketch.BROKEN;
+                it.member(shard, 0).stuck("no such image");
+            });
+        });
+        assertThat(actions).contains("Restart 0-0", "Restart 1-0");
+    }
 }

@@ -154,21 +154,28 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     /**
      * The shards that may roll now. Those that have begun keep their turn, except to a pod that cannot start: its
-     * volume may be what they wait for. An invalid spec holds the roll.
+     * volume may be what they wait for. A shard that is down for such a pod always has a turn. An invalid spec holds
+     * the roll.
      */
     static List<Shard> shardsInTurn(Snapshot snapshot) {
         if (snapshot.specError().isPresent()) {
             return List.of();
         }
+        Predicate<Shard> stuck = shard -> any(shard, member -> isStuck(snapshot, member));
+        Predicate<Shard> down = stuck.and(shard -> shard.primary().isEmpty() && !shard.vacant());
+        long turns = Math.max(
+                snapshot.desired().rollout().maxConcurrentShards(),
+                snapshot.shards().stream().filter(down).count());
         return snapshot.shards().stream()
                 .filter(shard -> any(shard, member -> takesATurn(snapshot, member)))
-                .sorted(comparing((Shard shard) -> !any(shard, member -> isStuck(snapshot, member)))
+                .sorted(comparing((Shard shard) -> !down.test(shard))
+                        .thenComparing(not(stuck)::test)
                         // One that waits for its slots would not use its turn, and they may be waiting for the roll.
                         .thenComparing(shard -> shard.vacant() && !waitsForRoom(snapshot, shard))
                         .thenComparing(shard ->
                                 !any(shard, member -> member.pendingStart().isPresent()))
                         .thenComparing(shard -> !any(shard, member -> Canary.isOnTarget(snapshot, member))))
-                .limit(snapshot.desired().rollout().maxConcurrentShards())
+                .limit(turns)
                 .toList();
     }
 
