@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -197,14 +198,17 @@ class AppointmentsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void aPrimaryHandsOverOnlyToAServerThatItCanThenFollow(boolean acceptsReplicas) {
+    @CsvSource({"true, false, true", "false, false, false", "false, true, true"})
+    void aPrimaryThatCanWaitHandsOverOnlyToAServerThatItCanThenFollow(
+            boolean acceptsReplicas, boolean stopping, boolean handsOver) {
         Given given = new Given();
         given.member(0).nodeLeaving = true;
+        given.member(0).terminating = stopping;
         given.member(1).acceptsReplicas = acceptsReplicas;
+        given.member(2).acceptsReplicas = false;
 
         assertThat(Sketch.actions(new Planner().plan(given.build())).contains("HandOver 0-0"))
-                .isEqualTo(acceptsReplicas);
+                .isEqualTo(handsOver);
     }
 
     @Test

@@ -391,4 +391,18 @@ class FaultsThatMeetTest {
         });
         assertThat(actions).contains("Restart 0-0", "Restart 1-0");
     }
+
+    @Test
+    void aShardThatIsDownLeavesTheTurnToTheCanaryThatItWaitsFor() {
+        List<String> actions = Sketch.actionsFor(it -> {
+            it.persistent = true;
+            it.maxConcurrentShards = 1;
+            it.target = Sketch.NEW;
+            it.member(0, 0).stuck("no node fits");
+            it.member(0, 1).stuck("no node fits");
+            it.member(1, 1).restartedOnto(Sketch.BROKEN);
+            it.member(1, 1).stuck("no such image");
+        });
+        assertThat(actions).contains("Restart 1-1");
+    }
 }

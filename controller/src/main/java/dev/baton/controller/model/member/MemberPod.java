@@ -10,7 +10,7 @@ import java.util.Optional;
  * A member's pod.
  *
  * @param announces the address that its server gives to clients
- * @param since when it entered its stage
+ * @param since when its server's container started or, if that does not run, when the pod was made
  * @param unreadySince absent while it is ready
  * @param deadline when its grace period ends, if it is being deleted
  * @param trouble why it will not come up by itself

@@ -33,7 +33,9 @@ public final class Canary {
         }
         // One that has only just started on another revision is about to serve, and the watch is for its sake too.
         boolean alone = snapshot.members()
-                .allMatch(it -> staysOnTarget(snapshot, it) || it.trouble().isPresent());
+                .allMatch(it -> staysOnTarget(snapshot, it)
+                        || it.pod().isEmpty()
+                        || it.trouble().isPresent());
         return watchedUntil(snapshot)
                         .filter(end -> !snapshot.now().isBefore(end) || alone)
                         .isPresent()

@@ -3,6 +3,7 @@ package dev.baton.controller.plan.query;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.Timings;
 import dev.baton.controller.model.member.Member;
+import dev.baton.controller.model.member.MemberPod;
 
 /** Blank servers, which are not introduced while another member's pod is being replaced. */
 public final class Newcomers {
@@ -21,7 +22,9 @@ public final class Newcomers {
                         .filter(other -> other.shard() != member.shard()
                                 && other.pendingStart().isPresent()
                                 && other.volume().isEmpty())
-                        .filter(other -> other.podIs(pod -> !snapshot.hasPassed(Timings.JOIN_DELAY, pod.since())))
+                        .filter(other -> other.podIs(pod -> !pod.terminating()
+                                && pod.stage() != MemberPod.Stage.FINISHED
+                                && !snapshot.hasPassed(Timings.JOIN_DELAY, pod.since())))
                         .anyMatch(other -> !other.isUp() || hasMetNobody(other));
     }
 }

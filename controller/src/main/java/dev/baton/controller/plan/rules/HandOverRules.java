@@ -35,7 +35,8 @@ final class HandOverRules {
         return Reachability.whyUnreachable(pass.snapshot(), replica)
                 .or(() -> replica.isReady() ? Optional.empty() : Optional.of("its pod is not ready yet"))
                 // A pod stays ready through a restart in place, so its probe may have yet to let it become a source.
-                .or(() -> replica.serverIs(up -> !up.access().acceptsReplicas())
+                .or(() -> !replica.serverIs(up -> up.access().acceptsReplicas())
+                                && !pause.primary().isStopping()
                         ? Optional.of("it takes no replicas yet")
                         : Optional.empty())
                 // Where the primary refuses clients too, waiting would spare them nothing.

@@ -116,9 +116,12 @@ final class RepairRules {
         if (ownerHeard) {
             return Wait.hold(heir, "its primary seems gone, but other servers still hear from it");
         }
+        if (shard.owner().isPresent() || !shard.hasServed()) {
+            return Optional.empty();
+        }
         // No server that answers has ever met the owner, so their silence about it shows nothing.
         return snapshot.everyMember()
-                .filter(other -> shard.owner().isEmpty() && shard.hasServed() && other.isSilent(Server.Silence.LOADING))
+                .filter(other -> other.isSilent(Server.Silence.LOADING) && !Approval.givesUp(snapshot, other))
                 .findFirst()
                 .flatMap(witness -> Wait.hold(heir, "waiting for " + witness + ", which may still hear its primary"));
     }

@@ -72,6 +72,8 @@ public record HandOvers(Snapshot snapshot, Consumer<Proposal> out) implements St
                         .thenComparing(Member::isOnLeavingNode)
                         .thenComparing(
                                 replica -> Reachability.whyRefusing(replica).isPresent())
+                        .thenComparing(
+                                replica -> replica.serverIs(up -> !up.access().acceptsReplicas()))
                         .thenComparing(snapshot::isOutdated)
                         .thenComparing(Member::isTemporary)
                         .thenComparingLong(replica -> otherPrimariesIn(replica, Location::node))

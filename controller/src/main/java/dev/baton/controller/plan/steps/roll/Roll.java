@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Moves every pod to the target revision.
@@ -154,7 +155,7 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
 
     /**
      * The shards that may roll now. Those that have begun keep their turn, except to a pod that cannot start: its
-     * volume may be what they wait for. A shard that is down for such a pod always has a turn. An invalid spec holds
+     * volume may be what they wait for. A shard that is down for such a pod needs no turn. An invalid spec holds
      * the roll.
      */
     static List<Shard> shardsInTurn(Snapshot snapshot) {
@@ -163,20 +164,16 @@ public record Roll(Snapshot snapshot, Consumer<Proposal> out) implements Step {
         }
         Predicate<Shard> stuck = shard -> any(shard, member -> isStuck(snapshot, member));
         Predicate<Shard> down = stuck.and(shard -> shard.primary().isEmpty() && !shard.vacant());
-        long turns = Math.max(
-                snapshot.desired().rollout().maxConcurrentShards(),
-                snapshot.shards().stream().filter(down).count());
-        return snapshot.shards().stream()
-                .filter(shard -> any(shard, member -> takesATurn(snapshot, member)))
-                .sorted(comparing((Shard shard) -> !down.test(shard))
-                        .thenComparing(not(stuck)::test)
+        Stream<Shard> others = snapshot.shards().stream()
+                .filter(down.negate().and(shard -> any(shard, member -> takesATurn(snapshot, member))))
+                .sorted(comparing(stuck.negate()::test)
                         // One that waits for its slots would not use its turn, and they may be waiting for the roll.
                         .thenComparing(shard -> shard.vacant() && !waitsForRoom(snapshot, shard))
                         .thenComparing(shard ->
                                 !any(shard, member -> member.pendingStart().isPresent()))
                         .thenComparing(shard -> !any(shard, member -> Canary.isOnTarget(snapshot, member))))
-                .limit(turns)
-                .toList();
+                .limit(snapshot.desired().rollout().maxConcurrentShards());
+        return Stream.concat(snapshot.shards().stream().filter(down), others).toList();
     }
 
     private static boolean takesATurn(Snapshot snapshot, Member member) {
