@@ -211,6 +211,24 @@ class AppointmentsTest {
                 .isEqualTo(handsOver);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void whatWasWrittenAfterALossIsOverwrittenOnlyByAPrimaryThatHasHadIt(boolean hasFollowed) {
+        Given given = new Given();
+        given.term = 3;
+        MemberSketch former = given.member(1);
+        former.notes.add(Annotation.APPOINTED.to(new Appointment(2, "run", "anew", true, true)));
+        former.history = "anew";
+        former.follows = Optional.of("nobody");
+        former.link = Replication.Link.DOWN;
+        if (hasFollowed) {
+            given.member(0).notes.add(Annotation.FOLLOWED.to(2L));
+        }
+
+        assertThat(Sketch.actions(new Planner().plan(given.build())).contains("Replicate 0-1"))
+                .isEqualTo(hasFollowed);
+    }
+
     @Test
     void aFenceThatCannotBeLiftedYetIsWaitedFor() {
         Given given = new Given();
@@ -242,6 +260,7 @@ class AppointmentsTest {
         private final Sketch sketch = new Sketch(1, 2);
         private HeldServer.Extent files = HeldServer.Extent.NONE;
         private String appointedRun = "run-c-valkey-0-0";
+        long term = 1;
         long unheard;
         String firstHistory = member(0).history;
         boolean fences = true;
@@ -275,7 +294,9 @@ class AppointmentsTest {
         }
 
         Snapshot build() {
-            member(0).notes.add(Annotation.APPOINTED.to(new Appointment(1, appointedRun, firstHistory, false, fences)));
+            member(0)
+                    .notes
+                    .add(Annotation.APPOINTED.to(new Appointment(term, appointedRun, firstHistory, false, fences)));
             member(0).notes.add(Annotation.ROLE.to(RoleLabel.PRIMARY));
             if (inSync) {
                 List.of(member(1), member(2)).forEach(it -> it.notes.add(Annotation.ROLE.to(RoleLabel.REPLICA)));
@@ -284,7 +305,7 @@ class AppointmentsTest {
                 member(0).notes.add(Annotation.SERVES_SINCE.to(Sketch.NOW.minusSeconds(60)));
             }
             var seen = new Shard.LastSeen(
-                    Slots.ALL, Optional.of(appointedRun), Optional.of(new Shard.Term(1, member(0).history)));
+                    Slots.ALL, Optional.of(appointedRun), Optional.of(new Shard.Term(term, member(0).history)));
             List<Member> answers = sketch.members().stream()
                     .map(member -> member.isUp() ? member.with(standalone(member.answer())) : member)
                     .toList();

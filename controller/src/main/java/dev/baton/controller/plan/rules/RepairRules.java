@@ -3,6 +3,7 @@ package dev.baton.controller.plan.rules;
 import static java.util.function.Predicate.not;
 
 import dev.baton.controller.model.Snapshot;
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.server.ClusterNode;
@@ -20,6 +21,7 @@ import dev.baton.controller.plan.query.Doubts;
 import dev.baton.controller.plan.query.HeldStarts;
 import dev.baton.controller.plan.query.LostNodes;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** When a repair may act. In doubt it does not, and says what it needs. {@link SafetyRule} names each rule. */
 final class RepairRules {
@@ -277,10 +279,20 @@ final class RepairRules {
         }
         Server.Up source = primary.answer();
         boolean unrelated = !server.history().equals(source.history());
-        if (!server.isReplica() || (unrelated && source.vitals().startedEmpty())) {
+        if (!server.isReplica()
+                || (unrelated && (source.vitals().startedEmpty() || beganAnewWithout(member, primary)))) {
             return Optional.of(Doubts.awaitRescue(member, "holds keys that primary " + primary + " may lack"));
         }
         return Optional.empty();
+    }
+
+    // It served from empty after a loss, and then a copy from before that loss came back and took over.
+    private static boolean beganAnewWithout(Member member, Member primary) {
+        return member.appointment()
+                .filter(term -> term.afterLoss()
+                        && Stream.of(member, primary)
+                                .allMatch(it -> it.recorded(Annotation.FOLLOWED).orElse(0L) < term.term()))
+                .isPresent();
     }
 
     static Optional<Wait> forgetOnlyTheDead(Effect.ForgetsNode effect, Pass pass) {
