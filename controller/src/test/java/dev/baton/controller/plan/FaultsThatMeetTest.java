@@ -2,11 +2,14 @@ package dev.baton.controller.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.desired.Settings;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.PendingResize;
+import dev.baton.controller.model.member.PendingRestart;
 import dev.baton.controller.model.member.PendingStart;
+import dev.baton.controller.model.member.ServerStart;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
@@ -404,5 +407,33 @@ class FaultsThatMeetTest {
             it.member(1, 1).stuck("no such image");
         });
         assertThat(actions).contains("Restart 1-1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, false", "false, true"})
+    void aMemberWithNeitherAPodNorANoteHasItsPlaceToFindFirst(boolean podGone, boolean goesOn) {
+        List<String> actions = Sketch.actionsFor(it -> {
+            it.target = Sketch.LARGER;
+            it.proven = Sketch.LARGER;
+            if (podGone) {
+                it.member(1, 1).podGone();
+            }
+        });
+        assertThat(actions.contains("Restart 0-1")).isEqualTo(goesOn);
+    }
+
+    @Test
+    void withNoProvenRevisionAStuckRestartGoesBackToThatOfAHeldPrimary() {
+        Snapshot snapshot = Sketch.of(it -> {
+            it.inPlaceTo(Sketch.BROKEN);
+            it.hasProof = false;
+            it.forEachMember(member -> member.held(HeldServer.Extent.NONE, 0));
+            MemberSketch stuck = it.member(0, 1);
+            stuck.revision = Sketch.BROKEN;
+            stuck.stuck("no such image");
+            stuck.notes.add(Annotation.START.to(new ServerStart(1, Sketch.BROKEN.image())));
+            stuck.notes.add(Annotation.RESTART.to(new PendingRestart(Sketch.BROKEN.id(), 1)));
+        });
+        assertThat(Sketch.actions(new Planner().plan(snapshot))).contains("StartServer 0-1");
     }
 }

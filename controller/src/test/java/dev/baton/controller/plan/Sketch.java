@@ -70,6 +70,7 @@ final class Sketch {
     final Set<String> failovers = new HashSet<>();
     Revision target = OLD;
     Revision proven = OLD;
+    boolean hasProof = true;
     int shards;
     int replicas;
     boolean paused;
@@ -248,7 +249,7 @@ final class Sketch {
                 new Revisions(
                         target.id(),
                         stored,
-                        Map.of(proven.id(), 1L),
+                        hasProof ? Map.of(proven.id(), 1L) : Map.of(),
                         target.equals(proven)
                                 ? Map.of(target.id(), accepted)
                                 : Map.of(target.id(), accepted, proven.id(), formerlyAccepted),

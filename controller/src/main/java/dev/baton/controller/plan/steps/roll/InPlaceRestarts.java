@@ -114,7 +114,7 @@ public record InPlaceRestarts(Snapshot snapshot, Consumer<Proposal> out) impleme
         return snapshot.revisions()
                 .lastProven()
                 .or(() -> snapshot.members()
-                        .filter(Member::isUp)
+                        .filter(member -> member.isUp() || member.held().isPresent())
                         .map(Member::revision)
                         .findFirst());
     }
