@@ -10,6 +10,7 @@ import dev.baton.controller.model.member.PendingResize;
 import dev.baton.controller.model.member.PendingRestart;
 import dev.baton.controller.model.member.PendingStart;
 import dev.baton.controller.model.member.ServerStart;
+import dev.baton.controller.model.server.ClusterNode;
 import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Replication;
 import dev.baton.controller.model.server.Server;
@@ -435,5 +436,26 @@ class FaultsThatMeetTest {
             stuck.notes.add(Annotation.RESTART.to(new PendingRestart(Sketch.BROKEN.id(), 1)));
         });
         assertThat(Sketch.actions(new Planner().plan(snapshot))).contains("StartServer 0-1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, false", "1, true"})
+    void filesOfALaterEpochAreNotGivenUpForAPrimaryThatHasComeBack(long epoch, boolean follows) {
+        List<String> actions = Sketch.actionsFor(it -> {
+            MemberSketch returned = it.member(0, 0);
+            MemberSketch held = it.member(0, 1);
+            held.held(HeldServer.Extent.COMPLETE, 200);
+            ClusterNode claim = new ClusterNode(
+                    held.nodeId,
+                    held.node().address(),
+                    ClusterNode.Role.PRIMARY,
+                    Optional.empty(),
+                    epoch,
+                    returned.slots,
+                    ClusterNode.Contact.DISCONNECTED);
+            held.absence = Optional.of(
+                    new Server.Silent(new HeldServer("token", HeldServer.Extent.COMPLETE, "later", 200, claim)));
+        });
+        assertThat(actions.contains("Release 0-1 as a replica")).isEqualTo(follows);
     }
 }

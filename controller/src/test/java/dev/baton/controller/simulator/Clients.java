@@ -1,5 +1,6 @@
 package dev.baton.controller.simulator;
 
+import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.server.Slots;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -157,6 +158,16 @@ final class Clients {
         int written = slots.size();
         slots.add(slot);
         int shard = primary.shard();
+        if (primary.deposed && !primary.fenced) {
+            primaryOf(shard)
+                    .filter(successor -> !world.unclustered.routesTo(successor.pod)
+                            && successor
+                                    .pod
+                                    .record
+                                    .get(Annotation.POD_APPOINTED)
+                                    .isEmpty())
+                    .ifPresent(successor -> world.unclustered.forgetIfUnmet(successor, primary));
+        }
         if (primary.deposed && !primary.fenced) {
             throw new Violation(Violation.Kind.MADE_SECOND_OWNER, primary + " takes writes beside its successor");
         }

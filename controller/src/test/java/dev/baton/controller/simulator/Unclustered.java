@@ -140,10 +140,14 @@ final class Unclustered {
         valkey.source = null;
         valkey.link = Replication.Link.DOWN;
         valkey.deposed = false;
-        // Its appointment was lost before any client reached it, so the hand-over never happened.
+        forgetIfUnmet(valkey, primary);
+    }
+
+    /** A successor's appointment was lost before any client reached it, so the hand-over never happened. */
+    void forgetIfUnmet(Valkey successor, Valkey primary) {
         if (primary.deposed
-                && !valkey.hasClients
-                && valkey.writes.minus(primary.writes).isEmpty()) {
+                && !successor.hasClients
+                && successor.writes.minus(primary.writes).isEmpty()) {
             appointed(primary);
         }
     }

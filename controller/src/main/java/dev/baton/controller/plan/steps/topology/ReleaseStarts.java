@@ -8,12 +8,15 @@ import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.StartSignal;
+import dev.baton.controller.model.server.ClusterNode;
+import dev.baton.controller.model.server.HeldServer;
 import dev.baton.controller.model.server.Server;
 import dev.baton.controller.model.topology.Shard;
 import dev.baton.controller.plan.action.Action;
 import dev.baton.controller.plan.action.Proposal;
 import dev.baton.controller.plan.action.Step;
 import dev.baton.controller.plan.query.BestCopy;
+import dev.baton.controller.plan.query.Doubts;
 import dev.baton.controller.plan.query.HeldStarts;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -25,7 +28,7 @@ import java.util.function.Consumer;
  *   <li>Usually a replica is current, and {@link RestorePrimaries} promotes it. The script sees that by itself.
  *   <li>Otherwise the script is asked what its files hold.
  *   <li>If they are the {@link BestCopy}, it is released as the primary. If not, the best replica is promoted.
- *   <li>One that another has succeeded is released as that one's replica.
+ *   <li>One that another has succeeded is released as that one's replica, unless its files are of the later epoch.
  * </ol>
  */
 public record ReleaseStarts(Snapshot snapshot, Consumer<Proposal> out) implements Step {
@@ -36,7 +39,7 @@ public record ReleaseStarts(Snapshot snapshot, Consumer<Proposal> out) implement
                 .forEach(member -> next(member).ifPresent(out));
     }
 
-    private Optional<Action> next(Member member) {
+    private Optional<Proposal> next(Member member) {
         if (!member.has(Annotation.START_SIGNAL)) {
             Annotation.Change ask = Annotation.START_SIGNAL.to(StartSignal.REPORT);
             return mayBeHeld(member)
@@ -46,10 +49,20 @@ public record ReleaseStarts(Snapshot snapshot, Consumer<Proposal> out) implement
         if (member.isUp()) {
             return Optional.of(new Action.Annotate(member, Annotation.START_SIGNAL.removed(), member + " has started"));
         }
-        return member.held()
-                .filter(report -> !HeldStarts.isReleased(member))
-                .map(report -> new StartSignal(report.token(), HeldStarts.successor(snapshot.shardOf(member), report)))
-                .map(signal -> new Action.Release(member, signal));
+        return member.held().filter(report -> !HeldStarts.isReleased(member)).map(report -> release(member, report));
+    }
+
+    // A primary of an earlier epoch may be one that it replaced, and that has come back with nobody left to say so.
+    private Proposal release(Member member, HeldServer report) {
+        Shard shard = snapshot.shardOf(member);
+        Optional<ClusterNode> successor = HeldStarts.successor(shard, report);
+        boolean outranksIt = report.extent() != HeldServer.Extent.NONE
+                && successor
+                        .filter(node -> node.epoch() < report.self().epoch())
+                        .isPresent();
+        return outranksIt
+                ? Doubts.awaitChoice(member, shard.primary().orElseThrow())
+                : new Action.Release(member, new StartSignal(report.token(), successor));
     }
 
     private boolean mayBeHeld(Member member) {
