@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.controller.model.Snapshot;
 import dev.baton.controller.model.member.Annotation;
 import dev.baton.controller.model.member.Appointment;
+import dev.baton.controller.model.member.HandOverRecord;
 import dev.baton.controller.model.member.Member;
 import dev.baton.controller.model.member.MemberPod;
 import dev.baton.controller.model.member.PendingResize;
@@ -212,8 +213,8 @@ class AppointmentsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void whatWasWrittenAfterALossIsOverwrittenOnlyByAPrimaryThatHasHadIt(boolean hasFollowed) {
+    @CsvSource({"true, false", "false, true", "false, false"})
+    void whatWasWrittenAfterALossIsOverwrittenOnlyByAPrimaryThatHasHadIt(boolean hasFollowed, boolean handedOver) {
         Given given = new Given();
         given.term = 3;
         MemberSketch former = given.member(1);
@@ -221,12 +222,14 @@ class AppointmentsTest {
         former.history = "anew";
         former.follows = Optional.of("nobody");
         former.link = Replication.Link.DOWN;
+        former.handOver = Optional.of(new HandOverRecord(2, Sketch.NOW, 1, Optional.empty(), Optional.empty()))
+                .filter(any -> handedOver);
         if (hasFollowed) {
             given.member(0).notes.add(Annotation.FOLLOWED.to(2L));
         }
 
         assertThat(Sketch.actions(new Planner().plan(given.build())).contains("Replicate 0-1"))
-                .isEqualTo(hasFollowed);
+                .isEqualTo(hasFollowed || handedOver);
     }
 
     @Test

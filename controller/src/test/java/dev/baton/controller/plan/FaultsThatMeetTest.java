@@ -429,6 +429,7 @@ class FaultsThatMeetTest {
             it.inPlaceTo(Sketch.BROKEN);
             it.hasProof = false;
             it.forEachMember(member -> member.held(HeldServer.Extent.NONE, 0));
+            it.member(0, 0).revision = Sketch.BROKEN;
             MemberSketch stuck = it.member(0, 1);
             stuck.revision = Sketch.BROKEN;
             stuck.stuck("no such image");

@@ -286,10 +286,12 @@ final class RepairRules {
         return Optional.empty();
     }
 
-    // It served from empty after a loss, and then a copy from before that loss came back and took over.
+    // It served from empty after a loss, and then a copy from before that loss came back and took over. One
+    // that it handed over to had all its keys, whatever has become of the notes.
     private static boolean beganAnewWithout(Member member, Member primary) {
         return member.appointment()
                 .filter(term -> term.afterLoss()
+                        && member.handOver().isEmpty()
                         && Stream.of(member, primary)
                                 .allMatch(it -> it.recorded(Annotation.FOLLOWED).orElse(0L) < term.term()))
                 .isPresent();

@@ -109,7 +109,7 @@ final class RevisionRules {
         // Its note went with its Service.
         return snapshot.isOutdated(member)
                 ? member.isStopping()
-                : !member.podIs(pod -> pod.stage() != MemberPod.Stage.UNSCHEDULED);
+                : member.pod().isEmpty() || member.podIs(pod -> pod.stage() == MemberPod.Stage.UNSCHEDULED);
     }
 
     private static Optional<Wait> hold(Effect.StartsRevision start, String why) {

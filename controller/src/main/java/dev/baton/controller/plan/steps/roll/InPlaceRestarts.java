@@ -76,7 +76,8 @@ public record InPlaceRestarts(Snapshot snapshot, Consumer<Proposal> out) impleme
                     : Optional.empty();
         }
         if (goesBack(snapshot, member)) {
-            return fallback(snapshot).map(proven -> new Action.StartServer(member, proven, restart.start() + 1));
+            return fallback(snapshot, member)
+                    .map(proven -> new Action.StartServer(member, proven, restart.start() + 1));
         }
         if (member.serverIs(up -> up.access().start() != restart.start())) {
             return fail(member, "", "its server started before its new config had arrived");
@@ -103,19 +104,20 @@ public record InPlaceRestarts(Snapshot snapshot, Consumer<Proposal> out) impleme
         return member.hasSavedInItsPod()
                 && member.trouble().isPresent()
                 && !snapshot.shardOf(member).hasSteadyPrimary()
-                && fallback(snapshot).filter(not(member::runs)).isPresent()
+                && fallback(snapshot, member).filter(not(member::runs)).isPresent()
                 && member.recorded(Annotation.RESTART)
                         .filter(it -> it.start() == lastStart(member))
                         .isPresent();
     }
 
     // A cluster that was edited as it formed may have no proven revision.
-    private static Optional<String> fallback(Snapshot snapshot) {
+    private static Optional<String> fallback(Snapshot snapshot, Member stuck) {
         return snapshot.revisions()
                 .lastProven()
                 .or(() -> snapshot.members()
                         .filter(member -> member.isUp() || member.held().isPresent())
                         .map(Member::revision)
+                        .filter(not(stuck::runs))
                         .findFirst());
     }
 

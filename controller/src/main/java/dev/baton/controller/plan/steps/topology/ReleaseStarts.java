@@ -52,7 +52,7 @@ public record ReleaseStarts(Snapshot snapshot, Consumer<Proposal> out) implement
         return member.held().filter(report -> !HeldStarts.isReleased(member)).map(report -> release(member, report));
     }
 
-    // A primary of an earlier epoch may be one that it replaced, and that has come back with nobody left to say so.
+    // A serving primary of an earlier epoch may be this member's predecessor, back with no witness left.
     private Proposal release(Member member, HeldServer report) {
         Shard shard = snapshot.shardOf(member);
         Optional<ClusterNode> successor = HeldStarts.successor(shard, report);
